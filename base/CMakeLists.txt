@@ -1,0 +1,5 @@
+hotprof_require(cjson cjson/cJSON.h libcjson-dev cjson)
+hotprof_require(unistring unistr.h libunistring-dev unistring)
+hotprof_require(xxhash xxhash.h libxxhash-dev)
+hotprof_require(zlib zlib.h zlib1g-dev z)
+hotprof_folder(dep::cjson dep::unistring dep::xxhash Threads::Threads m ${CMAKE_DL_LIBS})

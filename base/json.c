@@ -1,0 +1,121 @@
+#include "base/json.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+cJSON *hp_json_add(cJSON *parent, const char *key, cJSON *value)
+{
+    value = hp_allocated(value);
+    if (!key)
+        cJSON_AddItemToArray(parent, value);
+    else if (hp_json_get(parent, key))
+        cJSON_ReplaceItemInObjectCaseSensitive(parent, key, value);
+    else
+        cJSON_AddItemToObject(parent, key, value);
+    return value;
+}
+
+cJSON *hp_json_add_object(cJSON *parent, const char *key)
+{
+    return hp_json_add(parent, key, cJSON_CreateObject());
+}
+
+cJSON *hp_json_add_array(cJSON *parent, const char *key)
+{
+    return hp_json_add(parent, key, cJSON_CreateArray());
+}
+
+void hp_json_add_bool(cJSON *parent, const char *key, bool value)
+{
+    hp_json_add(parent, key, cJSON_CreateBool(value));
+}
+
+void hp_json_add_string(cJSON *parent, const char *key, const char *text)
+{
+    hp_json_add(parent, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+void hp_json_add_number(cJSON *parent, const char *key, double value)
+{
+    hp_json_add(parent, key, isfinite(value) ? cJSON_CreateNumber(value) : cJSON_CreateNull());
+}
+
+void hp_json_add_rounded(cJSON *parent, const char *key, double value, int decimals)
+{
+    double scale = pow(10, decimals);
+    hp_json_add_number(parent, key, round(value * scale) / scale + 0.0); // + 0.0 turns -0 into 0
+}
+
+void hp_json_add_format(cJSON *parent, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    HP_AUTO_FREE char *text = hp_vformat(format, arguments);
+    va_end(arguments);
+    hp_json_add_string(parent, key, text);
+}
+
+cJSON *hp_json_get(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+const char *hp_json_string(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(hp_json_get(object, key));
+}
+
+const char *hp_json_text(const cJSON *object, const char *key)
+{
+    const char *text = hp_json_string(object, key);
+    return text ? text : "";
+}
+
+double hp_json_number(const cJSON *object, const char *key)
+{
+    return cJSON_GetNumberValue(hp_json_get(object, key));
+}
+
+bool hp_json_bool(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(hp_json_get(object, key));
+}
+
+char **hp_json_strings(const cJSON *array)
+{
+    char **strings = hp_alloc(cJSON_GetArraySize(array) + 1, sizeof(*strings)), **next = strings;
+    const cJSON *item;
+    cJSON_ArrayForEach (item, array)
+        *next++ = item->valuestring;
+    return strings;
+}
+
+char *hp_json_print(const cJSON *json, bool indented)
+{
+    HP_AUTO_FREE char *text =
+        hp_allocated(indented ? cJSON_Print(json) : cJSON_PrintUnformatted(json));
+    return hp_text_valid(text);
+}
+
+static void replace_with_printable(char **text)
+{
+    HP_AUTO_FREE char *raw = *text;
+    *text = raw ? hp_text_printable(raw) : NULL;
+}
+
+static void make_printable(cJSON *json)
+{
+    for (; json; json = json->next) {
+        replace_with_printable(&json->string);
+        replace_with_printable(&json->valuestring);
+        make_printable(json->child);
+    }
+}
+
+cJSON *hp_json_printable(const cJSON *json)
+{
+    cJSON *copy = hp_allocated(cJSON_Duplicate(json, true));
+    make_printable(copy);
+    return copy;
+}

@@ -1,0 +1,29 @@
+#include "base/map.h"
+
+#include "base/memory.h"
+
+static void grow(struct hp_map *map)
+{
+    struct hp_map old = *map;
+    map->capacity = old.capacity ? old.capacity * 2 : 16;
+    map->slots = hp_alloc(map->capacity, sizeof(*map->slots));
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].value)
+            *hp_map_probe(map, old.slots[i].key_a, old.slots[i].key_b) = old.slots[i];
+    free(old.slots);
+}
+
+void hp_map_put(struct hp_map *map, uint64_t a, uint64_t b, uint64_t value)
+{
+    if (map->count * 3 >= map->capacity * 2)
+        grow(map);
+    struct hp_map_slot *slot = hp_map_probe(map, a, b);
+    map->count += !slot->value;
+    *slot = (struct hp_map_slot){a, b, value};
+}
+
+void hp_map_deinit(struct hp_map *map)
+{
+    free(map->slots);
+    *map = (struct hp_map){0};
+}

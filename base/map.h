@@ -1,0 +1,45 @@
+// A hash map from two 64-bit words to one. Zero is an empty map.
+#ifndef HP_BASE_MAP_H
+#define HP_BASE_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct hp_map_slot {
+    uint64_t key_a, key_b;
+    uint64_t value; // 0 marks a free slot
+};
+
+struct hp_map {
+    struct hp_map_slot *slots;
+    size_t count, capacity;
+};
+
+static inline struct hp_map_slot *hp_map_probe(const struct hp_map *map, uint64_t a, uint64_t b)
+{
+    __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
+    for (uint64_t i = (uint64_t)product ^ (uint64_t)(product >> 64);; i++) {
+        struct hp_map_slot *slot = &map->slots[i & (map->capacity - 1)];
+        if (!slot->value || (slot->key_a == a && slot->key_b == b))
+            return slot;
+    }
+}
+
+// Returns the value, or 0 if the key is absent.
+static inline uint64_t hp_map_get(const struct hp_map *map, uint64_t a, uint64_t b)
+{
+    return map->capacity ? hp_map_probe(map, a, b)->value : 0;
+}
+
+// Adds or replaces. `value` must not be 0: store an index plus one.
+void hp_map_put(struct hp_map *map, uint64_t a, uint64_t b, uint64_t value);
+
+void hp_map_deinit(struct hp_map *map);
+
+static inline uint64_t hp_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+#endif

@@ -1,0 +1,53 @@
+#include "base/memory.h"
+
+#include <string.h>
+
+void *hp_allocated(void *pointer)
+{
+    if (!pointer) {
+        fputs("hotprof: out of memory\n", stderr);
+        abort();
+    }
+    return pointer;
+}
+
+void *hp_alloc(size_t count, size_t size)
+{
+    return hp_allocated(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *hp_realloc(void *pointer, size_t count, size_t size)
+{
+    return hp_allocated(reallocarray(pointer, count ? count : 1, size ? size : 1));
+}
+
+void *hp_memdup(const void *bytes, size_t size)
+{
+    void *copy = hp_realloc(NULL, size, 1);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *hp_strdup(const char *text)
+{
+    return hp_allocated(strdup(text));
+}
+
+char *hp_strndup(const char *text, size_t length)
+{
+    return hp_allocated(strndup(text, length));
+}
+
+char *hp_vformat(const char *format, va_list arguments)
+{
+    char *text;
+    return hp_allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *hp_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = hp_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}

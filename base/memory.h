@@ -1,0 +1,27 @@
+// Allocation that never returns NULL: running out of memory aborts. A size that comes from input
+// must be checked against a limit first.
+#ifndef HP_BASE_MEMORY_H
+#define HP_BASE_MEMORY_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#include "base/cleanup.h"
+
+#define HP_NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
+
+// Zeroed.
+HP_NEVER_NULL void *hp_alloc(size_t count, size_t size);
+#define HP_NEW(type) ((type *)hp_alloc(1, sizeof(type)))
+
+HP_NEVER_NULL void *hp_realloc(void *pointer, size_t count, size_t size);
+HP_NEVER_NULL void *hp_memdup(const void *bytes, size_t size);
+HP_NEVER_NULL char *hp_strdup(const char *text);
+HP_NEVER_NULL char *hp_strndup(const char *text, size_t length);
+HP_NEVER_NULL HP_PRINTF(1) char *hp_format(const char *format, ...);
+HP_NEVER_NULL char *hp_vformat(const char *format, va_list arguments);
+
+// Aborts if another library's allocator returned NULL.
+HP_NEVER_NULL void *hp_allocated(void *pointer);
+
+#endif

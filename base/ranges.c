@@ -1,0 +1,87 @@
+#include "base/ranges.h"
+
+#include <string.h>
+
+enum {
+    DIGIT_BITS = 11,
+    DIGITS = 1 << DIGIT_BITS
+};
+
+// A radix sort: symbol and unwind tables have 10^5 entries, where qsort takes several times longer.
+void hp_ranges_sort(hp_ranges *ranges)
+{
+    uint64_t varying = 0;
+    size_t descents = 0;
+    for (size_t i = 1; i < ranges->count; i++) {
+        varying |= ranges->items[i].start ^ ranges->items[0].start;
+        descents += ranges->items[i].start < ranges->items[i - 1].start;
+    }
+    if (!descents)
+        return;
+
+    HP_AUTO_FREE struct hp_range *spare = hp_realloc(NULL, ranges->count, sizeof(*spare));
+    ranges->capacity = ranges->count;
+    for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
+        if ((varying >> shift) % DIGITS == 0)
+            continue;
+        size_t place[DIGITS + 1] = {0};
+        HP_EACH (range, *ranges)
+            place[(range->start >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            place[digit] += place[digit - 1];
+        HP_EACH (range, *ranges)
+            spare[place[(range->start >> shift) % DIGITS]++] = *range;
+        struct hp_range *sorted = spare;
+        spare = ranges->items;
+        ranges->items = sorted;
+    }
+}
+
+static size_t count_starting_by(const hp_ranges *ranges, uint64_t address)
+{
+    size_t low = 0, high = ranges->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ranges->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct hp_range *hp_ranges_floor(const hp_ranges *ranges, uint64_t address)
+{
+    size_t count = count_starting_by(ranges, address);
+    return count ? &ranges->items[count - 1] : NULL;
+}
+
+const struct hp_range *hp_ranges_find(const hp_ranges *ranges, uint64_t address)
+{
+    const struct hp_range *range = hp_ranges_floor(ranges, address);
+    return range && address < range->end ? range : NULL;
+}
+
+void hp_ranges_paint(hp_ranges *ranges, struct hp_range range)
+{
+    if (range.start >= range.end)
+        return;
+    HP_RESERVE(*ranges, ranges->count + 2);
+    struct hp_range *items = ranges->items;
+    size_t first = count_starting_by(ranges, range.start);
+    size_t last = count_starting_by(ranges, range.end - 1);
+    if (first && items[first - 1].end > range.start)
+        first--;
+
+    struct hp_range pieces[3];
+    size_t count = 0;
+    if (first < last && items[first].start < range.start)
+        pieces[count++] = (struct hp_range){items[first].start, range.start, items[first].value};
+    pieces[count++] = range;
+    if (first < last && items[last - 1].end > range.end)
+        pieces[count++] = (struct hp_range){range.end, items[last - 1].end, items[last - 1].value};
+
+    memmove(items + first + count, items + last, (ranges->count - last) * sizeof(*items));
+    memcpy(items + first, pieces, count * sizeof(*items));
+    ranges->count += count - (last - first);
+}

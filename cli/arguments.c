@@ -1,0 +1,177 @@
+#include "cli/arguments.h"
+
+#include <getopt.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+enum {
+    POSITIONAL = 1,
+    FIRST_LONG_OPTION = 256
+};
+
+static const struct hp_param format_param = {
+    .name = "format",
+    .placeholder = "FORMAT",
+    .help =
+        "how to print the result; by default text, or what the name of the output file implies"};
+static const struct hp_param json_param = {
+    .name = "json", .type = HP_PARAM_FLAG, .help = "short for --format json"};
+static const struct hp_param csv_param = {
+    .name = "csv", .type = HP_PARAM_FLAG, .help = "short for --format csv"};
+static const struct hp_param output_param = {
+    .name = "output",
+    .letter = 'o',
+    .placeholder = "FILE",
+    .help = "write the result to this file; - is standard output"};
+static const struct hp_param help_param = {
+    .name = "help", .letter = 'h', .type = HP_PARAM_FLAG, .help = "show this help"};
+
+hp_params hp_command_params(const struct hp_op *op)
+{
+    hp_params params = hp_op_params(op);
+    HP_PUSH(params, &format_param);
+    HP_PUSH(params, &json_param);
+    if (hp_op_has_format(op, HP_FORMAT_CSV))
+        HP_PUSH(params, &csv_param);
+    HP_PUSH(params, &output_param);
+    HP_PUSH(params, &help_param);
+    return params;
+}
+
+struct parser {
+    hp_params params;
+    HP_VEC(struct option) options;
+    HP_VEC(char) letters;
+    size_t next_positional;
+};
+
+static void parser_init(struct parser *parser, const struct hp_op *op)
+{
+    parser->params = hp_command_params(op);
+    HP_PUSH(parser->letters, '-'); // words come in order, so that options can end at a program
+    HP_PUSH(parser->letters, ':');
+    for (size_t i = 0; i < parser->params.count; i++) {
+        const struct hp_param *param = parser->params.items[i];
+        bool takes_value = param->type != HP_PARAM_FLAG;
+        if (!param->positional || param->flag)
+            HP_PUSH(parser->options,
+                    {hp_param_flag(param), takes_value, NULL, FIRST_LONG_OPTION + i});
+        if (param->letter)
+            HP_PUSH(parser->letters, param->letter);
+        if (param->letter && takes_value)
+            HP_PUSH(parser->letters, ':');
+    }
+    HP_PUSH(parser->options, {0});
+    HP_PUSH(parser->letters, '\0');
+}
+
+static void parser_deinit(struct parser *parser)
+{
+    HP_EACH (option, parser->options)
+        free((char *)option->name);
+    free(parser->options.items);
+    free(parser->letters.items);
+    free(parser->params.items);
+}
+
+// Sets `*ends_options` once a program's own arguments begin.
+static struct hp_error *take_positional(struct parser *parser, const char *word, cJSON *args,
+                                        bool *ends_options)
+{
+    for (; parser->next_positional < parser->params.count; parser->next_positional++) {
+        const struct hp_param *param = parser->params.items[parser->next_positional];
+        if (!param->positional)
+            continue;
+        *ends_options = param->type == HP_PARAM_COMMAND;
+        parser->next_positional += param->type != HP_PARAM_COMMAND && param->type != HP_PARAM_LIST;
+        return hp_param_parse(param, word, args);
+    }
+    return hp_error_create(HP_ERROR_USAGE, "unexpected argument '%s'", word);
+}
+
+static struct hp_error *take_option(const struct parser *parser, int code, const char *word,
+                                    cJSON *args)
+{
+    for (size_t i = 0; i < parser->params.count; i++) {
+        const struct hp_param *param = parser->params.items[i];
+        if (code == param->letter || code == FIRST_LONG_OPTION + (int)i) {
+            HP_AUTO_FREE char *flag = hp_param_flag(param);
+            return hp_error_context(hp_param_parse(param, optarg, args), "--%s", flag);
+        }
+    }
+    return hp_error_create(HP_ERROR_USAGE,
+                           code == ':' ? "option '%s' needs a value" : "unknown option '%s'", word);
+}
+
+static struct hp_error *take_words(struct parser *parser, int argc, char **argv, cJSON *args)
+{
+    bool ends_options = false;
+    optind = 0;
+    for (int word = 1, code;
+         !ends_options &&
+         (code = getopt_long(argc, argv, parser->letters.items, parser->options.items, NULL)) != -1;
+         word = optind)
+        HP_TRY(code == POSITIONAL ? take_positional(parser, optarg, args, &ends_options)
+                                  : take_option(parser, code, argv[word], args));
+    for (int word = optind; word < argc; word++)
+        HP_TRY(take_positional(parser, argv[word], args, &ends_options));
+    return NULL;
+}
+
+static enum hp_format format_of_file(const struct hp_op *op, const char *path)
+{
+    const char *extension = hp_ends_with(path, ".pb.gz") ? ".pprof" : strrchr(path, '.');
+    for (int format = 0; extension && format < HP_FORMAT_COUNT; format++)
+        if (strcasecmp(extension + 1, hp_format_names[format]) == 0 && hp_op_has_format(op, format))
+            return format;
+    return HP_FORMAT_TEXT;
+}
+
+static struct hp_error *choose_format(const struct hp_op *op, struct hp_command_line *line)
+{
+    const char *name = hp_json_string(line->args, format_param.name);
+    const struct hp_param *shorthands[] = {&json_param, &csv_param};
+    for (size_t i = 0; i < HP_COUNT(shorthands); i++) {
+        if (!hp_json_bool(line->args, shorthands[i]->name))
+            continue;
+        if (name && strcasecmp(name, shorthands[i]->name) != 0)
+            return hp_error_create(HP_ERROR_USAGE, "the result cannot be both %s and %s", name,
+                                   shorthands[i]->name);
+        name = shorthands[i]->name;
+    }
+    if (!name) {
+        line->format = line->output_path ? format_of_file(op, line->output_path) : HP_FORMAT_TEXT;
+        return NULL;
+    }
+    for (line->format = 0; line->format < HP_FORMAT_COUNT; line->format++)
+        if (strcasecmp(name, hp_format_names[line->format]) == 0 &&
+            hp_op_has_format(op, line->format))
+            return NULL;
+    return hp_error_create(HP_ERROR_USAGE, "'%s' has no format '%s'", op->command, name);
+}
+
+struct hp_error *hp_command_line_parse(const struct hp_op *op, int argc, char **argv,
+                                       struct hp_command_line *out)
+{
+    *out = (struct hp_command_line){.args = hp_allocated(cJSON_CreateObject())};
+    HP_SCOPED(parser_deinit) struct parser parser = {0};
+    parser_init(&parser, op);
+    HP_TRY(take_words(&parser, argc, argv, out->args));
+    if ((out->wants_help = hp_json_bool(out->args, help_param.name)))
+        return NULL;
+
+    const char *path = hp_json_string(out->args, output_param.name);
+    out->output_path = path ? hp_strdup(path) : NULL;
+    HP_TRY(choose_format(op, out));
+    const struct hp_param *own[] = {&format_param, &json_param, &csv_param, &output_param};
+    for (size_t i = 0; i < HP_COUNT(own); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(out->args, own[i]->name);
+    return hp_op_validate(op, out->args);
+}
+
+void hp_command_line_deinit(struct hp_command_line *line)
+{
+    cJSON_Delete(line->args);
+    free(line->output_path);
+}

@@ -1,0 +1,78 @@
+// Picks the operation, runs it, and turns the outcome into output and an exit status.
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+
+enum {
+    EXIT_USAGE = 2,
+    EXIT_OWN_FAILURE = 125,
+    EXIT_NOT_RUNNABLE = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+// With a launched program, low statuses are the program's.
+static int fail(struct hp_error *owned_error, bool launches)
+{
+    HP_AUTO(hp_error) struct hp_error *error = owned_error;
+    hp_terminal_write_error(error);
+    if (!launches)
+        return error->code == HP_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+    if (error->code == HP_ERROR_PROGRAM_NOT_FOUND)
+        return EXIT_NOT_FOUND;
+    return error->code == HP_ERROR_PROGRAM_NOT_RUNNABLE ? EXIT_NOT_RUNNABLE : EXIT_OWN_FAILURE;
+}
+
+static int show_help(const char *command, FILE *out)
+{
+    const struct hp_op *op = command ? hp_op_find_command(command) : NULL;
+    struct hp_view view = hp_terminal_view(fileno(out));
+    if (command && !op)
+        return fail(
+            hp_error_hint(hp_error_create(HP_ERROR_USAGE, "there is no command '%s'", command),
+                          "`hotprof help` lists them"),
+            false);
+    if (op)
+        hp_help_write_command(op, &view, out);
+    else
+        hp_help_write_overview(&view, out);
+    return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+static int run(const struct hp_op *op, const struct hp_command_line *line)
+{
+    bool launches = hp_json_get(line->args, "command");
+    struct hp_call call = {
+        .args = line->args, .format = line->format, .progress = hp_terminal_progress()};
+    HP_SCOPED(hp_output_deinit) struct hp_output output = {0};
+    HP_SCOPED(hp_result_deinit) struct hp_result result = {0};
+    struct hp_error *error = hp_output_open(
+        line->output_path, launches ? STDERR_FILENO : STDOUT_FILENO, line->format, &output);
+    if (!error)
+        error = hp_op_run(op, &call, &result);
+    hp_call_progress_end(&call);
+    if (!error)
+        error = hp_output_write(&output, op, &call, &result);
+    return error ? fail(error, launches) : result.exit_status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2)
+        return show_help(NULL, stderr);
+    if (hp_equal(argv[1], "help") || hp_equal(argv[1], "--help") || hp_equal(argv[1], "-h"))
+        return show_help(argv[2], stdout);
+    const struct hp_op *named =
+        hp_op_find_command(hp_equal(argv[1], "--version") ? "version" : argv[1]);
+    const struct hp_op *op = named ? named : hp_op_find_command("record");
+    int skipped = named != NULL;
+
+    HP_SCOPED(hp_command_line_deinit) struct hp_command_line line = {0};
+    struct hp_error *error = hp_command_line_parse(op, argc - skipped, argv + skipped, &line);
+    if (error)
+        return fail(error->hint ? error
+                                : hp_error_hint(error, "see `hotprof help %s`", op->command),
+                    false);
+    return line.wants_help ? show_help(op->command, stdout) : run(op, &line);
+}

@@ -1,0 +1,88 @@
+#include "profile/call_tree.h"
+
+static uint32_t child_of(hp_call_tree *tree, struct hp_map *index, uint32_t parent,
+                         uint32_t function)
+{
+    uint32_t child = hp_map_get(index, parent, function);
+    if (!child) {
+        child = HP_PUSH(*tree, {.function = function, .parent = parent});
+        hp_map_put(index, parent, function, child);
+    }
+    return child;
+}
+
+static int lightest_first(const void *left, const void *right, void *nodes)
+{
+    unsigned a = *(const unsigned *)left, b = *(const unsigned *)right;
+    const struct hp_call_node *node = nodes;
+    return node[a].total_weight != node[b].total_weight
+               ? HP_ORDER(node[a].total_weight, node[b].total_weight)
+               : HP_ORDER(b, a);
+}
+
+static void sum_and_link(hp_call_tree *tree)
+{
+    HP_AUTO_VEC hp_index_vec order = {0};
+    for (size_t i = tree->count; i--;) {
+        struct hp_call_node *node = &tree->items[i], *parent = &tree->items[node->parent];
+        node->total_samples += node->self_samples;
+        node->total_weight += node->self_weight;
+        if (i && node->total_samples) {
+            parent->total_samples += node->total_samples;
+            parent->total_weight += node->total_weight;
+            HP_PUSH(order, i);
+        }
+    }
+    if (order.items)
+        qsort_r(order.items, order.count, sizeof(*order.items), lightest_first, tree->items);
+    HP_EACH (index, order) {
+        struct hp_call_node *parent = &tree->items[tree->items[*index].parent];
+        tree->items[*index].next_sibling = parent->first_child;
+        parent->first_child = *index;
+    }
+}
+
+hp_call_tree hp_call_tree_build(const struct hp_selection *selection)
+{
+    const struct hp_profile *profile = selection->profile;
+    size_t count = profile->stacks.count;
+    HP_AUTO_FREE bool *used = hp_alloc(count, sizeof(*used));
+    HP_EACH (sample, profile->samples)
+        used[sample->stack] |= hp_selection_has(selection, sample);
+    for (size_t i = count; i--;)
+        used[profile->stacks.items[i].parent] |= used[i];
+
+    hp_call_tree tree = {0};
+    HP_PUSH(tree, {.function = HP_CALL_ROOT});
+    HP_SCOPED(hp_map_deinit) struct hp_map index = {0};
+    HP_AUTO_FREE uint32_t *node_of = hp_alloc(count, sizeof(*node_of));
+    if (used[HP_STACK_TRUNCATED])
+        node_of[HP_STACK_TRUNCATED] = child_of(&tree, &index, 0, HP_CALL_TRUNCATED);
+    for (size_t i = HP_STACK_ROOTS; i < count; i++) {
+        if (!used[i])
+            continue;
+        const struct hp_location *location =
+            &profile->locations.items[profile->stacks.items[i].location];
+        node_of[i] = node_of[profile->stacks.items[i].parent];
+        for (uint32_t frame = location->frame_count; frame--;)
+            node_of[i] = child_of(&tree, &index, node_of[i],
+                                  profile->frames.items[location->first_frame + frame].function);
+    }
+
+    HP_EACH (sample, profile->samples) {
+        if (!hp_selection_has(selection, sample))
+            continue;
+        tree.items[node_of[sample->stack]].self_samples += sample->count;
+        tree.items[node_of[sample->stack]].self_weight += sample->weight;
+    }
+    sum_and_link(&tree);
+    return tree;
+}
+
+const char *hp_call_node_name(const struct hp_profile *profile, const struct hp_call_node *node)
+{
+    if (node->function == HP_CALL_ROOT)
+        return "all";
+    return node->function == HP_CALL_TRUNCATED ? "[truncated]"
+                                               : profile->functions.items[node->function].name;
+}

@@ -1,0 +1,126 @@
+// What happened in a target, whether it comes from a ring or from a file.
+// Pointers in an event are borrowed: they last until the function that received it returns.
+#ifndef HP_PROFILE_EVENT_H
+#define HP_PROFILE_EVENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// DWARF's numbering for x86-64.
+enum hp_register {
+    HP_RAX,
+    HP_RDX,
+    HP_RCX,
+    HP_RBX,
+    HP_RSI,
+    HP_RDI,
+    HP_RBP,
+    HP_RSP,
+    HP_R8,
+    HP_R9,
+    HP_R10,
+    HP_R11,
+    HP_R12,
+    HP_R13,
+    HP_R14,
+    HP_R15,
+    HP_RIP,
+    HP_REGISTER_COUNT,
+};
+
+struct hp_registers {
+    uint64_t value[HP_REGISTER_COUNT];
+    uint32_t known; // a bit per register
+};
+
+enum {
+    HP_BUILD_ID_MAX = 20
+};
+
+struct hp_build_id {
+    uint8_t size; // 0 if there is none
+    uint8_t bytes[HP_BUILD_ID_MAX];
+};
+
+struct hp_sample_event {
+    uint32_t event; // index into the profile's events
+    bool in_kernel;
+    bool exact_ip; // `ip` has no skid, so it may differ from the registers
+    bool is_32_bit;
+    uint64_t ip;
+    uint64_t period;
+    struct hp_registers user; // none is known for kernel threads, or if they were not recorded
+    const uint8_t *stack;     // the user stack, from the stack pointer up
+    size_t stack_size;
+    const void *callchain; // 64-bit addresses and PERF_CONTEXT_* marks, perhaps unaligned
+    size_t callchain_length;
+    const void *raw;
+    size_t raw_size;
+    uint64_t data_address, data_source, latency; // as PERF_SAMPLE_ADDR, DATA_SRC and WEIGHT
+};
+
+struct hp_map_event {
+    uint64_t start, length, file_offset;
+    const char *path;
+    bool in_kernel;
+    bool executable;
+    // The file is identified by its build id if that is given, else by its inode if that is.
+    struct hp_build_id build_id;
+    uint64_t device, inode, generation;
+};
+
+enum hp_event_type {
+    HP_EVENT_OTHER,
+    HP_EVENT_SAMPLE,
+    HP_EVENT_MAP,
+    HP_EVENT_NAME,
+    HP_EVENT_FORK,
+    HP_EVENT_EXIT,
+    HP_EVENT_SWITCH,
+    HP_EVENT_LOST,
+};
+
+enum hp_stream {
+    HP_STREAM_SAMPLES,
+    HP_STREAM_MAPPINGS,
+    HP_STREAM_SWITCHES,
+    HP_STREAM_COUNT
+};
+
+struct hp_event {
+    enum hp_event_type type;
+    uint32_t pid, tid, cpu;
+    uint64_t time_ns; // 0 for what was there before the recording began
+    union {
+        struct hp_sample_event sample;
+        struct hp_map_event map;
+        struct {
+            const char *text;
+            bool is_exec;
+        } name;
+        struct {
+            uint32_t pid, tid;
+        } parent; // of a fork
+        struct {
+            bool out, preempted;
+        } context_switch;
+        struct {
+            enum hp_stream stream;
+            uint64_t count;
+        } lost;
+    };
+};
+
+// Receives events on one thread.
+struct hp_event_sink {
+    // Sees each mapping as early as possible and out of order, so that its file can be opened.
+    void (*preview)(void *context, const struct hp_event *event);
+    // Sees every event, in time order.
+    void (*consume)(void *context, const struct hp_event *event);
+    // Called when no more events are at hand for now.
+    void (*pause)(void *context);
+    void *context;
+};
+
+#endif

@@ -1,0 +1,144 @@
+#include "profile/hotspots.h"
+
+struct tally {
+    const struct hp_profile *profile;
+    struct hp_hotspot *by_function;
+    struct scratch {
+        const struct hp_sample *counted; // the last sample added to the function's total
+        uint64_t line_score;
+        bool own;
+    } * scratch;
+    struct hp_map self_lines, callers;
+    uint64_t *call_weight; // by frame
+};
+
+static uint64_t accumulate(struct hp_map *sums, uint64_t a, uint64_t b, uint64_t weight)
+{
+    uint64_t known = hp_map_get(sums, a, b), sum = (known ? known : 1) + weight;
+    hp_map_put(sums, a, b, sum);
+    return sum - 1;
+}
+
+static void offer_line(struct tally *tally, const struct hp_frame *frame, uint64_t score)
+{
+    if (!frame->line || score <= tally->scratch[frame->function].line_score)
+        return;
+    tally->scratch[frame->function].line_score = score;
+    tally->by_function[frame->function].hot_file = frame->file;
+    tally->by_function[frame->function].hot_line = frame->line;
+}
+
+static void add_sample(struct tally *tally, const struct hp_sample *sample,
+                       const hp_index_vec *stack)
+{
+    const struct hp_frame *frames = tally->profile->frames.items, *leaf = &frames[stack->items[0]];
+    struct hp_hotspot *hot = &tally->by_function[leaf->function];
+    hot->self_samples += sample->count;
+    hot->self_weight += sample->weight;
+    uint64_t line = hp_pair(hp_string_id(leaf->file), leaf->line);
+    offer_line(tally, leaf, accumulate(&tally->self_lines, leaf->function, line, sample->weight));
+
+    bool seeking_caller = !tally->scratch[leaf->function].own;
+    HP_EACH (frame, *stack) {
+        uint32_t function = frames[*frame].function;
+        struct scratch *scratch = &tally->scratch[function];
+        if (scratch->counted == sample)
+            continue;
+        scratch->counted = sample;
+        tally->by_function[function].total_samples += sample->count;
+        tally->by_function[function].total_weight += sample->weight;
+        tally->call_weight[*frame] += sample->weight;
+        if (seeking_caller && scratch->own) {
+            seeking_caller = false;
+            double weight = accumulate(&tally->callers, leaf->function, function, sample->weight);
+            if (weight > hot->own_caller_weight) {
+                hot->own_caller = function;
+                hot->own_caller_weight = weight;
+            }
+        }
+    }
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct hp_hotspot *a = left, *b = right;
+    if (a->self_weight != b->self_weight)
+        return HP_ORDER(b->self_weight, a->self_weight);
+    if (a->total_weight != b->total_weight)
+        return HP_ORDER(b->total_weight, a->total_weight);
+    return HP_ORDER(a->function, b->function);
+}
+
+hp_hotspots hp_hotspots_compute(const struct hp_selection *selection)
+{
+    const struct hp_profile *profile = selection->profile;
+    size_t count = profile->functions.count;
+    HP_AUTO_FREE struct scratch *scratch = hp_alloc(count, sizeof(*scratch));
+    HP_AUTO_FREE uint64_t *call_weight = hp_alloc(profile->frames.count, sizeof(*call_weight));
+    hp_hotspots hotspots = {hp_alloc(count, sizeof(struct hp_hotspot)), 0, count};
+    struct tally tally = {.profile = profile,
+                          .by_function = hotspots.items,
+                          .scratch = scratch,
+                          .call_weight = call_weight};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct hp_function *function = &profile->functions.items[i];
+        scratch[i].own = hp_profile_is_own_code(profile, i);
+        hotspots.items[i] = (struct hp_hotspot){.function = i,
+                                                .hot_file = function->file,
+                                                .hot_line = function->line,
+                                                .own_caller = HP_NO_FUNCTION};
+    }
+
+    HP_AUTO_VEC hp_index_vec stack = {0};
+    HP_EACH (sample, profile->samples) {
+        if (!hp_selection_has(selection, sample))
+            continue;
+        hp_profile_expand(profile, sample->stack, &stack);
+        add_sample(&tally, sample, &stack);
+    }
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (!hotspots.items[profile->frames.items[i].function].self_samples)
+            offer_line(&tally, &profile->frames.items[i], call_weight[i]);
+    hp_map_deinit(&tally.self_lines);
+    hp_map_deinit(&tally.callers);
+
+    for (size_t i = 0; i < count; i++)
+        if (hotspots.items[i].total_samples)
+            hotspots.items[hotspots.count++] = hotspots.items[i];
+    HP_SORT(hotspots, hottest_first);
+    return hotspots;
+}
+
+static int heaviest_module_first(const void *left, const void *right)
+{
+    const struct hp_module_share *a = left, *b = right;
+    return a->weight != b->weight ? HP_ORDER(b->weight, a->weight) : HP_ORDER(a->module, b->module);
+}
+
+hp_module_shares hp_module_shares_compute(const struct hp_selection *selection)
+{
+    const struct hp_profile *profile = selection->profile;
+    hp_module_shares shares = {0};
+    HP_RESERVE(shares, profile->modules.count);
+    HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
+    HP_EACH (sample, profile->samples) {
+        if (!hp_selection_has(selection, sample))
+            continue;
+        uint32_t module = hp_sample_location(profile, sample)->module;
+        uint32_t path = hp_string_id(profile->modules.items[module].path);
+        uint64_t row = hp_map_get(&rows, path, 0);
+        if (!row) {
+            row = HP_PUSH(shares, {.module = module}) + 1;
+            hp_map_put(&rows, path, 0, row);
+        }
+        struct hp_module_share *share = &shares.items[row - 1];
+        share->samples += sample->count;
+        share->weight += sample->weight;
+        if (hp_sample_function(profile, sample)->unnamed) {
+            share->unnamed_weight += sample->weight;
+            share->module = module; // its gap explains the row
+        }
+    }
+    HP_SORT(shares, heaviest_module_first);
+    return shares;
+}

@@ -1,0 +1,109 @@
+#include "profile/profile.h"
+
+#include "base/text.h"
+
+struct hp_profile *hp_profile_create(void)
+{
+    struct hp_profile *profile = HP_NEW(struct hp_profile);
+    for (uint32_t root = 0; root < HP_STACK_ROOTS; root++)
+        HP_PUSH(profile->stacks, {.parent = root});
+    return profile;
+}
+
+void hp_profile_destroy(struct hp_profile *profile)
+{
+    if (!profile)
+        return;
+    hp_string_table_deinit(&profile->strings);
+    free(profile->events.items);
+    free(profile->modules.items);
+    free(profile->functions.items);
+    free(profile->frames.items);
+    free(profile->locations.items);
+    free(profile->stacks.items);
+    free(profile->threads.items);
+    free(profile->samples.items);
+    hp_map_deinit(&profile->function_index);
+    hp_map_deinit(&profile->stack_index);
+    hp_map_deinit(&profile->sample_index);
+    free(profile);
+}
+
+uint32_t hp_profile_add_event(struct hp_profile *profile, const char *name)
+{
+    return HP_PUSH(profile->events, {.name = hp_intern(&profile->strings, name)});
+}
+
+uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function function)
+{
+    function.name = hp_intern(&profile->strings, function.name);
+    function.signature =
+        function.signature ? hp_intern(&profile->strings, function.signature) : function.name;
+    function.file = hp_intern(&profile->strings, function.file);
+
+    // Namesakes differ in where they are defined, or failing that in their parameters.
+    const char *path = profile->modules.items[function.module].path;
+    uint64_t who = hp_pair(hp_string_id(path), hp_string_id(function.name));
+    uint64_t which =
+        hp_pair(hp_string_id(function.line ? function.file : function.signature), function.line);
+    uint64_t known = hp_map_get(&profile->function_index, who, which);
+    if (known) {
+        struct hp_function *first = &profile->functions.items[known - 1];
+        if (first->signature == first->name)
+            first->signature = function.signature;
+        return known - 1;
+    }
+    uint32_t index = HP_PUSH(profile->functions, function);
+    hp_map_put(&profile->function_index, who, which, index + 1);
+    return index;
+}
+
+uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location)
+{
+    uint32_t stack = hp_map_get(&profile->stack_index, parent, location);
+    if (!stack) {
+        stack = HP_PUSH(profile->stacks, {parent, location});
+        hp_map_put(&profile->stack_index, parent, location, stack);
+    }
+    return stack;
+}
+
+void hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)
+{
+    uint64_t source = hp_pair(sample.event, sample.thread);
+    uint64_t known = hp_map_get(&profile->sample_index, source, sample.stack);
+    if (known) {
+        profile->samples.items[known - 1].count += sample.count;
+        profile->samples.items[known - 1].weight += sample.weight;
+    } else {
+        hp_map_put(&profile->sample_index, source, sample.stack,
+                   HP_PUSH(profile->samples, sample) + 1);
+    }
+}
+
+bool hp_profile_expand(const struct hp_profile *profile, uint32_t stack, hp_index_vec *frames)
+{
+    frames->count = 0;
+    for (; stack >= HP_STACK_ROOTS; stack = profile->stacks.items[stack].parent) {
+        const struct hp_location *location =
+            &profile->locations.items[profile->stacks.items[stack].location];
+        for (uint32_t i = 0; i < location->frame_count; i++)
+            HP_PUSH(*frames, location->first_frame + i);
+    }
+    return stack == HP_STACK_TRUNCATED;
+}
+
+bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)
+{
+    static const char *const library_sources[] = {"/usr/include/", "/usr/lib/", "/rustc/",
+                                                  "/usr/share/go", "/usr/local/go/"};
+    const struct hp_function *code = &profile->functions.items[function];
+    enum hp_module_kind kind = profile->modules.items[code->module].kind;
+    if (kind != HP_MODULE_PROGRAM && kind != HP_MODULE_JIT)
+        return false;
+    for (size_t i = 0; i < HP_COUNT(library_sources); i++)
+        if (hp_starts_with(code->file, library_sources[i]))
+            return false;
+    return !strstr(code->file, "/include/c++/") && !hp_starts_with(code->name, "std::") &&
+           !hp_ends_with(code->name, "@plt");
+}

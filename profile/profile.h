@@ -1,0 +1,131 @@
+// A fully named profile: what was sampled, as weights on interned stacks. It refers to no file
+// or process. All strings are interned in `strings` and never NULL; unknown ones are "".
+#ifndef HP_PROFILE_PROFILE_H
+#define HP_PROFILE_PROFILE_H
+
+#include "base/string_table.h"
+
+enum hp_module_kind {
+    HP_MODULE_PROGRAM, // an executable, or a library outside the system's folders
+    HP_MODULE_LIBRARY,
+    HP_MODULE_KERNEL,
+    HP_MODULE_JIT,
+    HP_MODULE_UNKNOWN, // addresses in no known mapping
+};
+
+// Why some of a module's code has no name.
+enum hp_name_gap {
+    HP_GAP_STRIPPED,
+    HP_GAP_FILE_GONE, // absent, or not the file that ran
+    HP_GAP_FILE_DENIED,
+    HP_GAP_FILE_CORRUPT,
+    HP_GAP_NO_JIT_MAP,
+    HP_GAP_KERNEL_HIDDEN,
+    HP_GAP_UNMAPPED,
+};
+
+struct hp_module {
+    const char *name, *path;
+    const char *build_id;   // hexadecimal
+    int64_t mtime_ns, size; // of the file that was read; 0 if none was
+    enum hp_module_kind kind;
+    enum hp_name_gap gap;
+};
+
+struct hp_function {
+    const char *name; // qualified, without parameters
+    const char *signature;
+    const char *file;
+    uint32_t line; // where its definition starts; 0 if unknown
+    uint32_t module;
+    bool unnamed; // `name` only says where the code is
+};
+
+// A source position. Several share one location where calls were inlined.
+struct hp_frame {
+    const char *file;
+    uint32_t line;
+    uint32_t function;
+};
+
+struct hp_location {
+    uint32_t module;
+    // The ELF address, before load bias; a file offset if the file was not read; the run-time
+    // address in the kernel and JIT code. In a caller it lies inside the call instruction.
+    uint64_t address;
+    uint32_t first_frame, frame_count; // innermost first; at least one
+};
+
+// Stacks form a tree, and a stack is the index of its innermost node. A parent precedes its
+// children.
+struct hp_stack_node {
+    uint32_t parent, location;
+};
+
+// The two roots, which have no location.
+enum {
+    HP_STACK_COMPLETE,
+    HP_STACK_TRUNCATED,
+    HP_STACK_ROOTS
+};
+
+struct hp_thread {
+    uint32_t pid, tid;
+    const char *name, *process_name;
+};
+
+// A sampled event. Weights are in its own unit: nanoseconds, cycles, misses.
+struct hp_event_totals {
+    const char *name;
+    double seconds_per_weight; // 0 unless the event measures time
+    uint64_t lost_samples;
+    // What the target spent that is in no sample.
+    double lost_weight, kernel_unseen_weight, unsampled_weight;
+    double too_deep_weight; // of the truncated stacks, those that outgrew the copy in the sample
+};
+
+// All samples of one event on one thread with one stack.
+struct hp_sample {
+    uint32_t event, thread, stack;
+    uint64_t count, weight;
+};
+
+struct hp_profile {
+    struct hp_string_table strings;
+    HP_VEC(struct hp_event_totals) events;
+    HP_VEC(struct hp_module) modules;
+    HP_VEC(struct hp_function) functions;
+    HP_VEC(struct hp_frame) frames;
+    HP_VEC(struct hp_location) locations;
+    HP_VEC(struct hp_stack_node) stacks;
+    HP_VEC(struct hp_thread) threads;
+    HP_VEC(struct hp_sample) samples;
+
+    // These serve the hp_profile_add functions, and know only what was added through them.
+    struct hp_map function_index, stack_index, sample_index;
+};
+
+HP_NEVER_NULL struct hp_profile *hp_profile_create(void);
+void hp_profile_destroy(struct hp_profile *profile);
+HP_DEFINE_CLEANUP(hp_profile, hp_profile_destroy)
+
+uint32_t hp_profile_add_event(struct hp_profile *profile, const char *name);
+
+// Interns the strings. Copies of a function are one: inlined or not, and in every build that ran
+// from one path.
+uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function function);
+
+// The stack of `parent` calling `location`.
+uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location);
+
+// Adds to the row with the same event, thread and stack.
+void hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample);
+
+// Replaces `*frames` with the stack's frame indices, innermost first. Returns whether it is
+// truncated.
+bool hp_profile_expand(const struct hp_profile *profile, uint32_t stack, hp_index_vec *frames);
+
+// Whether a function is the user's own, and not the system's, the kernel's or a standard header's.
+bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function);
+
+#endif

@@ -1,0 +1,41 @@
+// The samples that a query looks at, and the account of what they leave out.
+#ifndef HP_PROFILE_SELECTION_H
+#define HP_PROFILE_SELECTION_H
+
+#include "profile/profile.h"
+
+struct hp_selection {
+    const struct hp_profile *profile;
+    uint32_t event;
+    const bool *threads; // a flag per thread of the profile; NULL selects all
+};
+
+static inline bool hp_selection_has(const struct hp_selection *selection,
+                                    const struct hp_sample *sample)
+{
+    return sample->event == selection->event &&
+           (!selection->threads || selection->threads[sample->thread]);
+}
+
+struct hp_account {
+    uint64_t samples; // these three cover the selected threads
+    double truncated_weight, unnamed_weight;
+    // All that the target spent, sampled or not, on every thread. Shares are shares of this.
+    double whole_weight;
+    double seconds_per_weight; // NaN unless the event measures time
+};
+
+struct hp_account hp_selection_account(const struct hp_selection *selection);
+
+static inline double hp_account_pct(const struct hp_account *account, double weight)
+{
+    return account->whole_weight > 0 ? 100 * weight / account->whole_weight : 0;
+}
+
+// The innermost location of a sample's stack, and the innermost function there.
+const struct hp_location *hp_sample_location(const struct hp_profile *profile,
+                                             const struct hp_sample *sample);
+const struct hp_function *hp_sample_function(const struct hp_profile *profile,
+                                             const struct hp_sample *sample);
+
+#endif

@@ -1,0 +1,45 @@
+// Events copied out of the rings, and the queue that carries them to the analysis thread.
+#ifndef HP_SAMPLER_BATCH_H
+#define HP_SAMPLER_BATCH_H
+
+#include <pthread.h>
+
+#include "base/arena.h"
+#include "base/vec.h"
+#include "profile/event.h"
+
+struct hp_batch {
+    struct hp_batch *next;
+    HP_VEC(struct hp_event *) events;
+    struct hp_arena arena; // the events and all they point to
+};
+
+// Copies `event` and what it points to.
+void hp_batch_add(struct hp_batch *batch, const struct hp_event *event);
+void hp_batch_sort_by_time(struct hp_batch *batch);
+void hp_batch_destroy(struct hp_batch *batch);
+
+struct hp_batch_queue {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct hp_batch *first, *last;
+    bool closed;
+    _Atomic size_t backlog_bytes; // pushed and not yet finished
+};
+
+#define HP_BATCH_QUEUE_INIT                                                                        \
+    {                                                                                              \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER                     \
+    }
+
+// Never waits for the consumer.
+void hp_batch_queue_push(struct hp_batch_queue *queue, struct hp_batch *batch);
+void hp_batch_queue_close(struct hp_batch_queue *queue);
+
+// Waits for batches and returns all of them as a list; NULL once the queue is closed and empty.
+struct hp_batch *hp_batch_queue_take(struct hp_batch_queue *queue);
+
+// Destroys a batch that was taken, and returns the next in its list.
+struct hp_batch *hp_batch_queue_finish(struct hp_batch_queue *queue, struct hp_batch *batch);
+
+#endif

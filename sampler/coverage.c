@@ -1,0 +1,50 @@
+#include "sampler/coverage.h"
+
+#include <math.h>
+
+static double kernel_seconds(const struct hp_coverage *coverage)
+{
+    double accounted = coverage->user_seconds + coverage->system_seconds;
+    return coverage->sees_kernel || accounted <= 0
+               ? 0
+               : coverage->cpu_seconds * coverage->system_seconds / accounted;
+}
+
+// Cycles have no fixed length, so the samples share out the time that they are known to cover.
+static double seconds_per_cycle(const struct hp_coverage *coverage, double taken_weight)
+{
+    double visible = coverage->cpu_seconds - kernel_seconds(coverage);
+    if (coverage->counting_seconds > 0 && coverage->counting_seconds < coverage->cpu_seconds)
+        visible *= coverage->counting_seconds / coverage->cpu_seconds;
+    double shortfall =
+        coverage->event_count > taken_weight ? 1 - taken_weight / coverage->event_count : 0;
+    double unfinished = fmin(visible * shortfall, (double)coverage->counters / coverage->rate_hz);
+    return taken_weight > 0 && visible > unfinished ? (visible - unfinished) / taken_weight : 1e-9;
+}
+
+double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_totals *totals)
+{
+    double mean_weight = coverage->samples    ? (double)coverage->weight / coverage->samples
+                         : coverage->is_clock ? 1e9 / coverage->rate_hz
+                                              : 0;
+    totals->lost_samples = coverage->lost_samples;
+    totals->lost_weight = mean_weight * coverage->lost_samples;
+    double taken_weight = coverage->weight + totals->lost_weight;
+    if (!coverage->measures_time) {
+        totals->unsampled_weight =
+            coverage->is_clock ? 0 : fmax(0, coverage->event_count - taken_weight);
+        return coverage->cpu_seconds;
+    }
+
+    double unit = totals->seconds_per_weight =
+        coverage->is_clock ? 1e-9 : seconds_per_cycle(coverage, taken_weight);
+    double missing = fmax(0, coverage->cpu_seconds - taken_weight * unit);
+    // The kernel's split is a sample of ticks, so its noise must not pass for unsampled time.
+    double kernel = kernel_seconds(coverage),
+           noise = 2 * sqrt(kernel * (1 - kernel / fmax(coverage->cpu_seconds, 1e-9)) / 100);
+    bool few_threads = (double)coverage->counters / coverage->rate_hz < noise;
+    double unseen = few_threads && missing < kernel + noise ? missing : fmin(missing, kernel);
+    totals->kernel_unseen_weight = unseen / unit;
+    totals->unsampled_weight = (missing - unseen) / unit;
+    return taken_weight * unit + missing;
+}

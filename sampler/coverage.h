@@ -1,0 +1,21 @@
+// Divides the target's CPU time into what was sampled and the reasons why the rest was not.
+#ifndef HP_SAMPLER_COVERAGE_H
+#define HP_SAMPLER_COVERAGE_H
+
+#include "profile/profile.h"
+
+struct hp_coverage {
+    bool measures_time, is_clock, sees_kernel;
+    unsigned rate_hz;
+    uint64_t samples, weight, lost_samples;
+    uint64_t event_count;    // the counter's own total
+    double counting_seconds; // less than `cpu_seconds` when the counter was shared
+    double cpu_seconds;
+    double user_seconds, system_seconds; // only their ratio is used
+    uint64_t counters;                   // threads times CPUs: each can leave one period unfinished
+};
+
+// Fills in all of `*totals` but its name. Returns the CPU seconds that the shares add up to.
+double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_totals *totals);
+
+#endif

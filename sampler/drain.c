@@ -1,0 +1,194 @@
+#include "sampler/drain.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "base/clock.h"
+
+enum {
+    IDLE_DRAIN_MS = 100,
+    // When analysis falls this far behind, stacks are cut; at twice this, samples are dropped.
+    BACKLOG_LIMIT_BYTES = 48 << 20,
+    SHED_STACK_BYTES = 512,
+    // Lean samples take over when more than this share is lost, for at least this long.
+    TOLERATED_LOSS_PCT = 1,
+    LEAN_MS = 50,
+};
+
+struct hp_drain {
+    const struct hp_event_set *set;
+    struct hp_batch_queue *queue;
+    struct hp_drain_counts *counts;
+    pthread_t thread;
+    int epoll_fd, stop_fd;
+    _Atomic bool stopping;
+    int64_t lean_until_ns; // 0 while full samples are taken
+    int64_t lean_span_ns;
+    uint64_t scratch[HP_RECORD_MAX_BYTES / 8];
+};
+
+// Returns whether to keep the event.
+static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event *event,
+                  size_t backlog_bytes)
+{
+    struct hp_drain_counts *counts = drain->counts;
+    bool droppable = event->type == HP_EVENT_SAMPLE || event->type == HP_EVENT_SWITCH;
+    size_t most_bytes =
+        event->type == HP_EVENT_SAMPLE ? 2 * BACKLOG_LIMIT_BYTES : BACKLOG_LIMIT_BYTES;
+    if (droppable && backlog_bytes > most_bytes) {
+        counts->lost[stream]++;
+        return false;
+    }
+    if (event->type == HP_EVENT_LOST) {
+        event->lost.stream = stream;
+        counts->lost[stream] += event->lost.count;
+    } else if (event->type == HP_EVENT_SAMPLE) {
+        bool cut =
+            backlog_bytes > BACKLOG_LIMIT_BYTES && event->sample.stack_size > SHED_STACK_BYTES;
+        if (cut)
+            event->sample.stack_size = SHED_STACK_BYTES;
+        counts->shed_samples += cut || drain->lean_until_ns;
+        counts->samples++;
+        counts->weight += event->sample.period;
+    }
+    counts->forks += event->type == HP_EVENT_FORK;
+    return event->type != HP_EVENT_OTHER;
+}
+
+// Takes what happened before `horizon_ns`. A mapping record is complete before any sample that
+// depends on it is timed, so the batch holds the mappings of all its samples.
+static void drain_rings(struct hp_drain *drain, uint64_t horizon_ns)
+{
+    const struct hp_event_set *set = drain->set;
+    struct hp_batch *batch = HP_NEW(struct hp_batch);
+    size_t backlog_bytes = drain->queue->backlog_bytes;
+    for (size_t i = 0; i < set->cpus.count * HP_STREAM_COUNT; i++) {
+        enum hp_stream stream = i % HP_STREAM_COUNT;
+        struct hp_ring_reader reader = hp_ring_begin(&set->rings[i]);
+        for (const struct perf_event_header *record;
+             (record = hp_ring_peek(&reader, drain->scratch)); reader.position += record->size) {
+            struct hp_event event;
+            if (!hp_event_set_decode(set, stream, record, &event))
+                continue;
+            if (event.time_ns >= horizon_ns)
+                break;
+            event.cpu = set->cpus.items[i / HP_STREAM_COUNT];
+            if (admit(drain, stream, &event, backlog_bytes + batch->arena.used_bytes))
+                hp_batch_add(batch, &event);
+        }
+        hp_ring_release(&reader);
+    }
+    if (batch->events.count)
+        hp_batch_queue_push(drain->queue, batch);
+    else
+        hp_batch_destroy(batch);
+}
+
+// Each return to lean samples lasts twice as long, so steady pressure costs few samples.
+static void adapt_stack_depth(struct hp_drain *drain, bool just_lost)
+{
+    const struct hp_drain_counts *counts = drain->counts;
+    bool was_lean = drain->lean_until_ns;
+    if (just_lost && !was_lean &&
+        counts->lost[HP_STREAM_SAMPLES] * 100 > counts->samples * TOLERATED_LOSS_PCT) {
+        drain->lean_span_ns =
+            drain->lean_span_ns ? drain->lean_span_ns * 2 : LEAN_MS * HP_NS_PER_MS;
+        drain->lean_until_ns = hp_now_ns() + drain->lean_span_ns;
+    } else if (was_lean && hp_now_ns() > drain->lean_until_ns) {
+        drain->lean_until_ns = 0;
+    } else {
+        return;
+    }
+    hp_event_set_enable(drain->set, was_lean ? HP_ROLE_LEAN_SAMPLES : HP_ROLE_SAMPLES, false);
+    hp_event_set_enable(drain->set, was_lean ? HP_ROLE_SAMPLES : HP_ROLE_LEAN_SAMPLES, true);
+}
+
+// Both requests may be refused. From Linux 6.12 any user may ask for a short slice, which lets
+// this thread preempt a busy target when it wakes.
+static void ask_to_run_promptly(void)
+{
+    setpriority(PRIO_PROCESS, gettid(), -10);
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline_ns, period_ns;
+    } scheduling = {.size = sizeof(scheduling),
+                    .nice = getpriority(PRIO_PROCESS, gettid()),
+                    .slice_ns = 300000};
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        syscall(SYS_sched_setattr, 0, &scheduling, 0);
+}
+
+static void *run(void *argument)
+{
+    struct hp_drain *drain = argument;
+    ask_to_run_promptly();
+    while (!drain->stopping) {
+        struct epoll_event ready[64];
+        epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready), IDLE_DRAIN_MS);
+        uint64_t lost = drain->counts->lost[HP_STREAM_SAMPLES];
+        drain_rings(drain, hp_now_ns());
+        if (drain->set->plan.lean_stack_bytes)
+            adapt_stack_depth(drain, drain->counts->lost[HP_STREAM_SAMPLES] > lost);
+    }
+    for (int role = 0; role < HP_ROLE_COUNT; role++)
+        hp_event_set_enable(drain->set, role, false);
+    drain_rings(drain, UINT64_MAX);
+    return NULL;
+}
+
+// Edge-triggered, because the fd of a thread that has exited is always ready, while its ring
+// still serves the other threads.
+static int watch(const struct hp_drain *drain, int fd)
+{
+    return epoll_ctl(drain->epoll_fd, EPOLL_CTL_ADD, fd,
+                     &(struct epoll_event){.events = EPOLLIN | EPOLLET}) < 0
+               ? errno
+               : 0;
+}
+
+static void destroy(struct hp_drain *drain)
+{
+    hp_close(&drain->epoll_fd);
+    hp_close(&drain->stop_fd);
+    free(drain);
+}
+
+struct hp_error *hp_drain_start(const struct hp_event_set *set, struct hp_batch_queue *queue,
+                                struct hp_drain_counts *counts, struct hp_drain **out)
+{
+    struct hp_drain *drain = HP_NEW(struct hp_drain);
+    drain->set = set;
+    drain->queue = queue;
+    drain->counts = counts;
+    drain->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+    drain->stop_fd = eventfd(0, EFD_CLOEXEC);
+    int errnum = drain->epoll_fd < 0 || drain->stop_fd < 0 ? errno : watch(drain, drain->stop_fd);
+    for (size_t i = 0; !errnum && i < set->cpus.count * HP_STREAM_COUNT; i++)
+        if (set->rings[i].control)
+            errnum = watch(drain, set->rings[i].fd);
+    if (!errnum)
+        errnum = pthread_create(&drain->thread, NULL, run, drain);
+    if (errnum) {
+        destroy(drain);
+        return hp_error_from_errno(errnum, "cannot start the thread that reads samples");
+    }
+    pthread_setname_np(drain->thread, "hotprof-drain");
+    *out = drain;
+    return NULL;
+}
+
+void hp_drain_stop(struct hp_drain *drain)
+{
+    if (!drain)
+        return;
+    drain->stopping = true;
+    eventfd_write(drain->stop_fd, 1);
+    pthread_join(drain->thread, NULL);
+    destroy(drain);
+}

@@ -1,0 +1,26 @@
+// The thread that empties the rings. It does nothing else, since a ring may last only milliseconds.
+#ifndef HP_SAMPLER_DRAIN_H
+#define HP_SAMPLER_DRAIN_H
+
+#include "sampler/batch.h"
+#include "sampler/event_set.h"
+
+struct hp_drain_counts {
+    _Atomic uint64_t samples; // the only member that may be read while the thread runs
+    uint64_t weight;
+    uint64_t shed_samples; // taken with less stack than planned
+    uint64_t forks;
+    uint64_t lost[HP_STREAM_COUNT];
+};
+
+struct hp_drain;
+
+// Batches hold disjoint, rising spans of time. The arguments must outlive the drain.
+HP_MUST_USE struct hp_error *hp_drain_start(const struct hp_event_set *set,
+                                            struct hp_batch_queue *queue,
+                                            struct hp_drain_counts *counts, struct hp_drain **out);
+
+// Disables the events, empties the rings a last time and frees the drain. Accepts NULL.
+void hp_drain_stop(struct hp_drain *drain);
+
+#endif

@@ -1,0 +1,73 @@
+#include "sampler/event_choice.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "sampler/event_names.h"
+#include "sampler/machine.h"
+#include "sampler/perf_open.h"
+
+bool hp_event_is_clock(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE &&
+           (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool counts_cycles(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_HARDWARE && (attr->config == PERF_COUNT_HW_CPU_CYCLES ||
+                                                attr->config == PERF_COUNT_HW_REF_CPU_CYCLES);
+}
+
+struct perf_event_attr hp_event_for_cpu(struct perf_event_attr attr, unsigned cpu)
+{
+    if (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE)
+        attr.config |= (uint64_t)hp_hybrid_pmu_type(cpu) << PERF_PMU_TYPE_SHIFT;
+    else if (attr.type == PERF_TYPE_RAW && hp_hybrid_pmu_type(cpu))
+        attr.type = hp_hybrid_pmu_type(cpu);
+    return attr;
+}
+
+static struct hp_error *try_event(const char *name, unsigned rate_hz, struct hp_event_choice *out)
+{
+    struct perf_event_attr attr;
+    HP_TRY(hp_event_encode(name, &attr));
+    attr.freq = !hp_event_is_clock(&attr);
+    attr.sample_period = attr.freq ? rate_hz : HP_NS_PER_SECOND / rate_hz;
+
+    int errnum = hp_perf_probe(attr, -1);
+    if ((errnum == EACCES || errnum == EPERM) && !attr.exclude_user) {
+        attr.exclude_kernel = attr.exclude_hv = 1;
+        errnum = hp_perf_probe(attr, -1);
+    }
+    if (errnum)
+        return hp_perf_explain(errnum, name, &attr, 0);
+    *out = (struct hp_event_choice){
+        .name = hp_strdup(name),
+        .attr = attr,
+        .measures_time = !attr.exclude_user && (hp_event_is_clock(&attr) || counts_cycles(&attr)),
+    };
+    return NULL;
+}
+
+struct hp_error *hp_event_choose(const char *name, unsigned rate_hz, struct hp_event_choice *out)
+{
+    long most_hz = hp_read_number(100000, "/proc/sys/kernel/perf_event_max_sample_rate");
+    if (rate_hz > most_hz)
+        return hp_error_hint(hp_error_create(HP_ERROR_USAGE,
+                                             "%u Hz is above the kernel's limit of %ld Hz", rate_hz,
+                                             most_hz),
+                             "lower -F, or raise kernel.perf_event_max_sample_rate");
+    if (name)
+        return try_event(name, rate_hz, out);
+
+    HP_AUTO(hp_error) struct hp_error *no_cycles = try_event("cycles", rate_hz, out);
+    return no_cycles ? try_event("cpu-clock", rate_hz, out) : NULL;
+}
+
+void hp_event_choice_deinit(struct hp_event_choice *choice)
+{
+    free(choice->name);
+    free(choice->note);
+}

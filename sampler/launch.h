@@ -1,0 +1,44 @@
+// A child that is held before its exec, so that events can be opened on it first.
+#ifndef HP_SAMPLER_LAUNCH_H
+#define HP_SAMPLER_LAUNCH_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+#include "sampler/processes.h"
+
+struct hp_launch_options {
+    char *const *argv;
+    const char *directory;    // NULL for ours
+    char *const *environment; // NAME=value to add, ending with NULL; or NULL
+};
+
+struct hp_child {
+    pid_t pid;
+    int gate_fd;     // a socket: a byte lets the child exec, and an errno may come back
+    hp_pids foreign; // children that this process had before, which are left alone
+    bool released, reaped;
+    int wait_status;
+    double user_seconds, system_seconds; // of all that was reaped
+};
+
+// The child gets `signal_mask`. Its orphans become ours, so that they can be stopped with it.
+HP_MUST_USE struct hp_error *hp_child_spawn(const struct hp_launch_options *options,
+                                            const sigset_t *signal_mask, struct hp_child *out);
+
+// Returns once the exec has succeeded or failed.
+HP_MUST_USE struct hp_error *hp_child_release(struct hp_child *child, const char *program);
+
+// Reaps whatever has ended, without waiting. Returns whether the child has.
+bool hp_child_poll(struct hp_child *child);
+
+// The child and its descendants that are alive. The caller frees `items`.
+hp_pids hp_child_family(const struct hp_child *child);
+
+// Ends the family: SIGTERM, and after a grace period SIGKILL.
+void hp_child_stop(struct hp_child *child);
+
+// Stops the child if it is still there. Accepts a zeroed struct.
+void hp_child_deinit(struct hp_child *child);
+
+#endif

@@ -1,0 +1,39 @@
+// The reading end of a perf ring buffer. One thread reads a ring.
+#ifndef HP_SAMPLER_RING_H
+#define HP_SAMPLER_RING_H
+
+#include <linux/perf_event.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    HP_PAGE_BYTES = 4096,
+    HP_RECORD_MAX_BYTES = 65536
+};
+
+struct hp_ring {
+    struct perf_event_mmap_page *control; // NULL until mapped
+    size_t data_bytes;
+    int fd; // borrowed
+};
+
+// A pass over the records that were in the ring when it began.
+struct hp_ring_reader {
+    const struct hp_ring *ring;
+    uint64_t position, head;
+};
+
+// `data_bytes` is a power of two. Returns 0 or an errno.
+int hp_ring_map(struct hp_ring *ring, int fd, size_t data_bytes);
+void hp_ring_unmap(struct hp_ring *ring);
+
+struct hp_ring_reader hp_ring_begin(const struct hp_ring *ring);
+
+// The record at the reader's position, or NULL at the end. One that wraps is copied to `scratch`,
+// of HP_RECORD_MAX_BYTES. Add its size to `position` to move on.
+const struct perf_event_header *hp_ring_peek(const struct hp_ring_reader *reader, void *scratch);
+
+// Gives the space before `position` back to the kernel.
+void hp_ring_release(const struct hp_ring_reader *reader);
+
+#endif

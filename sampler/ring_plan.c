@@ -1,0 +1,72 @@
+#include "sampler/ring_plan.h"
+
+#include "base/cleanup.h"
+#include "sampler/ring.h"
+
+enum {
+    MOST_LOCKED_BYTES = 160 << 20, // allocating more would be felt at start-up
+    LARGEST_SAMPLE_RING = 16 << 20,
+    LARGEST_MAPPING_RING = 256 << 10,
+    LARGEST_SWITCH_RING = 512 << 10,
+    SIDE_RESERVE_BYTES = 96 << 10,
+    DEEPEST_STACK = 65528, // the kernel's limit
+    USUAL_STACK = 31 << 10,
+    SAMPLE_OVERHEAD_BYTES = 256,
+    // How long a ring lasts if the drain thread is kept from running.
+    AMPLE_MS = 60,
+    SAFE_MS = 30,
+    LEAST_MS = 8,
+};
+
+static size_t power_of_two_within(size_t bytes)
+{
+    return bytes < HP_PAGE_BYTES ? 0 : (size_t)1 << (63 - __builtin_clzl(bytes));
+}
+
+// The stack copy with which a ring lasts `ms`, and holds eight samples at any rate.
+static unsigned stack_lasting(size_t ring_bytes, unsigned rate_hz, unsigned ms)
+{
+    size_t per_sample = ring_bytes / HP_MAX((size_t)rate_hz * ms / 1000, 8);
+    size_t stack = per_sample > 2 * SAMPLE_OVERHEAD_BYTES ? per_sample - SAMPLE_OVERHEAD_BYTES
+                                                          : SAMPLE_OVERHEAD_BYTES;
+    return HP_MIN(stack, DEEPEST_STACK) & ~7U;
+}
+
+bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_hz,
+                       bool with_switches, struct hp_ring_plan *out)
+{
+    size_t side_rings = with_switches ? 2 : 1;
+    size_t room = HP_MIN(allowance_bytes, MOST_LOCKED_BYTES) / cpu_count;
+    if (room < (2 * side_rings + 3) * HP_PAGE_BYTES)
+        return false;
+    room -= (side_rings + 1) * HP_PAGE_BYTES;
+
+    size_t reserve = HP_MAX(HP_MIN(room / 3, SIDE_RESERVE_BYTES), side_rings * HP_PAGE_BYTES);
+    size_t wanted = 2 * HP_MAX((size_t)rate_hz * AMPLE_MS / 1000, 8) * HP_RECORD_MAX_BYTES;
+    size_t samples =
+        power_of_two_within(HP_MIN(HP_MIN(wanted, LARGEST_SAMPLE_RING), room - reserve));
+    room -= samples;
+    size_t mappings = power_of_two_within(
+        HP_MIN(with_switches ? HP_MAX(room * 2 / 3, HP_PAGE_BYTES) : room, LARGEST_MAPPING_RING));
+    size_t switches =
+        with_switches ? power_of_two_within(HP_MIN(room - mappings, LARGEST_SWITCH_RING)) : 0;
+
+    // Go beyond the usual depth only with room to spare, and below it only when there is no choice.
+    unsigned ample = stack_lasting(samples, rate_hz, AMPLE_MS);
+    unsigned least = stack_lasting(samples, rate_hz, LEAST_MS);
+    unsigned stack = HP_MAX(ample, HP_MIN(least, USUAL_STACK));
+    *out = (struct hp_ring_plan){
+        .ring_bytes = {samples, mappings, switches},
+        .stack_bytes = stack,
+        .lean_stack_bytes = stack > stack_lasting(samples, rate_hz, SAFE_MS) ? ample : 0,
+    };
+    return true;
+}
+
+size_t hp_ring_plan_locked_bytes(const struct hp_ring_plan *plan, size_t cpu_count)
+{
+    size_t bytes = 0;
+    for (int stream = 0; stream < HP_STREAM_COUNT; stream++)
+        bytes += plan->ring_bytes[stream] ? plan->ring_bytes[stream] + HP_PAGE_BYTES : 0;
+    return bytes * cpu_count;
+}

@@ -1,0 +1,23 @@
+// How locked memory is shared out. Each CPU has a ring per stream, so that a flood of samples or
+// switches cannot push out a mapping record.
+#ifndef HP_SAMPLER_RING_PLAN_H
+#define HP_SAMPLER_RING_PLAN_H
+
+#include "profile/event.h"
+
+struct hp_ring_plan {
+    size_t ring_bytes[HP_STREAM_COUNT]; // per CPU, without the control page; 0 for an unused stream
+    unsigned stack_bytes;               // copied with each sample
+    // Where the ring holds only a moment: the smaller copy to change to while samples are being
+    // lost. Else 0.
+    unsigned lean_stack_bytes;
+};
+
+// Fits the rings of `cpu_count` CPUs into `allowance_bytes`. Returns false if not even the
+// smallest ones fit.
+bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_hz,
+                       bool with_switches, struct hp_ring_plan *out);
+
+size_t hp_ring_plan_locked_bytes(const struct hp_ring_plan *plan, size_t cpu_count);
+
+#endif

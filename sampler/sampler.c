@@ -1,0 +1,196 @@
+#include "sampler/sampler.h"
+
+#include <inttypes.h>
+
+#include "sampler/coverage.h"
+#include "sampler/drain.h"
+#include "sampler/snapshot.h"
+
+struct hp_sampler {
+    const struct hp_target *target;
+    unsigned rate_hz;
+    struct hp_event_choice choice;
+    struct hp_event_set *set;
+    struct hp_drain *drain;
+    struct hp_drain_counts counts;
+    struct hp_batch_queue queue;
+    struct hp_event_sink sink;
+    pthread_t analysis;
+    bool analysing;
+};
+
+struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
+                                   const struct hp_target *target, struct hp_sampler **out)
+{
+    HP_AUTO(hp_sampler) struct hp_sampler *sampler = HP_NEW(struct hp_sampler);
+    *sampler = (struct hp_sampler){
+        .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
+    HP_TRY(hp_event_choose(options->event, options->rate_hz, &sampler->choice));
+    HP_TRY(hp_event_set_open(target, &sampler->choice, options->rate_hz, options->context_switches,
+                             &sampler->set));
+    *out = HP_MOVE(sampler);
+    return NULL;
+}
+
+const struct hp_event_choice *hp_sampler_event(const struct hp_sampler *sampler)
+{
+    return &sampler->choice;
+}
+
+static void snapshot_target(const struct hp_sampler *sampler)
+{
+    const struct hp_target *target = sampler->target;
+    bool everything = target->kind == HP_TARGET_SYSTEM;
+    HP_AUTO_VEC hp_pids others = everything ? hp_all_processes() : (hp_pids){0};
+    HP_EACH (pid, others)
+        hp_snapshot_process(*pid, &sampler->sink);
+    if (everything)
+        return;
+    HP_EACH (pid, target->pids) {
+        hp_snapshot_process(*pid, &sampler->sink);
+        if (target->kind == HP_TARGET_LAUNCHED) {
+            HP_AUTO_VEC hp_pids family = hp_process_descendants(*pid, &others);
+            HP_EACH (member, family)
+                hp_snapshot_process(*member, &sampler->sink);
+        }
+    }
+}
+
+static void deliver(const struct hp_sampler *sampler, struct hp_batch *batch)
+{
+    bool lost_mappings = false;
+    hp_batch_sort_by_time(batch);
+    HP_EACH (event, batch->events) {
+        sampler->sink.consume(sampler->sink.context, *event);
+        lost_mappings |=
+            (*event)->type == HP_EVENT_LOST && (*event)->lost.stream == HP_STREAM_MAPPINGS;
+    }
+    if (lost_mappings)
+        snapshot_target(sampler);
+}
+
+static void *analyse(void *argument)
+{
+    struct hp_sampler *sampler = argument;
+    const struct hp_event_sink *sink = &sampler->sink;
+    if (sampler->target->kind != HP_TARGET_LAUNCHED)
+        snapshot_target(sampler);
+
+    for (struct hp_batch *list; (list = hp_batch_queue_take(&sampler->queue));) {
+        for (const struct hp_batch *batch = list; batch; batch = batch->next)
+            HP_EACH (event, batch->events)
+                if ((*event)->type == HP_EVENT_MAP)
+                    sink->preview(sink->context, *event);
+        for (; list; list = hp_batch_queue_finish(&sampler->queue, list))
+            deliver(sampler, list);
+        sink->pause(sink->context);
+    }
+    return NULL;
+}
+
+struct hp_error *hp_sampler_start(struct hp_sampler *sampler, struct hp_event_sink sink)
+{
+    sampler->sink = sink;
+    int errnum = pthread_create(&sampler->analysis, NULL, analyse, sampler);
+    if (errnum)
+        return hp_error_from_errno(errnum, "cannot start the analysis thread");
+    sampler->analysing = true;
+    pthread_setname_np(sampler->analysis, "hotprof-unwind");
+    return hp_drain_start(sampler->set, &sampler->queue, &sampler->counts, &sampler->drain);
+}
+
+uint64_t hp_sampler_samples_so_far(const struct hp_sampler *sampler)
+{
+    return sampler->counts.samples;
+}
+
+void hp_sampler_stop(struct hp_sampler *sampler)
+{
+    hp_drain_stop(HP_MOVE(sampler->drain));
+    hp_batch_queue_close(&sampler->queue);
+    if (sampler->analysing)
+        pthread_join(sampler->analysis, NULL);
+    sampler->analysing = false;
+}
+
+static struct hp_role_reading read_stream(const struct hp_event_set *set, enum hp_stream stream)
+{
+    if (stream != HP_STREAM_SAMPLES)
+        return hp_event_set_read(set, stream == HP_STREAM_MAPPINGS ? HP_ROLE_MAPPINGS
+                                                                   : HP_ROLE_SWITCHES);
+    struct hp_role_reading full = hp_event_set_read(set, HP_ROLE_SAMPLES),
+                           lean = hp_event_set_read(set, HP_ROLE_LEAN_SAMPLES);
+    return (struct hp_role_reading){full.count + lean.count, full.running_ns + lean.running_ns,
+                                    full.lost + lean.lost};
+}
+
+// A loss is announced by the next record that fits, so the last ones show only in the kernel's
+// count.
+uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream)
+{
+    uint64_t counted = read_stream(sampler->set, stream).lost;
+    return HP_MAX(counted, sampler->counts.lost[stream]);
+}
+
+static void warn_of_pressure(const struct hp_sampler *sampler, struct hp_run *run)
+{
+    if (sampler->choice.note)
+        hp_json_add_string(run->warnings, NULL, sampler->choice.note);
+    uint64_t lost_mappings = hp_sampler_lost(sampler, HP_STREAM_MAPPINGS);
+    if (lost_mappings)
+        hp_json_add_format(
+            run->warnings, NULL,
+            "%" PRIu64
+            " records of mappings and threads were lost, so code loaded around then may be unnamed "
+            "or misplaced. Fix: raise `ulimit -l`, or use a less busy machine.",
+            lost_mappings);
+    if (sampler->counts.shed_samples * 100 > sampler->counts.samples)
+        hp_json_add_format(run->warnings, NULL,
+                           "%.0f%% of samples were taken with a shorter stack copy, to keep up. "
+                           "Fix: lower -F, or raise `ulimit -l`.",
+                           100.0 * sampler->counts.shed_samples / sampler->counts.samples);
+}
+
+void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
+{
+    const struct hp_target *target = sampler->target;
+    const struct hp_event_set *set = sampler->set;
+    struct hp_role_reading reading = read_stream(set, HP_STREAM_SAMPLES);
+    struct hp_coverage coverage = {
+        .measures_time = sampler->choice.measures_time,
+        .is_clock = hp_event_is_clock(&sampler->choice.attr),
+        .sees_kernel = !sampler->choice.attr.exclude_kernel,
+        .rate_hz = sampler->rate_hz,
+        .samples = sampler->counts.samples,
+        .weight = sampler->counts.weight,
+        .lost_samples = hp_sampler_lost(sampler, HP_STREAM_SAMPLES),
+        .event_count = reading.count,
+        .counting_seconds = reading.running_ns / 1e9,
+        .cpu_seconds = hp_event_set_read(set, HP_ROLE_CLOCK).count / 1e9,
+        .user_seconds = target->user_seconds,
+        .system_seconds = target->system_seconds,
+        .counters = (set->thread_count + sampler->counts.forks) * set->cpus.count,
+    };
+    if (target->kind == HP_TARGET_SYSTEM) {
+        // A clock that sees everything but the idle task is a better measure than the kernel's
+        // ticks.
+        coverage.cpu_seconds = coverage.measures_time && coverage.is_clock && coverage.sees_kernel
+                                   ? 0
+                                   : target->machine_busy_seconds;
+        coverage.counters = set->cpus.count;
+    }
+    run->cpu_seconds = hp_coverage_settle(&coverage, &run->profile->events.items[0]);
+    run->rate_hz = sampler->rate_hz;
+    run->stack_bytes = set->plan.stack_bytes;
+    warn_of_pressure(sampler, run);
+}
+
+void hp_sampler_destroy(struct hp_sampler *sampler)
+{
+    if (!sampler)
+        return;
+    hp_sampler_stop(sampler);
+    hp_event_set_destroy(sampler->set);
+    hp_event_choice_deinit(&sampler->choice);
+    free(sampler);
+}

@@ -1,0 +1,42 @@
+// Samples a target and hands its events, in time order, to a sink on a thread of its own.
+#ifndef HP_SAMPLER_SAMPLER_H
+#define HP_SAMPLER_SAMPLER_H
+
+#include "profile/event.h"
+#include "sampler/event_choice.h"
+#include "sampler/target.h"
+
+struct hp_sampler_options {
+    const char *event; // NULL for the best that works here
+    unsigned rate_hz;
+    bool context_switches;
+};
+
+struct hp_sampler;
+
+// Call it before hp_target_start(). `target` must outlive the sampler.
+HP_MUST_USE struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
+                                               const struct hp_target *target,
+                                               struct hp_sampler **out);
+void hp_sampler_destroy(struct hp_sampler *sampler);
+HP_DEFINE_CLEANUP(hp_sampler, hp_sampler_destroy)
+
+const struct hp_event_choice *hp_sampler_event(const struct hp_sampler *sampler);
+
+// Samples carry event index 0.
+HP_MUST_USE struct hp_error *hp_sampler_start(struct hp_sampler *sampler,
+                                              struct hp_event_sink sink);
+
+// Safe on any thread.
+uint64_t hp_sampler_samples_so_far(const struct hp_sampler *sampler);
+
+// Call it after hp_target_wait(). On return the sink has seen every event.
+void hp_sampler_stop(struct hp_sampler *sampler);
+
+// Records of a stream that never reached the sink. Valid once stopped.
+uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream);
+
+// Writes how samples were taken and what they miss to `run` and its profile's first event.
+void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run);
+
+#endif

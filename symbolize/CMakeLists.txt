@@ -1,0 +1,5 @@
+hotprof_require(libdw elfutils/libdw.h libdw-dev dw)
+hotprof_require(libelf gelf.h libelf-dev elf)
+hotprof_require(libiberty libiberty/demangle.h libiberty-dev iberty)
+hotprof_require(lzma lzma.h liblzma-dev lzma)
+hotprof_folder(hp_profile dep::libdw dep::libelf dep::libiberty dep::lzma dep::zlib)

@@ -1,0 +1,157 @@
+#include "symbolize/binary.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+int hp_open_regular(int root_fd, const char *path)
+{
+    const char *relative = root_fd < 0 ? path : path + strspn(path, "/");
+    int directory = root_fd < 0 ? AT_FDCWD : root_fd;
+    struct stat status;
+    if (fstatat(directory, relative, &status, 0) < 0)
+        return -1;
+    errno = ENOENT;
+    return S_ISREG(status.st_mode) ? openat(directory, relative, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                                   : -1;
+}
+
+static void initialise_libelf(void)
+{
+    elf_version(EV_CURRENT);
+}
+
+Elf *hp_elf_begin(int fd)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise_libelf);
+    return elf_begin(fd, ELF_C_READ, NULL);
+}
+
+Elf_Scn *hp_elf_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+    if (!elf || elf_getshdrstrndx(elf, &names) < 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *found =
+            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (found && header->sh_type != SHT_NOBITS && hp_equal(found, name))
+            return section;
+    }
+    return NULL;
+}
+
+struct hp_build_id hp_elf_build_id(Elf *elf)
+{
+    struct hp_build_id id = {0};
+    const void *bytes;
+    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+    if (size > 0) {
+        id.size = HP_MIN(size, HP_BUILD_ID_MAX);
+        memcpy(id.bytes, bytes, id.size);
+    }
+    return id;
+}
+
+// Old recordings pad short ids with zeros, so the sizes need not agree.
+bool hp_build_id_equal(const struct hp_build_id *a, const struct hp_build_id *b)
+{
+    return a->size && b->size && memcmp(a->bytes, b->bytes, HP_BUILD_ID_MAX) == 0;
+}
+
+static void read_layout(struct hp_binary *binary, Elf *elf)
+{
+    GElf_Ehdr header;
+    size_t count;
+    if (!elf || !gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) < 0)
+        return;
+    binary->entry = header.e_entry;
+    binary->build_id = hp_elf_build_id(elf);
+    GElf_Phdr segment;
+    for (size_t i = 0; i < count && gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+            hp_ranges_paint(&binary->code,
+                            (struct hp_range){segment.p_offset, segment.p_offset + segment.p_filesz,
+                                              segment.p_vaddr - segment.p_offset});
+}
+
+struct hp_binary *hp_binary_create(int fd, const char *path)
+{
+    HP_AUTO(hp_binary) struct hp_binary *binary = HP_NEW(struct hp_binary);
+    *binary = (struct hp_binary){.fd = fd, .root_fd = -1, .path = hp_strdup(path)};
+    if (fstat(fd, &binary->status) < 0)
+        return NULL;
+    Elf *elf = hp_elf_begin(fd);
+    read_layout(binary, elf);
+    elf_end(elf);
+    return binary->code.count ? HP_MOVE(binary) : NULL;
+}
+
+struct hp_binary *hp_binary_create_vdso(void)
+{
+    const Elf64_Ehdr *image =
+        (const void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
+    HP_AUTO_FD int fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+    if (fd < 0 ||
+        write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) < 0)
+        return NULL;
+    return hp_binary_create(hp_move_fd(&fd), "[vdso]");
+}
+
+void hp_binary_destroy(struct hp_binary *binary)
+{
+    if (!binary)
+        return;
+    hp_close(&binary->fd);
+    hp_close(&binary->root_fd);
+    free(binary->path);
+    free(binary->code.items);
+    free(binary);
+}
+
+bool hp_binary_unchanged(const struct hp_binary *binary)
+{
+    struct stat now;
+    return fstat(binary->fd, &now) == 0 && now.st_size == binary->status.st_size &&
+           hp_timespec_ns(now.st_mtim) == hp_timespec_ns(binary->status.st_mtim);
+}
+
+bool hp_binary_address(const struct hp_binary *binary, uint64_t file_offset, uint64_t *elf_vaddr)
+{
+    const struct hp_range *segment = hp_ranges_find(&binary->code, file_offset);
+    if (segment)
+        *elf_vaddr = file_offset + segment->value;
+    return segment;
+}
+
+static const struct hp_range *segment_at(const struct hp_binary *binary, uint64_t elf_vaddr)
+{
+    HP_EACH (segment, binary->code)
+        if (elf_vaddr - segment->value >= segment->start &&
+            elf_vaddr - segment->value < segment->end)
+            return segment;
+    return NULL;
+}
+
+bool hp_binary_has_code_at(const struct hp_binary *binary, uint64_t elf_vaddr)
+{
+    return segment_at(binary, elf_vaddr);
+}
+
+void hp_binary_read_code(const struct hp_binary *binary, uint64_t elf_vaddr, void *bytes,
+                         size_t size)
+{
+    const struct hp_range *segment = segment_at(binary, elf_vaddr);
+    if (!segment)
+        segment = segment_at(binary, elf_vaddr + size - 1);
+    ssize_t got = segment ? pread(binary->fd, bytes, size, elf_vaddr - segment->value) : 0;
+    got = got > 0 && hp_binary_unchanged(binary) ? got : 0;
+    memset((char *)bytes + got, 0, size - got);
+}

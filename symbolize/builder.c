@@ -1,0 +1,186 @@
+#include "symbolize/builder.h"
+
+#include <linux/perf_event.h>
+
+#include "base/cursor.h"
+#include "symbolize/sites.h"
+#include "symbolize/tasks.h"
+
+enum {
+    MOST_CHAIN_FRAMES = 1024,
+    MOST_SKIDDED_FRAMES = 3
+};
+
+// Frames, innermost first.
+struct stack {
+    const struct hp_code_site *sites[HP_MOST_FRAMES + MOST_CHAIN_FRAMES];
+    size_t count;
+    enum hp_unwind_end end;
+};
+
+struct hp_builder {
+    struct hp_profile *profile;
+    struct hp_modules modules;
+    struct hp_tasks tasks;
+    struct hp_sites sites;
+    struct hp_process *process; // of the sample at hand
+    struct stack stack;
+};
+
+struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live)
+{
+    struct hp_builder *builder = HP_NEW(struct hp_builder);
+    builder->profile = profile;
+    builder->modules = (struct hp_modules){.profile = profile, .live = live};
+    builder->tasks.modules = &builder->modules;
+    hp_sites_init(&builder->sites, &builder->modules);
+    return builder;
+}
+
+void hp_builder_destroy(struct hp_builder *builder)
+{
+    if (!builder)
+        return;
+    hp_sites_deinit(&builder->sites);
+    hp_tasks_deinit(&builder->tasks);
+    hp_modules_deinit(&builder->modules);
+    free(builder);
+}
+
+static const struct hp_code_site *user_site(void *context, uint64_t address, bool is_return_address)
+{
+    struct hp_builder *builder = context;
+    uint64_t offset = 0;
+    struct hp_code_module *module =
+        hp_tasks_resolve(&builder->tasks, builder->process, address, &offset);
+    if (!module && is_return_address)
+        return NULL;
+    return hp_sites_find(&builder->sites,
+                         module ? module : hp_modules_special(&builder->modules, HP_MODULE_UNKNOWN),
+                         offset, is_return_address);
+}
+
+static const struct hp_code_site *kernel_site(struct hp_builder *builder, uint64_t address,
+                                              bool is_return_address)
+{
+    return hp_sites_find(&builder->sites, hp_modules_special(&builder->modules, HP_MODULE_KERNEL),
+                         address, is_return_address);
+}
+
+static bool confirm(void *context, const struct hp_code_site *callee,
+                    const struct hp_code_site *caller)
+{
+    (void)context;
+    return hp_sites_confirm(callee, caller);
+}
+
+// Adds the part of the kernel's call chain that follows the mark `wanted`. Returns its length.
+static size_t add_chain(struct hp_builder *builder, const struct hp_sample_event *sample,
+                        uint64_t wanted)
+{
+    struct stack *stack = &builder->stack;
+    struct hp_cursor chain = hp_cursor_over(sample->callchain, sample->callchain_length * 8);
+    size_t added = 0;
+    for (uint64_t context = sample->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+         chain.left && added < MOST_CHAIN_FRAMES;) {
+        uint64_t address = hp_take_u64(&chain);
+        if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+            context = address;
+        } else if (context == wanted) {
+            const struct hp_code_site *site = wanted == (uint64_t)PERF_CONTEXT_KERNEL
+                                                  ? kernel_site(builder, address, added)
+                                                  : user_site(builder, address, added);
+            if (!site)
+                break;
+            stack->sites[stack->count++] = site;
+            added++;
+        }
+    }
+    return added;
+}
+
+static void add_user_frames(struct hp_builder *builder, const struct hp_sample_event *sample)
+{
+    struct stack *stack = &builder->stack;
+    // Kernel threads have no user stack, and neither has a process in the middle of exec or exit.
+    if (sample->in_kernel && (builder->process->in_exec || !builder->process->ranges.count))
+        return;
+    if (sample->stack_size || !add_chain(builder, sample, PERF_CONTEXT_USER)) {
+        size_t count = 0;
+        const struct hp_code_lookup lookup = {user_site, confirm, builder};
+        if (sample->user.known >> HP_RIP & 1)
+            stack->end = hp_unwind(sample, &lookup, stack->sites + stack->count, &count);
+        else
+            stack->end = HP_UNWIND_STUCK;
+        stack->count += count;
+    } else if (stack->sites[stack->count - 1]->rule.kind != HP_RULE_ROOT) {
+        stack->end = HP_UNWIND_STUCK;
+    }
+}
+
+// A precise sample names an instruction that ran a little before the stack was taken. It keeps
+// its callers only if its function is still on that stack. Returns the frames to skip.
+static size_t place_sampled_instruction(struct hp_builder *builder,
+                                        const struct hp_sample_event *sample)
+{
+    struct stack *stack = &builder->stack;
+    const struct hp_code_site *site = sample->in_kernel ? kernel_site(builder, sample->ip, false)
+                                                        : user_site(builder, sample->ip, false);
+    for (size_t i = 0; i < HP_MIN(stack->count, MOST_SKIDDED_FRAMES); i++) {
+        if (site == stack->sites[i] || sample->in_kernel ||
+            hp_sites_share_function(site, stack->sites[i])) {
+            stack->sites[i] = site;
+            return i;
+        }
+    }
+    stack->sites[0] = site;
+    stack->count = 1;
+    stack->end = HP_UNWIND_STUCK;
+    return 0;
+}
+
+static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *event)
+{
+    const struct hp_sample_event *sample = &event->sample;
+    struct stack *stack = &builder->stack;
+    uint32_t thread;
+    builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
+    stack->count = 0;
+    stack->end = HP_UNWIND_COMPLETE;
+    if (sample->in_kernel && !add_chain(builder, sample, PERF_CONTEXT_KERNEL))
+        stack->sites[stack->count++] = kernel_site(builder, sample->ip, false);
+    add_user_frames(builder, sample);
+    size_t innermost = place_sampled_instruction(builder, sample);
+
+    uint32_t node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
+    for (size_t i = stack->count; i-- > innermost;)
+        node = hp_profile_add_stack(builder->profile, node, stack->sites[i]->location);
+    hp_profile_add_sample(builder->profile,
+                          (struct hp_sample){sample->event, thread, node, 1, sample->period});
+    if (stack->end == HP_UNWIND_TOO_DEEP)
+        builder->profile->events.items[sample->event].too_deep_weight += sample->period;
+    return stack->sites[innermost]->location;
+}
+
+void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event)
+{
+    hp_modules_for_mapping(&builder->modules, event);
+}
+
+uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event)
+{
+    if (event->type == HP_EVENT_SAMPLE)
+        return add_sample(builder, event);
+    hp_tasks_apply(&builder->tasks, event);
+    return 0;
+}
+
+void hp_builder_pause(struct hp_builder *builder)
+{
+    hp_sites_end_round(&builder->sites);
+}
+
+void hp_builder_finish(struct hp_builder *builder)
+{
+    hp_sites_finish(&builder->sites);
+}

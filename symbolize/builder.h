@@ -1,0 +1,29 @@
+// Turns time-ordered events into a profile, unwinding each sample as it comes.
+// Use a builder from one thread at a time.
+#ifndef HP_SYMBOLIZE_BUILDER_H
+#define HP_SYMBOLIZE_BUILDER_H
+
+#include "profile/event.h"
+#include "profile/profile.h"
+
+struct hp_builder;
+
+// `profile` needs its events before their samples come, and must not be used otherwise until
+// hp_builder_finish(). `live` says that the events are happening on this machine now.
+HP_NEVER_NULL struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live);
+void hp_builder_destroy(struct hp_builder *builder);
+HP_DEFINE_CLEANUP(hp_builder, hp_builder_destroy)
+
+// Opens the file of a mapping ahead of its turn.
+void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event);
+
+// For a sample, returns its innermost location in the profile; else 0.
+uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event);
+
+// Lets naming catch up in the background. Call it between batches of events.
+void hp_builder_pause(struct hp_builder *builder);
+
+// Completes the profile, which then no longer depends on the builder.
+void hp_builder_finish(struct hp_builder *builder);
+
+#endif

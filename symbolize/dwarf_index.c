@@ -1,0 +1,151 @@
+#include "symbolize/dwarf_index.h"
+
+#include <dwarf.h>
+
+enum {
+    DEEPEST_NESTING = 256,
+    NO_SCOPE = UINT32_MAX
+};
+
+struct scope {
+    Dwarf_Die die;
+    uint32_t parent;
+    bool indexed;
+    hp_ranges inner; // of a unit, its functions; of a function, its innermost inlined calls
+};
+
+struct hp_dwarf_index {
+    const struct hp_binary *binary;
+    HP_VEC(struct scope) scopes; // units, functions and inlined calls; ranges index this
+    hp_ranges units;
+    struct hp_dwarf_position position;
+};
+
+// Returns NO_SCOPE if the entry has no code. The linker leaves discarded code at address 0 or -1.
+static uint32_t add_scope(struct hp_dwarf_index *index, Dwarf_Die *die, uint32_t parent,
+                          hp_ranges *ranges)
+{
+    uint32_t scope = NO_SCOPE;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t offset = 0; (offset = dwarf_ranges(die, offset, &base, &start, &end)) > 0;) {
+        if (start <= 1 || start >= end || !hp_binary_has_code_at(index->binary, start))
+            continue;
+        if (scope == NO_SCOPE)
+            scope = HP_PUSH(index->scopes, {.die = *die, .parent = parent});
+        if (parent == NO_SCOPE)
+            HP_PUSH(*ranges, {start, end, scope});
+        else
+            hp_ranges_paint(ranges, (struct hp_range){start, end, scope});
+    }
+    return scope;
+}
+
+struct hp_dwarf_index *hp_dwarf_index_create(Dwarf *dwarf, const struct hp_binary *binary)
+{
+    struct hp_dwarf_index *index = HP_NEW(struct hp_dwarf_index);
+    index->binary = binary;
+    Dwarf_Die die;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL) == 0;)
+        if (type == DW_UT_compile || type == DW_UT_skeleton)
+            add_scope(index, &die, NO_SCOPE, &index->units);
+    hp_ranges_sort(&index->units);
+    return index;
+}
+
+void hp_dwarf_index_destroy(struct hp_dwarf_index *index)
+{
+    if (!index)
+        return;
+    HP_EACH (scope, index->scopes)
+        free(scope->inner.items);
+    free(index->scopes.items);
+    free(index->units.items);
+    free(index->position.scopes.items);
+    free(index);
+}
+
+// Functions are also defined inside namespaces, types and other functions.
+static void collect_functions(struct hp_dwarf_index *index, Dwarf_Die *parent, hp_ranges *ranges,
+                              int depth)
+{
+    Dwarf_Die die;
+    if (depth > DEEPEST_NESTING || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        switch (dwarf_tag(&die)) {
+        case DW_TAG_subprogram:
+            if (dwarf_hasattr(&die, DW_AT_declaration))
+                break;
+            add_scope(index, &die, NO_SCOPE, ranges);
+            __attribute__((fallthrough));
+        case DW_TAG_namespace:
+        case DW_TAG_module:
+        case DW_TAG_lexical_block:
+        case DW_TAG_class_type:
+        case DW_TAG_structure_type:
+        case DW_TAG_union_type:
+        case DW_TAG_enumeration_type:
+            collect_functions(index, &die, ranges, depth + 1);
+            break;
+        default:
+            break;
+        }
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+// An inner call comes after its outer one, and is painted over it.
+static void collect_inlines(struct hp_dwarf_index *index, Dwarf_Die *parent, uint32_t caller,
+                            hp_ranges *ranges, int depth)
+{
+    Dwarf_Die die;
+    if (depth > DEEPEST_NESTING || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&die);
+        uint32_t scope = tag == DW_TAG_inlined_subroutine ? add_scope(index, &die, caller, ranges)
+                         : tag == DW_TAG_lexical_block    ? caller
+                                                          : NO_SCOPE;
+        if (scope != NO_SCOPE)
+            collect_inlines(index, &die, scope, ranges, depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static const struct hp_range *find_inner(struct hp_dwarf_index *index, uint32_t scope, bool is_unit,
+                                         uint64_t elf_vaddr)
+{
+    if (!index->scopes.items[scope].indexed) {
+        Dwarf_Die die = index->scopes.items[scope].die, split = {0};
+        hp_ranges inner = {0};
+        if (is_unit) {
+            dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+            collect_functions(index, split.addr ? &split : &die, &inner, 0);
+            hp_ranges_sort(&inner);
+        } else {
+            collect_inlines(index, &die, scope, &inner, 0);
+        }
+        index->scopes.items[scope].inner = inner;
+        index->scopes.items[scope].indexed = true;
+    }
+    return hp_ranges_find(&index->scopes.items[scope].inner, elf_vaddr);
+}
+
+struct hp_dwarf_position *hp_dwarf_index_find(struct hp_dwarf_index *index, uint64_t elf_vaddr)
+{
+    const struct hp_range *unit = hp_ranges_find(&index->units, elf_vaddr);
+    if (!unit)
+        return NULL;
+    struct hp_dwarf_position *position = &index->position;
+    position->unit = index->scopes.items[unit->value].die;
+    position->scopes.count = 0;
+
+    const struct hp_range *function = find_inner(index, unit->value, true, elf_vaddr);
+    const struct hp_range *call =
+        function ? find_inner(index, function->value, false, elf_vaddr) : NULL;
+    for (uint32_t scope = call       ? call->value
+                          : function ? function->value
+                                     : NO_SCOPE;
+         scope != NO_SCOPE; scope = index->scopes.items[scope].parent)
+        HP_PUSH(position->scopes, index->scopes.items[scope].die);
+    return position;
+}

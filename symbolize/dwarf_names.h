@@ -1,0 +1,26 @@
+// Names and source positions of DWARF entries. Results are interned in `strings`.
+#ifndef HP_SYMBOLIZE_DWARF_NAMES_H
+#define HP_SYMBOLIZE_DWARF_NAMES_H
+
+#include <elfutils/libdw.h>
+
+#include "profile/profile.h"
+
+struct hp_dwarf_names {
+    struct hp_string_table *strings;
+    struct hp_map paths; // from libdw's file name to the full path's id
+};
+
+// The entry that all copies of a function refer to, as a key.
+uint64_t hp_dwarf_function_key(Dwarf_Die *die);
+
+// Where the function is defined, and its names if `with_names`.
+struct hp_function hp_dwarf_function(struct hp_dwarf_names *names, Dwarf_Die *unit, Dwarf_Die *die,
+                                     bool with_names);
+
+// These leave `function` 0.
+struct hp_frame hp_dwarf_line_at(struct hp_dwarf_names *names, Dwarf_Die *unit, uint64_t elf_vaddr);
+struct hp_frame hp_dwarf_call_site(struct hp_dwarf_names *names, Dwarf_Die *unit,
+                                   Dwarf_Die *inlined);
+
+#endif

@@ -1,0 +1,30 @@
+// One thread's libelf handles on a binary and on the debug files that belong to it.
+#ifndef HP_SYMBOLIZE_ELF_FILES_H
+#define HP_SYMBOLIZE_ELF_FILES_H
+
+#include "symbolize/binary.h"
+
+struct hp_elf_files {
+    const struct hp_binary *binary;
+    Elf *main; // NULL if it cannot be read
+
+    // The rest is private.
+    Elf *debug, *mini;
+    int debug_fd;
+    void *mini_image;
+    bool looked_for_debug;
+};
+
+HP_NEVER_NULL struct hp_elf_files *hp_elf_files_create(const struct hp_binary *binary);
+void hp_elf_files_destroy(struct hp_elf_files *files);
+
+// The separate debug file, found by build id or .gnu_debuglink and verified; or NULL.
+Elf *hp_elf_files_debug(struct hp_elf_files *files);
+
+// The MiniDebugInfo image in .gnu_debugdata, or NULL.
+Elf *hp_elf_files_mini(struct hp_elf_files *files);
+
+// Whichever of the binary and its debug file has DWARF section ".debug_<suffix>"; or NULL.
+Elf *hp_elf_files_with_dwarf(struct hp_elf_files *files, const char *suffix);
+
+#endif

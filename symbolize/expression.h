@@ -1,0 +1,32 @@
+// The state of a frame being unwound, and DWARF expressions over it.
+#ifndef HP_SYMBOLIZE_EXPRESSION_H
+#define HP_SYMBOLIZE_EXPRESSION_H
+
+#include <string.h>
+
+#include "symbolize/unwind_rule.h"
+
+struct hp_frame_state {
+    struct hp_registers registers;
+    const uint8_t *stack;
+    uint64_t stack_address, stack_size;
+    bool read_past_copy;
+};
+
+static inline bool hp_frame_read(struct hp_frame_state *state, uint64_t address, uint64_t *value)
+{
+    uint64_t offset = address - state->stack_address;
+    if (offset >= state->stack_size || state->stack_size - offset < sizeof(*value)) {
+        state->read_past_copy |= offset < (8 << 20); // further off, it is garbage and not depth
+        return false;
+    }
+    memcpy(value, state->stack + offset, sizeof(*value));
+    return true;
+}
+
+// Evaluates the operations that unwind tables use; fails on others, and on unknown inputs.
+// `*is_value` says that the result is the register's value, and not where it is saved.
+bool hp_expression_evaluate(struct hp_expression expression, struct hp_frame_state *state,
+                            uint64_t cfa, uint64_t *result, bool *is_value);
+
+#endif

@@ -1,0 +1,36 @@
+// The cache of code addresses: one lookup gives a frame's unwind rule and its location in the
+// profile. A new location is sent off to be named.
+#ifndef HP_SYMBOLIZE_SITES_H
+#define HP_SYMBOLIZE_SITES_H
+
+#include "symbolize/modules.h"
+#include "symbolize/unwind.h"
+
+struct hp_sites {
+    struct hp_modules *modules;
+    struct hp_namer *namer;
+    struct hp_map by_offset, locations;
+    struct hp_arena arena;
+    HP_VEC(struct hp_cached_site *) all;
+    uint64_t round; // JIT maps are read once per round
+};
+
+void hp_sites_init(struct hp_sites *sites, struct hp_modules *modules);
+void hp_sites_deinit(struct hp_sites *sites);
+
+// `offset` is as hp_tasks_resolve() gives it, or a kernel address. The site lives as long as
+// `sites`.
+const struct hp_code_site *hp_sites_find(struct hp_sites *sites, struct hp_code_module *module,
+                                         uint64_t offset, bool is_return_address);
+
+// The check of struct hp_code_lookup.
+bool hp_sites_confirm(const struct hp_code_site *callee, const struct hp_code_site *caller);
+
+bool hp_sites_share_function(const struct hp_code_site *a, const struct hp_code_site *b);
+
+void hp_sites_end_round(struct hp_sites *sites);
+
+// Gives every location of the profile its frames.
+void hp_sites_finish(struct hp_sites *sites);
+
+#endif

@@ -1,0 +1,50 @@
+// Processes, their threads and their address spaces, as they are at the time of the last event.
+#ifndef HP_SYMBOLIZE_TASKS_H
+#define HP_SYMBOLIZE_TASKS_H
+
+#include "symbolize/modules.h"
+
+struct hp_mapping {
+    struct hp_code_module *module; // NULL for generated code
+    uint64_t file_start;           // the address at which offset 0 of the file would be
+};
+
+struct hp_process {
+    uint32_t pid, living_threads;
+    const char *name;
+    uint64_t started_ns;
+    bool in_exec; // its registers are still those of the program it is replacing
+    struct hp_code_module *jit;
+    hp_ranges ranges; // the value indexes `mappings`
+    HP_VEC(struct hp_mapping) mappings;
+};
+
+struct hp_task {
+    uint32_t tid;
+    uint32_t process; // an index into the processes
+    uint32_t row;     // in the profile's threads, plus one; 0 until it is sampled
+    bool alive;
+    const char *name;
+};
+
+struct hp_tasks {
+    struct hp_modules *modules;
+    HP_VEC(struct hp_process) processes;
+    HP_VEC(struct hp_task) tasks;
+    struct hp_map by_pid, by_tid;
+};
+
+// Follows mappings, names, forks and exits.
+void hp_tasks_apply(struct hp_tasks *tasks, const struct hp_event *event);
+
+// The process of a sample, valid until the next call here, and its thread's row in the profile.
+struct hp_process *hp_tasks_sampled(struct hp_tasks *tasks, const struct hp_event *event,
+                                    uint32_t *thread_row);
+
+// The module at `address`, or NULL. `*offset` is the offset in its file; in a JIT, the address.
+struct hp_code_module *hp_tasks_resolve(struct hp_tasks *tasks, struct hp_process *process,
+                                        uint64_t address, uint64_t *offset);
+
+void hp_tasks_deinit(struct hp_tasks *tasks);
+
+#endif

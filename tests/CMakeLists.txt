@@ -1,0 +1,27 @@
+hotprof_require(criterion criterion/criterion.h libcriterion-dev criterion)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support OBJECT ${support})
+target_link_libraries(test_support PUBLIC hp_base dep::criterion)
+target_compile_definitions(test_support PUBLIC
+  HP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HP_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# Each folder with *_test.c files is one test program. Its tests run one at a time, because many
+# measure shares of CPU time.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder ${entries})
+  file(GLOB cases CONFIGURE_DEPENDS ${folder}/*_test.c)
+  if(cases)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    add_executable(${folder}_tests ${sources})
+    target_link_libraries(${folder}_tests PRIVATE hp_all test_support)
+    add_dependencies(${folder}_tests hotprof)
+    add_test(NAME ${folder} COMMAND ${folder}_tests --jobs 1)
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 1500)
+  endif()
+endforeach()
+
+file(GLOB extras CONFIGURE_DEPENDS */build.cmake)
+foreach(extra ${extras})
+  include(${extra})
+endforeach()

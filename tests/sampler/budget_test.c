@@ -1,0 +1,67 @@
+// How locked memory and CPU time are shared out.
+#include "sampler/coverage.h"
+#include "sampler/ring_plan.h"
+#include "tests/support/shell.h"
+
+Test(ring_plan, fits_any_machine_and_limit)
+{
+    static const size_t limits_kb[] = {0, 64, 8192, 1 << 20};
+    static const unsigned rates[] = {1, 999, 4000, 100000};
+    for (size_t cpus = 1; cpus <= 1024; cpus *= 2) {
+        for (size_t i = 0; i < HP_COUNT(limits_kb) * HP_COUNT(rates); i++) {
+            size_t allowance = (cpus * 516 + limits_kb[i / HP_COUNT(rates)]) << 10;
+            unsigned rate = rates[i % HP_COUNT(rates)];
+            struct hp_ring_plan plan;
+            cr_assert(hp_ring_plan_make(allowance, cpus, rate, true, &plan));
+            cr_assert_leq(hp_ring_plan_locked_bytes(&plan, cpus), allowance);
+            for (int stream = 0; stream < HP_STREAM_COUNT; stream++)
+                cr_assert_eq(__builtin_popcountl(plan.ring_bytes[stream]), 1);
+            cr_assert(plan.stack_bytes % 8 == 0 &&
+                      plan.stack_bytes * 8 <= plan.ring_bytes[HP_STREAM_SAMPLES]);
+            cr_assert(rate > 999 || cpus > 256 || plan.stack_bytes >= 31 << 10);
+        }
+    }
+}
+
+Test(ring_plan, refuses_when_nothing_fits)
+{
+    struct hp_ring_plan plan;
+    cr_assert_not(hp_ring_plan_make(16 << 10, 2, 999, true, &plan));
+}
+
+Test(coverage, missing_time_is_split_by_cause)
+{
+    struct hp_coverage coverage = {.measures_time = true,
+                                   .is_clock = true,
+                                   .rate_hz = 1000,
+                                   .samples = 300,
+                                   .weight = 300000000,
+                                   .lost_samples = 100,
+                                   .cpu_seconds = 1,
+                                   .user_seconds = 0.6,
+                                   .system_seconds = 0.4,
+                                   .counters = 2000};
+    struct hp_event_totals totals = {0};
+    assert_near(hp_coverage_settle(&coverage, &totals), 1, 1e-9);
+    assert_near(totals.lost_weight / 1e9, 0.1, 1e-9);
+    assert_near(totals.kernel_unseen_weight / 1e9, 0.4, 1e-9);
+    assert_near(totals.unsampled_weight / 1e9, 0.2, 1e-9);
+}
+
+Test(coverage, user_cycles_cover_only_user_time)
+{
+    struct hp_coverage coverage = {.measures_time = true,
+                                   .rate_hz = 1000,
+                                   .samples = 400,
+                                   .weight = 1200000000,
+                                   .event_count = 1200000000,
+                                   .counting_seconds = 1,
+                                   .cpu_seconds = 1,
+                                   .user_seconds = 0.4,
+                                   .system_seconds = 0.6,
+                                   .counters = 2};
+    struct hp_event_totals totals = {0};
+    hp_coverage_settle(&coverage, &totals);
+    assert_near(coverage.weight * totals.seconds_per_weight, 0.4, 1e-9);
+    assert_near(totals.kernel_unseen_weight * totals.seconds_per_weight, 0.6, 1e-9);
+}
