@@ -12,11 +12,11 @@ static void check_failure(const char *command, int status, const char *message)
 
 Test(messages, bad_input_names_its_cause)
 {
-    shell_ok("echo >plain; printf '#!/no/such\\n' >script; chmod +x script");
+    shell_ok("echo >plain; printf '#!/no/such\\n' >orphan; chmod +x orphan");
     check_failure("hotprof ./absent", 127, "No such file");
     check_failure("hotprof ./plain", 126, "chmod +x");
-    check_failure("hotprof ./script", 127, "interpreter");
-    check_failure("hotprof script", 127, "write ./script");
+    check_failure("hotprof ./orphan", 127, "interpreter");
+    check_failure("hotprof orphan", 127, "write ./orphan");
     check_failure("hotprof -p 4194999", 1, "no running process has pid 4194999");
     check_failure("hotprof -e cycels touch ran", 125, "did you mean 'cycles'");
     check_failure("hotprof -o /no/such/file touch ran", 125, "cannot write");

@@ -41,7 +41,10 @@ void scratch_enter(void)
     setenv("SOURCE", HP_SOURCE_DIR, true);
     setenv("BUILD", HP_BUILD_DIR, true);
     setenv("WORKLOADS", HP_SOURCE_DIR "/tests/workloads", true);
-    setenv("AS_USER", geteuid() ? "" : "setpriv --reuid=65534 --regid=65534 --clear-groups", true);
+    // A user of its own, since one user's profilers share an allowance of locked memory.
+    HP_AUTO_FREE char *drop_root =
+        hp_format("setpriv --reuid=%d --regid=65534 --clear-groups", 50000 + getpid() % 10000);
+    setenv("AS_USER", geteuid() ? "" : drop_root, true);
     // A copy, because an ordinary user may not be able to reach the build directory.
     shell_ok("mkdir .bin && cp \"$BUILD/hotprof\" .bin/");
 }
