@@ -1,0 +1,27 @@
+// Which stored runs are wanted, and what a search gives back.
+#ifndef HP_STORE_FILTER_H
+#define HP_STORE_FILTER_H
+
+#include "profile/run.h"
+
+// Zero matches every run. Text is matched exactly.
+struct hp_run_filter {
+    const char *process;
+    const cJSON *labels;    // an object of strings, all of which a run must have
+    double max_age_seconds; // 0 or NaN for any age
+    const char *kind;       // record, collect, import, bench
+    bool with_profile;
+    // A member that the run's `sections` must have. topdown-profiler's runs match "topdown",
+    // although they have metrics only.
+    const char *section;
+    const char *metric; // a part of the name of a measured metric, ignoring ASCII case
+    size_t limit;       // 0 for all
+    bool with_metrics;  // also fill in `metrics` of the runs that are found
+};
+
+// Newest first. The runs are outlines: they have no profile, sections or warnings.
+typedef HP_VEC(struct hp_run *) hp_run_list;
+
+void hp_run_list_deinit(hp_run_list *runs);
+
+#endif
