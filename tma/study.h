@@ -1,0 +1,41 @@
+// One top-down measurement: what to count on this processor, and what the counts then mean.
+//
+//     struct hp_cpu cpu;
+//     HP_TRY(hp_cpu_identify(&cpu));
+//     HP_TRY(hp_tma_study_create(&cpu, (struct hp_tma_request){.level = 2}, &study));
+//     HP_TRY(hp_counters_open(hp_tma_study_groups(study), NULL, &counters));
+//     hp_counters_enable(counters, true);  ...  hp_counters_enable(counters, false);
+//     hp_counters_read(counters);
+//     cJSON *section = hp_tma_study_conclude(study, wall_seconds, warnings);
+#ifndef HP_TMA_STUDY_H
+#define HP_TMA_STUDY_H
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/pmu.h"
+
+struct hp_tma_request {
+    int level;        // 1 to 6
+    bool all_metrics; // also those outside the tree
+    bool system_wide;
+    bool beside_sampler; // a sampling event needs a counter too
+};
+
+struct hp_tma_study;
+
+// Fails with the cause if no model fits the processor, or if none of its tree can be counted.
+HP_MUST_USE struct hp_error *hp_tma_study_create(const struct hp_cpu *cpu,
+                                                 struct hp_tma_request request,
+                                                 struct hp_tma_study **out);
+void hp_tma_study_destroy(struct hp_tma_study *study);
+HP_DEFINE_CLEANUP(hp_tma_study, hp_tma_study_destroy)
+
+// What to count. The study owns the groups, and finds the counts in them.
+hp_counter_groups *hp_tma_study_groups(struct hp_tma_study *study);
+
+// The result as tma/section.h describes it, which the caller owns. Appends what limits it to the
+// array `warnings`, which may be NULL.
+HP_NEVER_NULL cJSON *hp_tma_study_conclude(const struct hp_tma_study *study, double wall_seconds,
+                                           cJSON *warnings);
+
+#endif
