@@ -1,17 +1,22 @@
-// The report on a run with a profile, whether it was just recorded or comes from elsewhere.
+// The report on a run, whether it was just recorded or comes from elsewhere.
 #ifndef HP_OPS_REPORT_REPORT_H
 #define HP_OPS_REPORT_REPORT_H
 
 #include "ops/op.h"
+#include "ops/report/params.h"
 
-extern const struct hp_param hp_param_top;
-
-// Fills the object `report`.
+// Fills the object `report`. Follows those of HP_REPORT_PARAMS that the call has. With "function"
+// the report has "function": {name, ..., "callers": [...], "callees": [...]}, with "tree" it has
+// "call_tree", and with "by" of "thread" it has "by_thread"; docs/reports.md lists the keys.
 HP_MUST_USE struct hp_error *hp_report_build(const struct hp_call *call, const struct hp_run *run,
                                              cJSON *report);
 
 // For a result with that report as its data, and the run.
-hp_renderer hp_report_write_text, hp_report_write_folded;
+hp_renderer hp_report_write_text, hp_report_write_csv, hp_report_write_folded,
+    hp_report_write_pprof;
+
+// For any result with a run, which need not have a profile.
+hp_renderer hp_report_write_html;
 
 #define HP_REPORT_RENDERERS                                                                        \
     [HP_FORMAT_TEXT] = hp_report_write_text, [HP_FORMAT_FOLDED] = hp_report_write_folded

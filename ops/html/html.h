@@ -1,0 +1,17 @@
+// One self-contained HTML page, which makes no request. For a single run, with a profile or
+// without, use the renderer hp_report_write_html (ops/report/report.h).
+#ifndef HP_OPS_HTML_HTML_H
+#define HP_OPS_HTML_HTML_H
+
+#include "ops/op.h"
+#include "profile/selection.h"
+
+// Draws each part that `report` has, and a flame graph of `selection` unless that is NULL.
+void hp_html_write_run(const struct hp_run *run, const cJSON *report,
+                       const struct hp_selection *selection, FILE *out);
+
+// A differential flame graph of `result->baseline` (A) against `result->run` (B), in time, under
+// the verdict and the changed functions of the comparison's data.
+hp_renderer hp_html_write_comparison;
+
+#endif
