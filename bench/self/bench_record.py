@@ -8,7 +8,8 @@ from measure import (BUILD, COMPILE_REGEX, HOTPROF, Command, Result, output, pai
                      record, seconds)
 
 SPINNER = BUILD / "self_gap_spinner"
-PERF_RECORD: Command = ["perf", "record", "-q", "-e", "cpu-clock", "--call-graph", "dwarf"]
+PERF_RECORD: Command = ["perf", "record", "-q", "-e", "cpu-clock", "--call-graph", "dwarf",
+                        "-o", "perf.data"]
 
 
 def time_taken(rate: str, threads: str) -> Iterator[Result]:
@@ -32,7 +33,7 @@ def run() -> Iterator[Result]:
     for rate, threads in ("999", "1"), ("9973", "1"), ("999", "2"):
         yield from time_taken(rate, threads)
     yield paired("hotprof true / perf record -- true", lambda: seconds([HOTPROF, "true"]),
-                 lambda: seconds(["perf", "record", "--", "true"]), 7, 0.1)
+                 lambda: seconds(["perf", "record", "-o", "perf.data", "--", "true"]), 7, 0.1)
     yield Result("ms from the exit of clang++ to the report",
                  statistics.median(report_delay_ms() for _ in range(3)), 200, "median of 3")
 

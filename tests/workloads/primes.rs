@@ -2,7 +2,11 @@
 mod sieve {
     #[inline(never)]
     pub fn count_primes(limit: u64) -> usize {
-        (2..limit).filter(|n| (2..*n).take_while(|d| d * d <= *n).all(|d| n % d != 0)).count()
+        let mut count = 0;
+        for n in 2..limit {
+            count += (2..n).take_while(|d| d * d <= n).all(|d| n % d != 0) as usize;
+        }
+        count
     }
 }
 
