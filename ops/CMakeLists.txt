@@ -1,1 +1,1 @@
-hotprof_folder(hp_sampler hp_symbolize)
+hotprof_folder(hp_sampler hp_symbolize hp_store)

@@ -34,7 +34,8 @@ struct hp_run {
     bool system_wide;
     enum hp_ending ending;
     int ending_code;
-    bool stored; // it is in the database, where its id finds it
+    bool labelled; // it has its automatic labels, which describe where it was made
+    bool stored;   // it is in the database, where its id finds it
 
     // How samples were taken; 0 if unknown.
     unsigned rate_hz, stack_bytes;

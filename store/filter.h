@@ -9,6 +9,7 @@ struct hp_run_filter {
     const char *process;
     const cJSON *labels;    // an object of strings, all of which a run must have
     double max_age_seconds; // 0 or NaN for any age
+    double min_age_seconds; // likewise
     const char *kind;       // record, collect, import, bench
     bool with_profile;
     // A member that the run's `sections` must have. topdown-profiler's runs match "topdown",
@@ -23,5 +24,8 @@ struct hp_run_filter {
 typedef HP_VEC(struct hp_run *) hp_run_list;
 
 void hp_run_list_deinit(hp_run_list *runs);
+
+// The time since the epoch at which a run of this age started; 0 for NaN.
+int64_t hp_time_ago_ns(double seconds);
 
 #endif

@@ -27,8 +27,9 @@ struct hp_run_filter hp_runs_filter(const cJSON *args);
 // and gains a warning that says so; call this before building the report.
 void hp_runs_keep(const struct hp_call *call, struct hp_run *run);
 
-// Loads the run with this id or unique prefix. For "last" or NULL, it loads the newest that matches
-// `filter`, which may be NULL and has no bearing on an id. HP_ERROR_NOT_FOUND if there is none.
+// Loads the run with this id or unique prefix. For "last" or NULL, it loads the last stored that
+// matches `filter`, which may be NULL and has no bearing on an id. HP_ERROR_NOT_FOUND if there is
+// none.
 HP_MUST_USE struct hp_error *hp_runs_load(const struct hp_call *call, const char *name,
                                           const struct hp_run_filter *filter, struct hp_run **out);
 
@@ -43,11 +44,5 @@ HP_MUST_USE struct hp_error *hp_runs_find(const struct hp_call *call,
 // Adds the keys of a row of `list`: run_id, started_at, process_name, level, duration, labels,
 // kind, command and cpu_seconds.
 void hp_runs_describe(const struct hp_run *run, cJSON *row);
-
-// Whether a file that starts with these bytes is one that hp_runs_keep() saved.
-bool hp_runs_is_saved_file(const void *start, size_t size);
-
-// The run keeps its id and labels. Keeping a run that is already stored replaces it.
-HP_MUST_USE struct hp_error *hp_runs_read_saved_file(const char *path, struct hp_run **out);
 
 #endif

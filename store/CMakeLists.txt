@@ -1,0 +1,6 @@
+hotprof_require(libpq libpq-fe.h libpq-dev)
+hotprof_require(sqlite sqlite3.h libsqlite3-dev sqlite3)
+if(NOT TARGET dep::zstd)
+  hotprof_require(zstd zstd.h libzstd-dev zstd)
+endif()
+hotprof_folder(hp_profile dep::libpq dep::sqlite dep::zstd)

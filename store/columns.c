@@ -1,0 +1,128 @@
+#include "store/columns.h"
+
+enum {
+    VARINT_MOST_BYTES = 10,
+    MOST_ROWS = 1 << 26
+};
+
+void hp_put(hp_bytes *out, const void *bytes, size_t size)
+{
+    HP_RESERVE(*out, out->count + size);
+    if (size)
+        memcpy(out->items + out->count, bytes, size);
+    out->count += size;
+}
+
+void hp_put_varint(hp_bytes *out, uint64_t value)
+{
+    HP_RESERVE(*out, out->count + VARINT_MOST_BYTES);
+    for (; value >= 0x80; value >>= 7)
+        out->items[out->count++] = value | 0x80;
+    out->items[out->count++] = value;
+}
+
+void hp_put_block(hp_bytes *out, const void *bytes, size_t size)
+{
+    hp_put_varint(out, size);
+    hp_put(out, bytes, size);
+}
+
+struct hp_cursor hp_take_block(struct hp_cursor *cursor)
+{
+    uint64_t size = hp_take_varint(cursor);
+    const void *bytes = hp_take(cursor, size);
+    return hp_cursor_over(bytes, bytes ? size : 0);
+}
+
+static bool holds_strings(const struct hp_column *column)
+{
+    return column->type == HP_COLUMN_INTERNED || column->type == HP_COLUMN_OWNED;
+}
+
+// Zigzag coding keeps small negative differences small.
+static uint64_t zigzag(uint64_t difference)
+{
+    return difference << 1 ^ -(difference >> 63);
+}
+
+static uint64_t unzigzag(uint64_t coded)
+{
+    return coded >> 1 ^ -(coded & 1);
+}
+
+void hp_columns_write(const struct hp_layout *layout, const void *rows, size_t count,
+                      struct hp_string_table *strings, hp_bytes *out)
+{
+    hp_put_varint(out, count);
+    HP_AUTO_VEC hp_bytes cells = {0};
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const struct hp_column *column = &layout->columns[i];
+        cells.count = 0;
+        for (uint64_t row = 0, previous = 0; row < count; row++) {
+            const void *field = (const char *)rows + row * layout->row_size + column->offset;
+            uint64_t value = 0;
+            if (holds_strings(column))
+                value = hp_string_id(hp_intern(strings, *(const char *const *)field));
+            else
+                memcpy(&value, field, column->size);
+            hp_put_varint(&cells,
+                          column->type == HP_COLUMN_PLAIN ? value : zigzag(value - previous));
+            previous = value;
+        }
+        hp_put_block(out, cells.items, cells.count);
+    }
+}
+
+static bool set_string(const struct hp_column *column, uint64_t id,
+                       struct hp_column_strings *strings, const char **field)
+{
+    if (id >= strings->by_id.count)
+        return false;
+    struct hp_column_string *string = &strings->by_id.items[id];
+    if (column->type == HP_COLUMN_INTERNED) {
+        if (!string->interned)
+            string->interned = hp_intern(strings->table, string->text);
+        *field = string->interned;
+        return true;
+    }
+    if (__builtin_sub_overflow(strings->owned_budget_bytes, strlen(string->text) + 1,
+                               &strings->owned_budget_bytes))
+        return false;
+    *field = hp_strdup(string->text);
+    return true;
+}
+
+static bool set_number(const struct hp_column *column, uint64_t value, void *field)
+{
+    bool fits = column->size == sizeof(value) || !(value >> 8 * column->size);
+    if (!fits || (column->limit && value >= column->limit))
+        return false;
+    memcpy(field, &value, column->size);
+    return true;
+}
+
+struct hp_error *hp_columns_read(const struct hp_layout *layout, struct hp_cursor bytes,
+                                 struct hp_column_strings *strings, void **rows, size_t *count)
+{
+    uint64_t wanted = hp_take_varint(&bytes);
+    if (wanted > bytes.left || wanted > MOST_ROWS)
+        return hp_error_create(HP_ERROR_CORRUPT, "too many %s", layout->name);
+    *rows = hp_alloc(wanted + 1, layout->row_size);
+    *count = wanted;
+
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const struct hp_column *column = &layout->columns[i];
+        bool present = bytes.left, valid = true;
+        struct hp_cursor cells = present ? hp_take_block(&bytes) : bytes;
+        for (uint64_t row = 0, value = 0; row < wanted && valid; row++) {
+            void *field = (char *)*rows + row * layout->row_size + column->offset;
+            uint64_t coded = present ? hp_take_varint(&cells) : 0;
+            value = column->type == HP_COLUMN_PLAIN ? coded : value + unzigzag(coded);
+            valid = holds_strings(column) ? set_string(column, value, strings, field)
+                                          : set_number(column, value, field);
+        }
+        if (!valid || cells.overrun || cells.left || bytes.overrun)
+            return hp_error_create(HP_ERROR_CORRUPT, "bad column %zu of its %s", i, layout->name);
+    }
+    return NULL;
+}

@@ -1,0 +1,324 @@
+// Part numbers and the order of columns are stored data: add at the end, and never reuse one.
+#include "store/payload.h"
+
+#include <math.h>
+
+#include "store/blob.h"
+
+enum part {
+    PART_STRINGS,
+    PART_RUN,
+    PART_METRICS,
+    PART_EVENTS, // from here to the samples, only if there is a profile
+    PART_MODULES,
+    PART_FUNCTIONS,
+    PART_FRAMES,
+    PART_LOCATIONS,
+    PART_STACKS,
+    PART_THREADS,
+    PART_SAMPLES,
+    PART_COUNT
+};
+
+// The one row of PART_RUN: a run's plain fields, and as text those that are not plain.
+struct head {
+    struct hp_run run;
+    char *id, *labels, *warnings, *sections;
+};
+
+static const struct hp_column head_columns[] = {
+    HP_COLUMN(head, id, OWNED),
+    HP_COLUMN(head, run.kind, OWNED),
+    HP_COLUMN(head, run.command, OWNED),
+    HP_COLUMN(head, run.process_name, OWNED),
+    HP_COLUMN(head, run.started_ns, PLAIN, .limit = INT64_MAX),
+    HP_COLUMN(head, run.wall_seconds, PLAIN),
+    HP_COLUMN(head, run.cpu_seconds, PLAIN),
+    HP_COLUMN(head, run.system_wide, PLAIN, .limit = 2),
+    HP_COLUMN(head, run.ending, PLAIN, .limit = HP_ENDING_INTERRUPTED + 1),
+    HP_COLUMN(head, run.ending_code, PLAIN),
+    HP_COLUMN(head, run.rate_hz, PLAIN),
+    HP_COLUMN(head, run.stack_bytes, PLAIN),
+    HP_COLUMN(head, labels, OWNED),
+    HP_COLUMN(head, warnings, OWNED),
+    HP_COLUMN(head, sections, OWNED),
+};
+static const struct hp_column hp_metric_columns[] = {
+    HP_COLUMN(hp_metric, name, OWNED),
+    HP_COLUMN(hp_metric, unit, OWNED),
+    HP_COLUMN(hp_metric, value, PLAIN),
+};
+static const struct hp_column hp_event_totals_columns[] = {
+    HP_COLUMN(hp_event_totals, name, INTERNED),
+    HP_COLUMN(hp_event_totals, seconds_per_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, lost_samples, PLAIN),
+    HP_COLUMN(hp_event_totals, lost_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, kernel_unseen_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, unsampled_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, too_deep_weight, PLAIN),
+};
+static const struct hp_column hp_module_columns[] = {
+    HP_COLUMN(hp_module, name, INTERNED),
+    HP_COLUMN(hp_module, path, INTERNED),
+    HP_COLUMN(hp_module, build_id, INTERNED),
+    HP_COLUMN(hp_module, mtime_ns, PLAIN),
+    HP_COLUMN(hp_module, size, PLAIN),
+    HP_COLUMN(hp_module, kind, PLAIN, .limit = HP_MODULE_UNKNOWN + 1),
+    HP_COLUMN(hp_module, gap, PLAIN, .limit = HP_GAP_UNMAPPED + 1),
+};
+static const struct hp_column hp_function_columns[] = {
+    HP_COLUMN(hp_function, name, INTERNED), HP_COLUMN(hp_function, signature, INTERNED),
+    HP_COLUMN(hp_function, file, INTERNED), HP_COLUMN(hp_function, line, PLAIN),
+    HP_COLUMN(hp_function, module, PLAIN),  HP_COLUMN(hp_function, unnamed, PLAIN, .limit = 2),
+};
+static const struct hp_column hp_frame_columns[] = {
+    HP_COLUMN(hp_frame, file, INTERNED),
+    HP_COLUMN(hp_frame, line, PLAIN),
+    HP_COLUMN(hp_frame, function, DELTA),
+};
+static const struct hp_column hp_location_columns[] = {
+    HP_COLUMN(hp_location, module, PLAIN),
+    HP_COLUMN(hp_location, address, DELTA),
+    HP_COLUMN(hp_location, first_frame, DELTA),
+    HP_COLUMN(hp_location, frame_count, PLAIN),
+};
+static const struct hp_column hp_stack_node_columns[] = {
+    HP_COLUMN(hp_stack_node, parent, DELTA),
+    HP_COLUMN(hp_stack_node, location, DELTA),
+};
+static const struct hp_column hp_thread_columns[] = {
+    HP_COLUMN(hp_thread, pid, DELTA),
+    HP_COLUMN(hp_thread, tid, DELTA),
+    HP_COLUMN(hp_thread, name, INTERNED),
+    HP_COLUMN(hp_thread, process_name, INTERNED),
+};
+static const struct hp_column hp_sample_columns[] = {
+    HP_COLUMN(hp_sample, event, PLAIN),  HP_COLUMN(hp_sample, thread, PLAIN),
+    HP_COLUMN(hp_sample, stack, DELTA),  HP_COLUMN(hp_sample, count, PLAIN),
+    HP_COLUMN(hp_sample, weight, PLAIN),
+};
+
+#define LAYOUT(name, row)                                                                          \
+    {                                                                                              \
+        name, sizeof(struct row), row##_columns, HP_COUNT(row##_columns)                           \
+    }
+
+static const struct hp_layout layouts[PART_COUNT] = {
+    [PART_RUN] = LAYOUT("description", head),
+    [PART_METRICS] = LAYOUT("metrics", hp_metric),
+    [PART_EVENTS] = LAYOUT("events", hp_event_totals),
+    [PART_MODULES] = LAYOUT("modules", hp_module),
+    [PART_FUNCTIONS] = LAYOUT("functions", hp_function),
+    [PART_FRAMES] = LAYOUT("frames", hp_frame),
+    [PART_LOCATIONS] = LAYOUT("locations", hp_location),
+    [PART_STACKS] = LAYOUT("stacks", hp_stack_node),
+    [PART_THREADS] = LAYOUT("threads", hp_thread),
+    [PART_SAMPLES] = LAYOUT("samples", hp_sample),
+};
+
+#define PROFILE_TABLES(X)                                                                          \
+    X(PART_EVENTS, events)                                                                         \
+    X(PART_MODULES, modules)                                                                       \
+    X(PART_FUNCTIONS, functions)                                                                   \
+    X(PART_FRAMES, frames)                                                                         \
+    X(PART_LOCATIONS, locations)                                                                   \
+    X(PART_STACKS, stacks)                                                                         \
+    X(PART_THREADS, threads)                                                                       \
+    X(PART_SAMPLES, samples)
+
+struct writer {
+    hp_bytes payload;
+    struct hp_string_table strings;
+};
+
+static void write_part(struct writer *writer, enum part part, const hp_bytes *bytes)
+{
+    hp_put_varint(&writer->payload, part);
+    hp_put_block(&writer->payload, bytes->items, bytes->count);
+}
+
+static void write_table(struct writer *writer, enum part part, const void *rows, size_t count)
+{
+    HP_AUTO_VEC hp_bytes bytes = {0};
+    hp_columns_write(&layouts[part], rows, count, &writer->strings, &bytes);
+    write_part(writer, part, &bytes);
+}
+
+// Not hp_json_print(), which would alter bytes that are not UTF-8.
+static char *raw_json(const cJSON *json)
+{
+    return hp_allocated(cJSON_PrintUnformatted(json));
+}
+
+hp_bytes hp_payload_write(const struct hp_run *run)
+{
+    struct writer writer = {0};
+    // String 0 is empty, because that is what an absent column stands for.
+    __attribute__((unused)) const char *first = hp_intern(&writer.strings, "");
+    HP_AUTO_FREE char *id = hp_strdup(run->id), *labels = raw_json(run->labels),
+                      *warnings = raw_json(run->warnings), *sections = raw_json(run->sections);
+    write_table(&writer, PART_RUN, &(struct head){*run, id, labels, warnings, sections}, 1);
+    write_table(&writer, PART_METRICS, run->metrics.items, run->metrics.count);
+    if (run->profile) {
+#define WRITE(part, table)                                                                         \
+    write_table(&writer, part, run->profile->table.items, run->profile->table.count);
+        PROFILE_TABLES(WRITE)
+    }
+
+    HP_AUTO_VEC hp_bytes strings = {0};
+    HP_EACH (string, writer.strings.by_id)
+        hp_put(&strings, *string, strlen(*string) + 1);
+    write_part(&writer, PART_STRINGS, &strings);
+    hp_string_table_deinit(&writer.strings);
+    return writer.payload;
+}
+
+struct reader {
+    struct hp_cursor parts[PART_COUNT];
+    struct hp_column_strings strings;
+};
+
+static void reader_deinit(struct reader *reader)
+{
+    free(reader->strings.by_id.items);
+}
+
+// Replaces the items of `vec`.
+#define READ_TABLE(reader, part, vec)                                                              \
+    ({                                                                                             \
+        void *rows_ = NULL;                                                                        \
+        size_t count_ = 0;                                                                         \
+        struct hp_error *error_ = hp_columns_read(&layouts[part], (reader)->parts[part],           \
+                                                  &(reader)->strings, &rows_, &count_);            \
+        free((vec).items);                                                                         \
+        (vec).items = rows_;                                                                       \
+        (vec).count = (vec).capacity = count_;                                                     \
+        error_;                                                                                    \
+    })
+
+static struct hp_error *bad(const char *what)
+{
+    return hp_error_create(HP_ERROR_CORRUPT, "bad %s", what);
+}
+
+static struct hp_error *split_parts(struct hp_cursor payload, struct reader *reader)
+{
+    while (payload.left) {
+        uint64_t part = hp_take_varint(&payload);
+        struct hp_cursor bytes = hp_take_block(&payload);
+        if (part < PART_COUNT)
+            reader->parts[part] = bytes;
+    }
+    struct hp_cursor *strings = &reader->parts[PART_STRINGS];
+    while (strings->left && reader->strings.by_id.count < HP_BLOB_MOST_BYTES / 16)
+        HP_PUSH(reader->strings.by_id, {.text = hp_take_string(strings)});
+    return payload.overrun || strings->overrun || strings->left ? bad("list of parts") : NULL;
+}
+
+static bool holds_only_strings(const cJSON *container)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, container)
+        if (!cJSON_IsString(item))
+            return false;
+    return true;
+}
+
+typedef HP_VEC(struct head) heads;
+
+static void heads_deinit(heads *rows)
+{
+    HP_EACH (head, *rows) {
+        hp_run_destroy(hp_memdup(&head->run, sizeof(head->run)));
+        free(head->id);
+        free(head->labels);
+        free(head->warnings);
+        free(head->sections);
+    }
+    free(rows->items);
+}
+
+static struct hp_error *read_head(struct reader *reader, struct hp_run *run)
+{
+    HP_SCOPED(heads_deinit) heads rows = {0};
+    HP_TRY(READ_TABLE(reader, PART_RUN, rows));
+    if (rows.count != 1)
+        return bad("description");
+    struct head *head = rows.items;
+    *run = head->run;
+    head->run = (struct hp_run){0};
+
+    if (!*head->id || strlen(head->id) >= sizeof(run->id) ||
+        head->id[strspn(head->id, "0123456789abcdef-")])
+        return bad("id");
+    memcpy(run->id, head->id, strlen(head->id));
+    run->labels = cJSON_Parse(head->labels);
+    run->warnings = cJSON_Parse(head->warnings);
+    run->sections = cJSON_Parse(head->sections);
+    if (!cJSON_IsObject(run->labels) || !holds_only_strings(run->labels))
+        return bad("labels");
+    if (!cJSON_IsArray(run->warnings) || !holds_only_strings(run->warnings))
+        return bad("warnings");
+    return cJSON_IsObject(run->sections) ? NULL : bad("sections");
+}
+
+static struct hp_error *check_code(const struct hp_profile *profile)
+{
+    HP_EACH (function, profile->functions)
+        if (function->module >= profile->modules.count)
+            return bad("function");
+    HP_EACH (frame, profile->frames)
+        if (frame->function >= profile->functions.count)
+            return bad("frame");
+    HP_EACH (location, profile->locations)
+        if (location->module >= profile->modules.count || !location->frame_count ||
+            (uint64_t)location->first_frame + location->frame_count > profile->frames.count)
+            return bad("location");
+    return NULL;
+}
+
+static struct hp_error *check_samples(const struct hp_profile *profile)
+{
+    if (!profile->events.count || profile->stacks.count < HP_STACK_ROOTS)
+        return bad("profile");
+    HP_EACH (event, profile->events)
+        if (!isfinite(event->seconds_per_weight))
+            return bad("event");
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        const struct hp_stack_node *node = &profile->stacks.items[i];
+        if (i < HP_STACK_ROOTS ? node->parent != i || node->location
+                               : node->parent >= i || node->location >= profile->locations.count)
+            return bad("stack");
+    }
+    HP_EACH (sample, profile->samples)
+        if (sample->event >= profile->events.count || sample->thread >= profile->threads.count ||
+            sample->stack < HP_STACK_ROOTS || sample->stack >= profile->stacks.count)
+            return bad("sample");
+    return NULL;
+}
+
+static struct hp_error *read_profile(struct reader *reader, struct hp_profile *profile)
+{
+    reader->strings.table = &profile->strings;
+#define READ(part, table) HP_TRY(READ_TABLE(reader, part, profile->table));
+    PROFILE_TABLES(READ)
+    HP_TRY(check_code(profile));
+    return check_samples(profile);
+}
+
+struct hp_error *hp_payload_read(const void *bytes, size_t size, struct hp_run **out)
+{
+    HP_SCOPED(reader_deinit)
+    struct reader reader = {.strings.owned_budget_bytes = HP_BLOB_MOST_BYTES};
+    HP_AUTO(hp_run) struct hp_run *run = HP_NEW(struct hp_run);
+    HP_TRY(split_parts(hp_cursor_over(bytes, size), &reader));
+    HP_TRY(read_head(&reader, run));
+    HP_TRY(READ_TABLE(&reader, PART_METRICS, run->metrics));
+    if (reader.parts[PART_EVENTS].left) {
+        run->profile = hp_profile_create();
+        HP_TRY(read_profile(&reader, run->profile));
+    }
+    run->labelled = true;
+    *out = HP_MOVE(run);
+    return NULL;
+}

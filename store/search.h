@@ -1,0 +1,20 @@
+// Finding runs in hotprof's own tables, at a cost that follows the answer and not the database.
+#ifndef HP_STORE_SEARCH_H
+#define HP_STORE_SEARCH_H
+
+#include "store/filter.h"
+#include "store/sql.h"
+
+// Appends outlines to `out`, the latest to start first.
+HP_MUST_USE struct hp_error *hp_search_runs(const struct hp_sql *sql,
+                                            const struct hp_run_filter *filter, hp_run_list *out);
+
+// The same search, giving only a column of ids.
+HP_MUST_USE struct hp_error *hp_search_ids(const struct hp_sql *sql,
+                                           const struct hp_run_filter *filter, struct hp_rows *out);
+
+// The one row (id, stored_ns) of the matching run that was stored last, or no row.
+HP_MUST_USE struct hp_error *
+hp_search_last(const struct hp_sql *sql, const struct hp_run_filter *filter, struct hp_rows *out);
+
+#endif

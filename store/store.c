@@ -1,0 +1,245 @@
+#include "store/store.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "store/blob.h"
+#include "store/insert.h"
+#include "store/place.h"
+#include "store/schema.h"
+#include "store/search.h"
+#include "store/topdown_tables.h"
+
+struct hp_store {
+    struct hp_sql sql;
+    char *name;
+    bool has_own_tables;
+};
+
+static struct hp_error *named(const struct hp_store *store, struct hp_error *error)
+{
+    return hp_error_context(error, "database '%s'", store->name);
+}
+
+struct hp_error *hp_store_open(const char *database, bool create, struct hp_store **out)
+{
+    struct hp_place place;
+    HP_TRY(hp_place_choose(database, &place));
+    HP_AUTO_FREE char *address = place.address;
+    HP_AUTO(hp_store) struct hp_store *store = HP_NEW(struct hp_store);
+    store->sql.driver = place.driver;
+    store->name = place.driver->describe(address);
+    HP_TRY(named(store, place.driver->open(address, create, &store->sql.connection)));
+    if (store->sql.connection)
+        HP_TRY(named(store, hp_schema_prepare(&store->sql, create, &store->has_own_tables)));
+    *out = HP_MOVE(store);
+    return NULL;
+}
+
+void hp_store_close(struct hp_store *store)
+{
+    if (!store)
+        return;
+    if (store->sql.connection)
+        store->sql.driver->close(store->sql.connection);
+    free(store->name);
+    free(store);
+}
+
+const char *hp_store_name(const struct hp_store *store)
+{
+    return store->name;
+}
+
+static struct hp_error *has_topdown_tables(const struct hp_store *store, bool *out)
+{
+    *out = false;
+    return store->sql.connection ? hp_topdown_tables_present(&store->sql, out) : NULL;
+}
+
+struct hp_error *hp_store_put(struct hp_store *store, struct hp_run *const *runs, size_t count)
+{
+    return named(store, hp_insert_runs(&store->sql, runs, count));
+}
+
+// Both lists are newest first. Takes their runs.
+static void merge(hp_run_list *own, hp_run_list *theirs, size_t limit, hp_run_list *out)
+{
+    for (size_t a = 0, b = 0;
+         a + b < own->count + theirs->count && (!limit || out->count < limit);) {
+        bool take_own = b == theirs->count || (a < own->count && own->items[a]->started_ns >=
+                                                                     theirs->items[b]->started_ns);
+        struct hp_run **next = take_own ? &own->items[a++] : &theirs->items[b++];
+        HP_PUSH(*out, HP_MOVE(*next));
+    }
+}
+
+static struct hp_error *find_theirs(const struct hp_store *store,
+                                    const struct hp_run_filter *filter, hp_run_list *out)
+{
+    bool present = false;
+    HP_TRY(has_topdown_tables(store, &present));
+    return present ? hp_topdown_tables_find(&store->sql, filter, out) : NULL;
+}
+
+struct hp_error *hp_store_find(struct hp_store *store, const struct hp_run_filter *filter,
+                               hp_run_list *out)
+{
+    *out = (hp_run_list){0};
+    HP_SCOPED(hp_run_list_deinit) hp_run_list own = {0}, theirs = {0};
+    if (store->has_own_tables)
+        HP_TRY(named(store, hp_search_runs(&store->sql, filter, &own)));
+    HP_TRY(named(store, find_theirs(store, filter, &theirs)));
+    merge(&own, &theirs, filter->limit, out);
+    return NULL;
+}
+
+static struct hp_run_ref ref_to(const char *id, bool read_only)
+{
+    struct hp_run_ref ref = {.read_only = read_only};
+    snprintf(ref.id, sizeof(ref.id), "%s", id);
+    return ref;
+}
+
+struct hp_error *hp_store_find_own_refs(struct hp_store *store, const struct hp_run_filter *filter,
+                                        hp_run_refs *out)
+{
+    HP_SCOPED(hp_rows_deinit) struct hp_rows ids = {0};
+    if (store->has_own_tables)
+        HP_TRY(named(store, hp_search_ids(&store->sql, filter, &ids)));
+    HP_EACH (id, ids.cells)
+        HP_PUSH(*out, ref_to(id->text, false));
+    return NULL;
+}
+
+static struct hp_error *resolve_last(const struct hp_store *store, struct hp_run_filter filter,
+                                     struct hp_run_ref *out)
+{
+    filter.limit = 1;
+    filter.with_metrics = false;
+    HP_SCOPED(hp_rows_deinit) struct hp_rows own = {0};
+    HP_SCOPED(hp_run_list_deinit) hp_run_list theirs = {0};
+    if (store->has_own_tables)
+        HP_TRY(named(store, hp_search_last(&store->sql, &filter, &own)));
+    HP_TRY(named(store, find_theirs(store, &filter, &theirs)));
+    if (theirs.count && (!own.count || theirs.items[0]->started_ns > hp_row(&own, 0)[1].integer))
+        *out = ref_to(theirs.items[0]->id, true);
+    else if (own.count)
+        *out = ref_to(hp_row(&own, 0)[0].text, false);
+    else
+        return hp_error_hint(hp_error_create(HP_ERROR_NOT_FOUND, "no %s is stored in '%s'",
+                                             filter.process || cJSON_GetArraySize(filter.labels)
+                                                 ? "matching run"
+                                             : filter.with_profile           ? "run with samples"
+                                             : filter.section || filter.kind ? "run of that kind"
+                                                                             : "run",
+                                             store->name),
+                             "`hotprof PROGRAM` makes one, and `hotprof list` shows them");
+    return NULL;
+}
+
+static struct hp_error *not_found(const struct hp_store *store, const char *name)
+{
+    return hp_error_hint(
+        hp_error_create(HP_ERROR_NOT_FOUND, "run '%.64s' not found in '%s'", name, store->name),
+        "`hotprof list` shows the stored runs");
+}
+
+// Two of each source are enough to tell whether a prefix is unique.
+static struct hp_error *find_prefix(const struct hp_store *store, const char *prefix,
+                                    hp_run_refs *out)
+{
+    HP_SCOPED(hp_rows_deinit) struct hp_rows rows = {0};
+    HP_AUTO_FREE char *beyond = hp_format("%s~", prefix);
+    if (store->has_own_tables)
+        HP_TRY(hp_sql_query(
+            &store->sql, "SELECT id FROM hotprof_runs WHERE id >= ? AND id < ? ORDER BY id LIMIT 2",
+            HP_VALUES(HP_TEXT(prefix), HP_TEXT(beyond)), &rows));
+    HP_EACH (id, rows.cells)
+        HP_PUSH(*out, ref_to(id->text, false));
+
+    bool present = false;
+    HP_TRY(has_topdown_tables(store, &present));
+    if (!present)
+        return NULL;
+    HP_TRY(hp_topdown_tables_ids(&store->sql, prefix, 2, &rows));
+    HP_EACH (id, rows.cells)
+        HP_PUSH(*out, ref_to(id->text, true));
+    return NULL;
+}
+
+struct hp_error *hp_store_resolve(struct hp_store *store, const char *name,
+                                  const struct hp_run_filter *filter, struct hp_run_ref *out)
+{
+    HP_AUTO_FREE char *copy = hp_strdup(name ? name : "last");
+    char *prefix = hp_trim(copy);
+    for (char *c = prefix; *c; c++)
+        *c = tolower((unsigned char)*c);
+    if (hp_equal(prefix, "last"))
+        return resolve_last(store, filter ? *filter : (struct hp_run_filter){0}, out);
+
+    HP_AUTO_VEC hp_run_refs found = {0};
+    if (*prefix)
+        HP_TRY(named(store, find_prefix(store, prefix, &found)));
+    HP_EACH (ref, found) {
+        if (found.count == 1 || hp_equal(ref->id, prefix)) {
+            *out = *ref;
+            return NULL;
+        }
+    }
+    if (found.count < 2)
+        return not_found(store, name);
+    return hp_error_hint(hp_error_create(HP_ERROR_FAILED,
+                                         "'%s' is ambiguous: it starts the ids of %s and %s",
+                                         prefix, found.items[0].id, found.items[1].id),
+                         "give more of the id");
+}
+
+static struct hp_error *load_own(const struct hp_store *store, const char *id, struct hp_run **out)
+{
+    HP_SCOPED(hp_rows_deinit) struct hp_rows rows = {0};
+    HP_TRY(hp_sql_query(&store->sql,
+                        "SELECT data FROM hotprof_blobs JOIN hotprof_runs ON run = serial"
+                        " WHERE id = ?",
+                        &HP_TEXT(id), &rows));
+    if (!rows.count)
+        return NULL;
+    const struct hp_value *blob = hp_row(&rows, 0);
+    return hp_error_context(hp_blob_decode(blob->text, blob->size, out), "run %s", id);
+}
+
+struct hp_error *hp_store_load(struct hp_store *store, const struct hp_run_ref *ref,
+                               struct hp_run **out)
+{
+    struct hp_run *run = NULL;
+    HP_TRY(named(store, ref->read_only ? hp_topdown_tables_load(&store->sql, ref->id, &run)
+                                       : load_own(store, ref->id, &run)));
+    if (!run)
+        return not_found(store, ref->id);
+    run->stored = true;
+    *out = run;
+    return NULL;
+}
+
+static struct hp_error *delete_runs(const struct hp_sql *sql, const hp_values *ids)
+{
+    HP_TRY(hp_sql_script(sql, sql->driver->begin_writing));
+    for (size_t first = 0; first < ids->count; first += HP_SQL_BATCH_ROWS) {
+        HP_SCOPED(hp_statement_deinit) struct hp_statement statement = {0};
+        hp_statement_add(&statement, "DELETE FROM hotprof_runs WHERE id IN ", NULL);
+        hp_statement_add_tuple(&statement, ids->items + first,
+                               HP_MIN(ids->count - first, HP_SQL_BATCH_ROWS));
+        HP_TRY(hp_sql_run(sql, &statement, NULL));
+    }
+    return NULL;
+}
+
+struct hp_error *hp_store_delete(struct hp_store *store, const hp_run_refs *refs)
+{
+    HP_AUTO_VEC hp_values ids = {0};
+    HP_EACH (ref, *refs)
+        HP_PUSH(ids, HP_TEXT(ref->id));
+    if (!ids.count)
+        return NULL;
+    return named(store, hp_sql_finish(&store->sql, delete_runs(&store->sql, &ids)));
+}

@@ -1,0 +1,72 @@
+#include "store/terms.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum fact {
+    FACT_ANY,
+    FACT_PROCESS,
+    FACT_KIND,
+    FACT_PROFILE,
+    FACT_SECTION,
+    FACT_LABEL
+};
+
+static void add(hp_terms *terms, enum fact fact, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    int64_t term = XXH64(value, strlen(value), XXH64(name, strlen(name), fact));
+    HP_PUSH(*terms, term);
+}
+
+static void add_labels(hp_terms *terms, const cJSON *labels)
+{
+    const cJSON *label;
+    cJSON_ArrayForEach (label, labels)
+        add(terms, FACT_LABEL, label->string, label->valuestring);
+}
+
+static int by_value(const void *left, const void *right)
+{
+    return HP_ORDER(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+static hp_terms distinct(hp_terms terms)
+{
+    HP_SORT(terms, by_value);
+    size_t kept = 0;
+    HP_EACH (term, terms)
+        if (!kept || *term != terms.items[kept - 1])
+            terms.items[kept++] = *term;
+    terms.count = kept;
+    return terms;
+}
+
+hp_terms hp_terms_of_run(const struct hp_run *run)
+{
+    hp_terms terms = {0};
+    add(&terms, FACT_ANY, "", "");
+    add(&terms, FACT_PROCESS, "", run->process_name);
+    add(&terms, FACT_KIND, "", run->kind);
+    add(&terms, FACT_PROFILE, "", run->profile ? "" : NULL);
+    const cJSON *section;
+    cJSON_ArrayForEach (section, run->sections)
+        add(&terms, FACT_SECTION, "", section->string);
+    add_labels(&terms, run->labels);
+    return distinct(terms);
+}
+
+hp_terms hp_terms_of_filter(const struct hp_run_filter *filter)
+{
+    hp_terms terms = {0};
+    add(&terms, FACT_PROCESS, "", filter->process);
+    add(&terms, FACT_KIND, "", filter->kind);
+    add(&terms, FACT_PROFILE, "", filter->with_profile ? "" : NULL);
+    add(&terms, FACT_SECTION, "", filter->section);
+    add_labels(&terms, filter->labels);
+    add(&terms, FACT_ANY, "", terms.count ? NULL : "");
+    return distinct(terms);
+}
