@@ -46,6 +46,7 @@ struct hp_build_id {
 struct hp_sample_event {
     uint32_t event; // index into the profile's events
     bool in_kernel;
+    bool in_guest; // of a virtual machine, whose addresses mean nothing here
     bool exact_ip; // `ip` has no skid, so it may differ from the registers
     bool is_32_bit;
     uint64_t ip;
@@ -55,10 +56,16 @@ struct hp_sample_event {
     size_t stack_size;
     const void *callchain; // 64-bit addresses and PERF_CONTEXT_* marks, perhaps unaligned
     size_t callchain_length;
+    const void *counters; // as PERF_SAMPLE_READ; only in files
+    size_t counters_size;
     const void *raw;
     size_t raw_size;
     uint64_t data_address, data_source, latency; // as PERF_SAMPLE_ADDR, DATA_SRC and WEIGHT
 };
+
+// The kernel's own text has the path HP_KERNEL_PATH, then the name of the symbol whose address is
+// `file_offset`.
+#define HP_KERNEL_PATH "[kernel.kallsyms]"
 
 struct hp_map_event {
     uint64_t start, length, file_offset;
@@ -110,6 +117,12 @@ struct hp_event {
             uint64_t count;
         } lost;
     };
+};
+
+// Where and when the events of a file happened.
+struct hp_origin {
+    const char *host, *kernel_release; // NULL if unknown
+    int64_t ended_ns;                  // since the epoch; the recording was complete by then
 };
 
 // Receives events on one thread.

@@ -58,8 +58,12 @@ static void take_sample_payloads(const struct perf_event_attr *attr, struct hp_c
                                  struct hp_sample_event *sample)
 {
     uint64_t fields = attr->sample_type;
-    if (fields & PERF_SAMPLE_READ)
+    if (fields & PERF_SAMPLE_READ) {
+        struct hp_cursor start = *body;
         skip_counter_values(body, attr->read_format);
+        sample->counters = start.next;
+        sample->counters_size = start.left - body->left;
+    }
     if (fields & PERF_SAMPLE_CALLCHAIN) {
         sample->callchain_length = hp_take_u64(body);
         sample->callchain = hp_take_array(body, sample->callchain_length, 8);
@@ -112,6 +116,12 @@ static bool in_kernel(uint16_t misc)
            mode == PERF_RECORD_MISC_HYPERVISOR;
 }
 
+bool hp_record_is_from_guest(uint16_t misc)
+{
+    unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    return mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
+}
+
 static void take_sample(const struct perf_event_attr *attr, uint16_t misc, struct hp_cursor *body,
                         struct hp_event *event)
 {
@@ -119,6 +129,7 @@ static void take_sample(const struct perf_event_attr *attr, uint16_t misc, struc
     struct hp_sample_event *sample = &event->sample;
     event->type = HP_EVENT_SAMPLE;
     sample->in_kernel = in_kernel(misc);
+    sample->in_guest = hp_record_is_from_guest(misc);
     sample->exact_ip = misc & PERF_RECORD_MISC_EXACT_IP;
     take_if(body, fields & PERF_SAMPLE_IDENTIFIER);
     sample->ip = take_if(body, fields & PERF_SAMPLE_IP);

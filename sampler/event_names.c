@@ -122,3 +122,20 @@ struct hp_error *hp_event_encode(const char *name, struct perf_event_attr *out)
     struct hp_error *error = hp_pfm_encode(name, out);
     return error && !error->hint ? suggest_event(error, plain) : error;
 }
+
+char *hp_event_name(const struct perf_event_attr *attr)
+{
+    const char *scope = attr->exclude_kernel == attr->exclude_user ? ""
+                        : attr->exclude_kernel                     ? ":u"
+                                                                   : ":k";
+    // On a hybrid processor, the upper half of a generic event says which PMU counts it.
+    for (size_t i = 0; i < HP_COUNT(generic_events); i++)
+        if (generic_events[i].type == attr->type &&
+            generic_events[i].config == (attr->config & PERF_HW_EVENT_MASK))
+            return hp_format("%s%s", generic_events[i].name, scope);
+    if (hp_event_is_dummy(attr))
+        return hp_format("dummy%s", scope);
+    return attr->type == PERF_TYPE_RAW
+               ? hp_format("r%llx%s", attr->config, scope)
+               : hp_format("type=%u,config=0x%llx%s", attr->type, attr->config, scope);
+}

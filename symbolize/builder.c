@@ -31,10 +31,16 @@ struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live)
 {
     struct hp_builder *builder = HP_NEW(struct hp_builder);
     builder->profile = profile;
-    builder->modules = (struct hp_modules){.profile = profile, .live = live};
+    static const struct hp_origin unknown;
+    builder->modules = (struct hp_modules){.profile = profile, .origin = live ? NULL : &unknown};
     builder->tasks.modules = &builder->modules;
     hp_sites_init(&builder->sites, &builder->modules);
     return builder;
+}
+
+void hp_builder_set_origin(struct hp_builder *builder, const struct hp_origin *origin)
+{
+    builder->modules.origin = origin;
 }
 
 void hp_builder_destroy(struct hp_builder *builder)
@@ -55,16 +61,15 @@ static const struct hp_code_site *user_site(void *context, uint64_t address, boo
         hp_tasks_resolve(&builder->tasks, builder->process, address, &offset);
     if (!module && is_return_address)
         return NULL;
-    return hp_sites_find(&builder->sites,
-                         module ? module : hp_modules_special(&builder->modules, HP_MODULE_UNKNOWN),
+    return hp_sites_find(&builder->sites, module ? module : hp_modules_unknown(&builder->modules),
                          offset, is_return_address);
 }
 
 static const struct hp_code_site *kernel_site(struct hp_builder *builder, uint64_t address,
                                               bool is_return_address)
 {
-    return hp_sites_find(&builder->sites, hp_modules_special(&builder->modules, HP_MODULE_KERNEL),
-                         address, is_return_address);
+    return hp_sites_find(&builder->sites, hp_modules_in_kernel(&builder->modules, address), address,
+                         is_return_address);
 }
 
 static bool confirm(void *context, const struct hp_code_site *callee,
@@ -139,18 +144,30 @@ static size_t place_sampled_instruction(struct hp_builder *builder,
     return 0;
 }
 
-static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *event)
+// Fills in the builder's stack. Returns the index of its innermost frame.
+static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sample)
 {
-    const struct hp_sample_event *sample = &event->sample;
     struct stack *stack = &builder->stack;
-    uint32_t thread;
-    builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
     stack->count = 0;
     stack->end = HP_UNWIND_COMPLETE;
+    if (sample->in_guest) {
+        stack->sites[stack->count++] =
+            hp_sites_find(&builder->sites, hp_modules_unknown(&builder->modules), 0, false);
+        return 0;
+    }
     if (sample->in_kernel && !add_chain(builder, sample, PERF_CONTEXT_KERNEL))
         stack->sites[stack->count++] = kernel_site(builder, sample->ip, false);
     add_user_frames(builder, sample);
-    size_t innermost = place_sampled_instruction(builder, sample);
+    return place_sampled_instruction(builder, sample);
+}
+
+static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *event)
+{
+    const struct hp_sample_event *sample = &event->sample;
+    const struct stack *stack = &builder->stack;
+    uint32_t thread;
+    builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
+    size_t innermost = walk(builder, sample);
 
     uint32_t node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
     for (size_t i = stack->count; i-- > innermost;)

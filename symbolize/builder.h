@@ -11,6 +11,10 @@ struct hp_builder;
 // `profile` needs its events before their samples come, and must not be used otherwise until
 // hp_builder_finish(). `live` says that the events are happening on this machine now.
 HP_NEVER_NULL struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live);
+
+// For events that are not live. `origin` must outlive the builder; it is read at each mapping.
+void hp_builder_set_origin(struct hp_builder *builder, const struct hp_origin *origin);
+
 void hp_builder_destroy(struct hp_builder *builder);
 HP_DEFINE_CLEANUP(hp_builder, hp_builder_destroy)
 

@@ -32,7 +32,7 @@ static void cut_suffixes(char *symbol)
 static void cut_abi_tags(char *name)
 {
     for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
 struct hp_demangled hp_demangle(struct hp_string_table *strings, const char *symbol)

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "symbolize/origin.h"
 
 enum {
     LARGEST_MINI_IMAGE = 256 << 20
@@ -78,6 +79,9 @@ static void find_debug_file(struct hp_elf_files *files)
     HP_AUTO_FREE char *id = hp_text_hex(binary->build_id.bytes, binary->build_id.size);
     if (*id && adopt_from_either_root(
                    files, hp_format(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2), NULL))
+        return;
+    HP_AUTO_FREE char *cached = hp_perf_cache_path(&binary->build_id, "debug");
+    if (*id && adopt(files, -1, cached, NULL))
         return;
 
     uint32_t crc;

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "symbolize/origin.h"
 
 char *hp_mapped_path(const struct hp_map_event *map)
 {
@@ -38,8 +39,9 @@ static bool written_since(const struct stat *status, uint64_t mapped_ns)
 }
 
 // Overlayfs and btrfs show stat() another device than the kernel records, so the device counts
-// only for a file that was not reached through the target itself.
-static bool has_mapped_inode(int fd, const struct hp_event *event, bool live, bool through_target)
+// only for a file that is not known to be on the target's own file system.
+static bool has_mapped_inode(int fd, const struct hp_event *event, const struct hp_origin *origin,
+                             bool through_target)
 {
     const struct hp_map_event *map = &event->map;
     struct stat status;
@@ -50,17 +52,20 @@ static bool has_mapped_inode(int fd, const struct hp_event *event, bool live, bo
     if (map->generation && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 &&
         (uint32_t)generation != (uint32_t)map->generation)
         return false;
-    return !live || !event->time_ns || !written_since(&status, event->time_ns);
+    if (origin)
+        return hp_timespec_ns(status.st_ctim) <= origin->ended_ns;
+    return !event->time_ns || !written_since(&status, event->time_ns);
 }
 
 static struct hp_binary *try_candidate(const char *candidate, const struct hp_event *event,
-                                       bool live, bool through_target, enum hp_name_gap *gap)
+                                       const struct hp_origin *origin, bool through_target,
+                                       enum hp_name_gap *gap)
 {
     const struct hp_map_event *map = &event->map;
     HP_AUTO_FD int fd = hp_open_regular(-1, candidate);
     if (fd < 0 && errno == EACCES)
         *gap = HP_GAP_FILE_DENIED;
-    if (fd < 0 || (!map->build_id.size && !has_mapped_inode(fd, event, live, through_target)))
+    if (fd < 0 || (!map->build_id.size && !has_mapped_inode(fd, event, origin, through_target)))
         return NULL;
 
     HP_AUTO_FREE char *path = hp_mapped_path(map);
@@ -69,28 +74,54 @@ static struct hp_binary *try_candidate(const char *candidate, const struct hp_ev
         *gap = HP_GAP_FILE_CORRUPT;
     if (!binary || (map->build_id.size && !hp_build_id_equal(&map->build_id, &binary->build_id)))
         return NULL;
-    if (live)
+    if (!origin)
         binary->root_fd = hp_open_foreign_root(event->tid);
     return HP_MOVE(binary);
 }
 
-struct hp_binary *hp_mapped_file_open(const struct hp_event *event, bool live,
-                                      enum hp_name_gap *gap)
+static struct hp_binary *open_live(const struct hp_event *event, const char *path,
+                                   enum hp_name_gap *gap)
 {
     const struct hp_map_event *map = &event->map;
-    HP_AUTO_FREE char *path = hp_mapped_path(map);
     HP_AUTO_FREE char *in_root = hp_format("/proc/%u/root%s", event->tid, path);
     // These two reach a file that was deleted; the second needs privilege.
     HP_AUTO_FREE char *executable = hp_format("/proc/%u/exe", event->tid);
     HP_AUTO_FREE char *mapping = hp_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, event->pid,
                                            map->start, map->start + map->length);
     const char *through_target[] = {in_root, executable, mapping};
-
-    *gap = HP_GAP_FILE_GONE;
-    for (size_t i = 0; live && i < HP_COUNT(through_target); i++) {
-        struct hp_binary *binary = try_candidate(through_target[i], event, live, true, gap);
+    for (size_t i = 0; i < HP_COUNT(through_target); i++) {
+        struct hp_binary *binary = try_candidate(through_target[i], event, NULL, true, gap);
         if (binary)
             return binary;
     }
-    return try_candidate(path, event, live, false, gap);
+    return try_candidate(path, event, NULL, false, gap);
+}
+
+// Every 64-bit process on a kernel has the same vDSO.
+static struct hp_binary *open_own_vdso(const struct hp_map_event *map,
+                                       const struct hp_origin *origin)
+{
+    HP_AUTO(hp_binary)
+    struct hp_binary *ours = map->start > UINT32_MAX ? hp_binary_create_vdso() : NULL;
+    bool same =
+        ours && (!origin || (map->build_id.size ? hp_build_id_equal(&ours->build_id, &map->build_id)
+                                                : hp_origin_is_this_kernel(origin)));
+    return same ? HP_MOVE(ours) : NULL;
+}
+
+struct hp_binary *hp_mapped_file_open(const struct hp_event *event, const struct hp_origin *origin,
+                                      enum hp_name_gap *gap)
+{
+    HP_AUTO_FREE char *path = hp_mapped_path(&event->map);
+    bool is_vdso = hp_equal(path, "[vdso]");
+    *gap = HP_GAP_FILE_GONE;
+    struct hp_binary *binary =
+        is_vdso  ? open_own_vdso(&event->map, origin)
+        : origin ? try_candidate(path, event, origin, hp_origin_is_this_host(origin), gap)
+                 : open_live(event, path, gap);
+    if (binary || !origin || !event->map.build_id.size)
+        return binary;
+    HP_AUTO_FREE char *cached = hp_perf_cache_path(&event->map.build_id, is_vdso ? "vdso" : "elf");
+    enum hp_name_gap ignored;
+    return try_candidate(cached, event, origin, false, &ignored);
 }

@@ -8,9 +8,9 @@
 // The mapping's path without the kernel's " (deleted)". The caller frees it.
 HP_NEVER_NULL char *hp_mapped_path(const struct hp_map_event *map);
 
-// `live` says that the event's pid and time are of this machine now. Sets `*gap` if it returns
-// NULL.
-struct hp_binary *hp_mapped_file_open(const struct hp_event *event, bool live,
+// A NULL `origin` says that the event's pid and time are of this machine now. Sets `*gap` if it
+// returns NULL.
+struct hp_binary *hp_mapped_file_open(const struct hp_event *event, const struct hp_origin *origin,
                                       enum hp_name_gap *gap);
 
 // The root directory of a running process if it differs from ours; else -1.

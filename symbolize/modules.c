@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "symbolize/kernel_names.h"
 #include "symbolize/mapped_file.h"
 
 static struct hp_code_module *add(struct hp_modules *modules, const char *name, const char *path,
@@ -40,30 +41,25 @@ static enum hp_module_kind kind_of(const char *path)
                : HP_MODULE_PROGRAM;
 }
 
-static struct hp_binary *open_vdso(const struct hp_modules *modules, const struct hp_map_event *map)
+static void set_build_id(struct hp_modules *modules, const struct hp_code_module *module,
+                         const struct hp_build_id *id)
 {
-    HP_AUTO(hp_binary)
-    struct hp_binary *ours = map->start > UINT32_MAX ? hp_binary_create_vdso() : NULL;
-    return ours && (modules->live || hp_build_id_equal(&ours->build_id, &map->build_id))
-               ? HP_MOVE(ours)
-               : NULL;
+    HP_AUTO_FREE char *hex = hp_text_hex(id->bytes, id->size);
+    modules->profile->modules.items[module->index].build_id =
+        hp_intern(&modules->profile->strings, hex);
 }
 
 static struct hp_code_module *open_module(struct hp_modules *modules, const struct hp_event *event,
                                           const char *path, struct hp_code_module *unopened)
 {
-    enum hp_name_gap gap = HP_GAP_FILE_GONE;
-    struct hp_binary *binary = hp_equal(path, "[vdso]")
-                                   ? open_vdso(modules, &event->map)
-                                   : hp_mapped_file_open(event, modules->live, &gap);
+    enum hp_name_gap gap;
+    struct hp_binary *binary = hp_mapped_file_open(event, modules->origin, &gap);
     if (!binary && unopened)
         return unopened;
     struct hp_code_module *module =
         add(modules, hp_basename(path), path, kind_of(path), binary ? HP_GAP_STRIPPED : gap);
     struct hp_module *described = &modules->profile->modules.items[module->index];
-    const struct hp_build_id *id = binary ? &binary->build_id : &event->map.build_id;
-    HP_AUTO_FREE char *hex = hp_text_hex(id->bytes, id->size);
-    described->build_id = hp_intern(&modules->profile->strings, hex);
+    set_build_id(modules, module, binary ? &binary->build_id : &event->map.build_id);
     if ((module->binary = binary)) {
         described->mtime_ns = hp_timespec_ns(binary->status.st_mtim);
         described->size = binary->status.st_size;
@@ -91,7 +87,7 @@ struct hp_code_module *hp_modules_for_mapping(struct hp_modules *modules,
     struct hp_code_module *module = known ? modules->all.items[known - 1] : NULL;
 
     // A live file that could not be reached through one process may be through the next.
-    if (!module || (module->binary ? !hp_binary_unchanged(module->binary) : modules->live)) {
+    if (!module || (module->binary ? !hp_binary_unchanged(module->binary) : !modules->origin)) {
         module = open_module(modules, event, path, module && !module->binary ? module : NULL);
         hp_map_put(&modules->by_identity, who, which, module->index + 1);
     }
@@ -101,29 +97,72 @@ struct hp_code_module *hp_modules_for_mapping(struct hp_modules *modules,
 struct hp_code_module *hp_modules_add_jit(struct hp_modules *modules, uint32_t pid,
                                           uint64_t started_ns)
 {
-    struct hp_jit_map *jit = hp_jit_map_create(pid, started_ns, modules->live);
+    struct hp_jit_map *jit = hp_jit_map_create(pid, started_ns, !modules->origin);
     struct hp_code_module *module =
         add(modules, "[jit]", hp_jit_map_path(jit), HP_MODULE_JIT, HP_GAP_NO_JIT_MAP);
     module->jit = jit;
     return module;
 }
 
-struct hp_code_module *hp_modules_special(struct hp_modules *modules, enum hp_module_kind kind)
+static struct hp_code_module *add_kernel_code(struct hp_modules *modules, const char *path)
 {
-    uint64_t known = hp_map_get(&modules->by_identity, 0, kind);
-    if (known)
-        return modules->all.items[known - 1];
-    const char *name = kind == HP_MODULE_KERNEL ? "[kernel]" : "[unknown]";
+    return add(modules, hp_basename(path), path, HP_MODULE_KERNEL, HP_GAP_KERNEL_HIDDEN);
+}
+
+// A recording keeps perf's name for its kernel.
+static struct hp_code_module *kernel_of(struct hp_modules *modules)
+{
+    if (modules->kernel)
+        return modules->kernel;
+    modules->kernel = add_kernel_code(modules, modules->origin ? HP_KERNEL_PATH : "[kernel]");
+    if (!modules->origin)
+        modules->kernel->kernel_names =
+            hp_kernel_names_create(hp_kallsyms_create(HP_KALLSYMS_PATH), NULL);
+    return modules->kernel;
+}
+
+void hp_modules_map_kernel(struct hp_modules *modules, const struct hp_map_event *map)
+{
+    if (!modules->origin)
+        return;
+    bool is_core = hp_starts_with(map->path, HP_KERNEL_PATH);
     struct hp_code_module *module =
-        add(modules, name, name, kind,
-            kind == HP_MODULE_KERNEL ? HP_GAP_KERNEL_HIDDEN : HP_GAP_UNMAPPED);
-    hp_map_put(&modules->by_identity, 0, kind, module->index + 1);
-    return module;
+        is_core ? kernel_of(modules) : add_kernel_code(modules, map->path);
+    if (!module->kernel_names && !module->job) {
+        module->kernel_names =
+            hp_recorded_kernel_names(&modules->recorded_kernel, modules->origin, map);
+        set_build_id(modules, module, &map->build_id);
+    }
+    // Old recordings stretch the kernel's mapping down over user space.
+    uint64_t start = is_core ? HP_MAX(map->start, map->file_offset) : map->start;
+    if (start)
+        hp_ranges_paint(&modules->kernel_ranges,
+                        (struct hp_range){start, map->start + map->length, module->index});
+}
+
+struct hp_code_module *hp_modules_in_kernel(struct hp_modules *modules, uint64_t address)
+{
+    const struct hp_range *range = hp_ranges_find(&modules->kernel_ranges, address);
+    if (range)
+        return modules->all.items[range->value];
+    // A precise sample at the edge of a system call can pair one side's mode with the other's code.
+    bool has_kernel = modules->kernel || !modules->origin;
+    return has_kernel && address >> 63 ? kernel_of(modules) : hp_modules_unknown(modules);
+}
+
+struct hp_code_module *hp_modules_unknown(struct hp_modules *modules)
+{
+    if (!modules->unknown)
+        modules->unknown =
+            add(modules, "[unknown]", "[unknown]", HP_MODULE_UNKNOWN, HP_GAP_UNMAPPED);
+    return modules->unknown;
 }
 
 void hp_modules_deinit(struct hp_modules *modules)
 {
     HP_EACH (module, modules->all) {
+        if ((*module)->kernel_names)
+            (*module)->kernel_names->destroy((*module)->kernel_names);
         hp_code_rules_destroy((*module)->rules);
         hp_jit_map_destroy((*module)->jit);
         hp_binary_destroy((*module)->binary);
@@ -131,4 +170,6 @@ void hp_modules_deinit(struct hp_modules *modules)
     }
     free(modules->all.items);
     hp_map_deinit(&modules->by_identity);
+    free(modules->kernel_ranges.items);
+    hp_recorded_kernel_deinit(&modules->recorded_kernel);
 }

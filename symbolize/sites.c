@@ -1,7 +1,6 @@
 #include "symbolize/sites.h"
 
 #include "symbolize/binary_names.h"
-#include "symbolize/kernel_names.h"
 
 struct hp_cached_site {
     struct hp_code_site site;
@@ -35,14 +34,14 @@ static void request_name(struct hp_sites *sites, const struct hp_cached_site *si
                          uint32_t location)
 {
     struct hp_code_module *module = site->module;
-    bool in_kernel = sites->modules->profile->modules.items[module->index].kind == HP_MODULE_KERNEL;
-    if (!site->in_binary && !(in_kernel && sites->modules->live))
-        return;
-    if (!module->job)
+    if (module->kernel_names)
+        module->job =
+            hp_namer_add_module(sites->namer, module->index, HP_MOVE(module->kernel_names));
+    else if (site->in_binary && !module->job)
         module->job = hp_namer_add_module(sites->namer, module->index,
-                                          in_kernel ? hp_kernel_names_create("/proc/kallsyms")
-                                                    : hp_binary_names_create(module->binary));
-    hp_namer_request(sites->namer, module->job, location, site->address);
+                                          hp_binary_names_create(module->binary));
+    if (module->job && (site->in_binary || !module->binary))
+        hp_namer_request(sites->namer, module->job, location, site->address);
 }
 
 static uint64_t module_key(const struct hp_code_module *module, const char *jit_name, bool flag)

@@ -72,18 +72,22 @@ static struct hp_code_module *jit_of(struct hp_tasks *tasks, struct hp_process *
 static void apply_map(struct hp_tasks *tasks, const struct hp_event *event)
 {
     const struct hp_map_event *map = &event->map;
+    if (map->in_kernel)
+        hp_modules_map_kernel(tasks->modules, map);
     if (map->in_kernel || !map->executable)
         return;
     struct hp_process *process = process_of(tasks, event->pid);
     struct hp_code_module *module = hp_modules_for_mapping(tasks->modules, event);
     if (!module)
-        jit_of(tasks, process); // while its root can still be reached
-    size_t mapping = HP_PUSH(process->mappings, {module, map->start - map->file_offset});
+        jit_of(tasks, process);                   // while its root can still be reached
+    bool is_vdso = hp_equal(map->path, "[vdso]"); // older kernels give it a stray offset
+    size_t mapping =
+        HP_PUSH(process->mappings, {module, map->start - (is_vdso ? 0 : map->file_offset)});
     hp_ranges_paint(&process->ranges,
                     (struct hp_range){map->start, map->start + map->length, mapping});
     if (process->mappings.count > 2 * process->ranges.count + 16)
         copy_address_space(process, process);
-    if (hp_equal(map->path, "[vdso]")) // the last thing that exec maps
+    if (is_vdso) // the last thing that exec maps
         process->in_exec = false;
 }
 

@@ -54,9 +54,12 @@ static struct hp_error *load(int fd, struct open_source *open)
         return hp_error_from_errno(errno, "cannot read it");
     if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
         return read_pipe(fd, open);
+    if (S_ISDIR(status.st_mode))
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_FAILED, "it is a directory"),
+            "if perf made it, join its parts with `perf inject -i DIRECTORY -o FILE`");
     if (!S_ISREG(status.st_mode))
-        return hp_error_create(HP_ERROR_FAILED, "it is a %s, not a file or a pipe",
-                               S_ISDIR(status.st_mode) ? "directory" : "device");
+        return hp_error_create(HP_ERROR_FAILED, "it is a device, not a file or a pipe");
     if (!status.st_size)
         return NULL;
     void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
