@@ -42,7 +42,8 @@ static void sum_and_link(hp_call_tree *tree)
     }
 }
 
-hp_call_tree hp_call_tree_build(const struct hp_selection *selection)
+static hp_call_tree build(const struct hp_selection *selection, bool folds_recursion,
+                          const bool *roots)
 {
     const struct hp_profile *profile = selection->profile;
     size_t count = profile->stacks.count;
@@ -56,7 +57,7 @@ hp_call_tree hp_call_tree_build(const struct hp_selection *selection)
     HP_PUSH(tree, {.function = HP_CALL_ROOT});
     HP_SCOPED(hp_map_deinit) struct hp_map index = {0};
     HP_AUTO_FREE uint32_t *node_of = hp_alloc(count, sizeof(*node_of));
-    if (used[HP_STACK_TRUNCATED])
+    if (used[HP_STACK_TRUNCATED] && !roots)
         node_of[HP_STACK_TRUNCATED] = child_of(&tree, &index, 0, HP_CALL_TRUNCATED);
     for (size_t i = HP_STACK_ROOTS; i < count; i++) {
         if (!used[i])
@@ -64,13 +65,16 @@ hp_call_tree hp_call_tree_build(const struct hp_selection *selection)
         const struct hp_location *location =
             &profile->locations.items[profile->stacks.items[i].location];
         node_of[i] = node_of[profile->stacks.items[i].parent];
-        for (uint32_t frame = location->frame_count; frame--;)
-            node_of[i] = child_of(&tree, &index, node_of[i],
-                                  profile->frames.items[location->first_frame + frame].function);
+        for (uint32_t frame = location->frame_count; frame--;) {
+            uint32_t function = profile->frames.items[location->first_frame + frame].function;
+            bool above_roots = roots && !node_of[i] && !roots[function];
+            if (!above_roots && !(folds_recursion && tree.items[node_of[i]].function == function))
+                node_of[i] = child_of(&tree, &index, node_of[i], function);
+        }
     }
 
     HP_EACH (sample, profile->samples) {
-        if (!hp_selection_has(selection, sample))
+        if (!hp_selection_has(selection, sample) || !node_of[sample->stack])
             continue;
         tree.items[node_of[sample->stack]].self_samples += sample->count;
         tree.items[node_of[sample->stack]].self_weight += sample->weight;
@@ -79,10 +83,20 @@ hp_call_tree hp_call_tree_build(const struct hp_selection *selection)
     return tree;
 }
 
+hp_call_tree hp_call_tree_build(const struct hp_selection *selection)
+{
+    return build(selection, false, NULL);
+}
+
+hp_call_tree hp_call_tree_outline(const struct hp_selection *selection, const bool *roots)
+{
+    return build(selection, true, roots);
+}
+
 const char *hp_call_node_name(const struct hp_profile *profile, const struct hp_call_node *node)
 {
     if (node->function == HP_CALL_ROOT)
         return "all";
-    return node->function == HP_CALL_TRUNCATED ? "[truncated]"
+    return node->function == HP_CALL_TRUNCATED ? HP_TRUNCATED_NAME
                                                : profile->functions.items[node->function].name;
 }

@@ -23,6 +23,13 @@ typedef HP_VEC(struct hp_call_node) hp_call_tree;
 // The caller frees `items`.
 hp_call_tree hp_call_tree_build(const struct hp_selection *selection);
 
+// As above, but a function's calls to itself add no level. With `roots`, a flag per function, the
+// tree holds only what those functions call, and they are the root's children.
+hp_call_tree hp_call_tree_outline(const struct hp_selection *selection, const bool *roots);
+
+#define HP_TRUNCATED_NAME "[truncated]"
+#define HP_MISSED_NAME "[not sampled]"
+
 const char *hp_call_node_name(const struct hp_profile *profile, const struct hp_call_node *node);
 
 #endif

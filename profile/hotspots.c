@@ -1,5 +1,10 @@
 #include "profile/hotspots.h"
 
+// A caller further away than this explains nothing.
+enum {
+    MOST_CALLS_TO_OWN_CODE = 10
+};
+
 struct tally {
     const struct hp_profile *profile;
     struct hp_hotspot *by_function;
@@ -9,15 +14,9 @@ struct tally {
         bool own;
     } * scratch;
     struct hp_map self_lines, callers;
-    uint64_t *call_weight; // by frame
+    uint64_t *call_weight;    // by frame
+    const bool *is_user_call; // by frame: it is neither inlined nor in the kernel
 };
-
-static uint64_t accumulate(struct hp_map *sums, uint64_t a, uint64_t b, uint64_t weight)
-{
-    uint64_t known = hp_map_get(sums, a, b), sum = (known ? known : 1) + weight;
-    hp_map_put(sums, a, b, sum);
-    return sum - 1;
-}
 
 static void offer_line(struct tally *tally, const struct hp_frame *frame, uint64_t score)
 {
@@ -36,10 +35,14 @@ static void add_sample(struct tally *tally, const struct hp_sample *sample,
     hot->self_samples += sample->count;
     hot->self_weight += sample->weight;
     uint64_t line = hp_pair(hp_string_id(leaf->file), leaf->line);
-    offer_line(tally, leaf, accumulate(&tally->self_lines, leaf->function, line, sample->weight));
+    offer_line(tally, leaf,
+               hp_weights_add(&tally->self_lines, leaf->function, line, sample->weight));
 
     bool seeking_caller = !tally->scratch[leaf->function].own;
+    size_t calls = 0;
     HP_EACH (frame, *stack) {
+        seeking_caller &= calls <= MOST_CALLS_TO_OWN_CODE;
+        calls += tally->is_user_call[*frame];
         uint32_t function = frames[*frame].function;
         struct scratch *scratch = &tally->scratch[function];
         if (scratch->counted == sample)
@@ -50,7 +53,8 @@ static void add_sample(struct tally *tally, const struct hp_sample *sample,
         tally->call_weight[*frame] += sample->weight;
         if (seeking_caller && scratch->own) {
             seeking_caller = false;
-            double weight = accumulate(&tally->callers, leaf->function, function, sample->weight);
+            double weight =
+                hp_weights_add(&tally->callers, leaf->function, function, sample->weight);
             if (weight > hot->own_caller_weight) {
                 hot->own_caller = function;
                 hot->own_caller_weight = weight;
@@ -75,11 +79,17 @@ hp_hotspots hp_hotspots_compute(const struct hp_selection *selection)
     size_t count = profile->functions.count;
     HP_AUTO_FREE struct scratch *scratch = hp_alloc(count, sizeof(*scratch));
     HP_AUTO_FREE uint64_t *call_weight = hp_alloc(profile->frames.count, sizeof(*call_weight));
+    HP_AUTO_FREE bool *is_user_call = hp_alloc(profile->frames.count, sizeof(*is_user_call));
+    HP_EACH (location, profile->locations)
+        if (location->frame_count)
+            is_user_call[location->first_frame + location->frame_count - 1] =
+                profile->modules.items[location->module].kind != HP_MODULE_KERNEL;
     hp_hotspots hotspots = {hp_alloc(count, sizeof(struct hp_hotspot)), 0, count};
     struct tally tally = {.profile = profile,
                           .by_function = hotspots.items,
                           .scratch = scratch,
-                          .call_weight = call_weight};
+                          .call_weight = call_weight,
+                          .is_user_call = is_user_call};
     for (uint32_t i = 0; i < count; i++) {
         const struct hp_function *function = &profile->functions.items[i];
         scratch[i].own = hp_profile_is_own_code(profile, i);

@@ -99,7 +99,7 @@ bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)
                                                   "/usr/share/go", "/usr/local/go/"};
     const struct hp_function *code = &profile->functions.items[function];
     enum hp_module_kind kind = profile->modules.items[code->module].kind;
-    if (kind != HP_MODULE_PROGRAM && kind != HP_MODULE_JIT)
+    if (kind != HP_MODULE_PROGRAM && (kind != HP_MODULE_JIT || code->unnamed))
         return false;
     for (size_t i = 0; i < HP_COUNT(library_sources); i++)
         if (hp_starts_with(code->file, library_sources[i]))

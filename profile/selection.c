@@ -15,12 +15,37 @@ const struct hp_function *hp_sample_function(const struct hp_profile *profile,
     return &profile->functions.items[profile->frames.items[frame].function];
 }
 
+bool *hp_stacks_through(const struct hp_profile *profile, const bool *functions)
+{
+    bool *stacks = hp_alloc(profile->stacks.count, sizeof(*stacks));
+    for (size_t i = HP_STACK_ROOTS; i < profile->stacks.count; i++) {
+        const struct hp_stack_node *node = &profile->stacks.items[i];
+        const struct hp_location *location = &profile->locations.items[node->location];
+        stacks[i] = stacks[node->parent];
+        for (uint32_t frame = 0; frame < location->frame_count; frame++)
+            stacks[i] |= functions[profile->frames.items[location->first_frame + frame].function];
+    }
+    return stacks;
+}
+
+static double missed_weight(const struct hp_event_totals *event)
+{
+    return event->lost_weight + event->kernel_unseen_weight + event->unsampled_weight;
+}
+
+double hp_selection_missed_weight(const struct hp_selection *selection)
+{
+    return selection->threads || selection->stacks
+               ? 0
+               : missed_weight(&selection->profile->events.items[selection->event]);
+}
+
 struct hp_account hp_selection_account(const struct hp_selection *selection)
 {
     const struct hp_profile *profile = selection->profile;
     const struct hp_event_totals *event = &profile->events.items[selection->event];
     struct hp_account account = {
-        .whole_weight = event->lost_weight + event->kernel_unseen_weight + event->unsampled_weight,
+        .whole_weight = missed_weight(event),
         .seconds_per_weight = event->seconds_per_weight > 0 ? event->seconds_per_weight : NAN,
     };
 
@@ -35,6 +60,7 @@ struct hp_account hp_selection_account(const struct hp_selection *selection)
         if (!hp_selection_has(selection, sample))
             continue;
         account.samples += sample->count;
+        account.weight += sample->weight;
         account.truncated_weight += truncated[sample->stack] ? sample->weight : 0;
         account.unnamed_weight += hp_sample_function(profile, sample)->unnamed ? sample->weight : 0;
     }

@@ -7,8 +7,7 @@
 #include "profile/selection.h"
 
 // Draws each part that `report` has, and a flame graph of `selection` unless that is NULL.
-void hp_html_write_run(const struct hp_run *run, const cJSON *report,
-                       const struct hp_selection *selection, FILE *out);
+void hp_html_write_run(const cJSON *report, const struct hp_selection *selection, FILE *out);
 
 // A differential flame graph of `result->baseline` (A) against `result->run` (B), in time, under
 // the verdict and the changed functions of the comparison's data.

@@ -22,6 +22,11 @@ struct subject {
     cJSON *warnings;
 };
 
+static bool is_imported(const struct hp_run *run)
+{
+    return hp_equal(run->kind, "import");
+}
+
 static double pct(const struct subject *subject, double weight)
 {
     return hp_account_pct(subject->account, weight);
@@ -36,7 +41,12 @@ static void warn_of_few_samples(const struct subject *subject)
                                    ? hp_format("Only %" PRIu64 " sample%s, so the shares are rough",
                                                samples, samples == 1 ? "" : "s")
                                    : hp_strdup("No samples");
-    if (!subject->event->seconds_per_weight)
+    if (subject->selection->threads)
+        hp_json_add_format(subject->warnings, NULL,
+                           "%s: these threads ran little. Fix: measure for longer, or raise the "
+                           "rate (-F 9999).",
+                           count);
+    else if (!subject->event->seconds_per_weight)
         hp_json_add_format(
             subject->warnings, NULL,
             "%s: the event was rare. Fix: measure for longer, or sample another event.", count);
@@ -59,8 +69,10 @@ static void warn_of_unseen_time(const struct subject *subject)
         hp_json_add_format(subject->warnings, NULL,
                            "%.1f%% was lost (%" PRIu64
                            " samples): the rings filled faster than they were read. Fix: lower -F, "
-                           "raise `ulimit -l`, or use a less busy machine.",
-                           pct(subject, event->lost_weight), event->lost_samples);
+                           "%s, or use a less busy machine.",
+                           pct(subject, event->lost_weight), event->lost_samples,
+                           is_imported(subject->run) ? "enlarge them (`perf record -m 16M`)"
+                                                     : "raise `ulimit -l`");
     if (pct(subject, event->kernel_unseen_weight) >= NOTABLE_PCT)
         hp_json_add_format(subject->warnings, NULL,
                            "%.0f%% is kernel time, which was not visible, so the functions that "
@@ -94,10 +106,25 @@ static const struct hp_module *where_stacks_end(const struct hp_selection *selec
     return &profile->modules.items[heaviest];
 }
 
-static const char *unwinding_fix(const struct hp_module *module)
+static bool has_user_callers(const struct hp_profile *profile)
+{
+    for (size_t i = HP_STACK_ROOTS; i < profile->stacks.count; i++) {
+        const struct hp_stack_node *node = &profile->stacks.items[i];
+        uint32_t module = profile->locations.items[node->location].module;
+        if (node->parent >= HP_STACK_ROOTS &&
+            profile->modules.items[module].kind != HP_MODULE_KERNEL)
+            return true;
+    }
+    return false;
+}
+
+static const char *unwinding_fix(const struct hp_run *run, const struct hp_module *module)
 {
     if (module->kind == HP_MODULE_JIT)
         return "have the JIT keep frame pointers (java -XX:+PreserveFramePointer)";
+    if (!run->stack_bytes) // the stacks are the kernel's, which follows frame pointers
+        return "record with `perf record --call-graph dwarf`, or build with "
+               "-fno-omit-frame-pointer";
     if (module->kind == HP_MODULE_KERNEL || module->kind == HP_MODULE_UNKNOWN)
         return "record with call stacks";
     if (!module->size)
@@ -106,27 +133,41 @@ static const char *unwinding_fix(const struct hp_module *module)
            "switches stacks, as Go's runtime does, cannot be followed";
 }
 
+static const char *depth_fix(const struct hp_run *run)
+{
+    if (run->stack_bytes >= KERNEL_STACK_LIMIT)
+        return "recurse less, or move large buffers off the stack";
+    return is_imported(run) ? "`perf record --call-graph dwarf,65528` copies up to 64 KB"
+                            : "a lower -F or a higher `ulimit -l` allows up to 64 KB";
+}
+
 static void warn_of_truncation(const struct subject *subject)
 {
+    const struct hp_run *run = subject->run;
     double truncated = pct(subject, subject->account->truncated_weight);
     if (truncated < NOTABLE_PCT)
         return;
-    unsigned stack_bytes = subject->run->stack_bytes;
-    if (2 * subject->event->too_deep_weight < subject->account->truncated_weight) {
+    if (2 * subject->event->too_deep_weight >= subject->account->truncated_weight) {
+        HP_AUTO_FREE char *amount = run->stack_bytes
+                                        ? hp_format("at most %.3g KB", run->stack_bytes / 1024.0)
+                                        : hp_strdup("only the top");
+        hp_json_add_format(
+            subject->warnings, NULL,
+            "%.0f%% of stacks are truncated: the kernel copies %s of each, and stops "
+            "at a page never touched; outer functions show too little total time. Fix: %s.",
+            truncated, amount, depth_fix(run));
+    } else if (!run->stack_bytes && !has_user_callers(subject->selection->profile)) {
+        hp_json_add_format(subject->warnings, NULL,
+                           "%.0f%% of stacks are truncated: the recording has no call stacks of "
+                           "user code, so callers are unknown and totals are too low. Fix: record "
+                           "with `perf record --call-graph dwarf`, or with hotprof.",
+                           truncated);
+    } else {
         const struct hp_module *module = where_stacks_end(subject->selection);
         hp_json_add_format(subject->warnings, NULL,
                            "%.0f%% of stacks are truncated, most in %s, whose callers could not be "
                            "found; outer functions show too little total time. Fix: %s.",
-                           truncated, module->name, unwinding_fix(module));
-    } else {
-        hp_json_add_format(
-            subject->warnings, NULL,
-            "%.0f%% of stacks are truncated: the kernel copies at most %.0f KB of each, and stops "
-            "at a page never touched; outer functions show too little total time. Fix: %s.",
-            truncated, stack_bytes / 1024.0,
-            stack_bytes < KERNEL_STACK_LIMIT
-                ? "a lower -F or a higher `ulimit -l` allows up to 64 KB"
-                : "recurse less, or move large buffers off the stack");
+                           truncated, module->name, unwinding_fix(run, module));
     }
 }
 
@@ -154,7 +195,7 @@ static char *debug_package_fix(const struct hp_module *module)
                      module->path);
 }
 
-static char *explain_gap(const struct hp_module *module)
+static char *explain_gap(const struct hp_run *run, const struct hp_module *module)
 {
     static const char *const explanations[] = {
         [HP_GAP_FILE_GONE] = "the file that ran is gone or has changed. Fix: keep it in place "
@@ -172,6 +213,9 @@ static char *explain_gap(const struct hp_module *module)
         [HP_GAP_UNMAPPED] = "these addresses are in no known mapping. Fix: run as root, so that "
                             "every process's mappings can be read",
     };
+    if (module->gap == HP_GAP_FILE_GONE && is_imported(run))
+        return hp_strdup("the file that ran is not here. Fix: import on the machine that was "
+                         "recorded, or unpack its `perf archive` into ~/.debug");
     if (module->gap != HP_GAP_STRIPPED)
         return hp_strdup(explanations[module->gap]);
     HP_AUTO_FREE char *fix = debug_package_fix(module);
@@ -196,7 +240,7 @@ static void warn_of_unnamed_code(const struct subject *subject)
             break;
         const struct hp_module *module =
             &subject->selection->profile->modules.items[shares.items[i].module];
-        HP_AUTO_FREE char *explanation = explain_gap(module);
+        HP_AUTO_FREE char *explanation = explain_gap(subject->run, module);
         hp_json_add_format(subject->warnings, NULL, "%.0f%% is unnamed, in %s: %s.", unnamed,
                            module->name, explanation);
     }

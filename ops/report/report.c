@@ -1,25 +1,19 @@
 #include "ops/report/report.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "base/text.h"
+#include "ops/report/drill.h"
+#include "ops/report/figures.h"
 #include "ops/report/quality.h"
 #include "profile/call_tree.h"
-#include "profile/folded.h"
 #include "profile/hotspots.h"
 
 enum {
     TEXT_ROWS = 12,
-    PCT_DECIMALS = 2,
-    SECONDS_DECIMALS = 6,
-    LEAST_PATH_PCT = 5
-};
-
-const struct hp_param hp_param_top = {
-    .name = "top",
-    .type = HP_PARAM_INTEGER,
-    .placeholder = "N",
-    .help = "rows to show; 0 is all (default: a screenful as text, else all)",
+    // Of the selection, and of its caller: the least that a step of the hottest path holds.
+    LEAST_PATH_PCT = 10,
+    LEAST_STEP_PCT = 25
 };
 
 static int by_order(const void *left, const void *right)
@@ -53,26 +47,6 @@ static void add_ending(const struct hp_run *run, cJSON *report)
         hp_json_add_format(report, "signal", "signal %d", run->ending_code);
 }
 
-static void add_events(const struct hp_profile *profile, cJSON *report)
-{
-    cJSON *events = hp_json_add_array(report, "events");
-    HP_AUTO_FREE uint64_t *samples = hp_alloc(profile->events.count, sizeof(*samples));
-    HP_EACH (sample, profile->samples)
-        samples[sample->event] += sample->count;
-    for (size_t i = 0; i < profile->events.count; i++) {
-        cJSON *row = hp_json_add_object(events, NULL);
-        hp_json_add_string(row, "name", profile->events.items[i].name);
-        hp_json_add_number(row, "samples", samples[i]);
-    }
-}
-
-static void add_share(cJSON *row, const char *pct_key, const char *seconds_key,
-                      const struct hp_account *account, double weight)
-{
-    hp_json_add_rounded(row, pct_key, hp_account_pct(account, weight), PCT_DECIMALS);
-    hp_json_add_rounded(row, seconds_key, weight * account->seconds_per_weight, SECONDS_DECIMALS);
-}
-
 static void add_modules(const struct hp_selection *selection, const struct hp_account *account,
                         cJSON *report)
 {
@@ -84,39 +58,54 @@ static void add_modules(const struct hp_selection *selection, const struct hp_ac
         hp_json_add_string(row, "name", module->name);
         hp_json_add_string(row, "path", module->path);
         hp_json_add_number(row, "samples", share->samples);
-        add_share(row, "self_pct", "self_seconds", account, share->weight);
+        hp_add_share(row, "self_pct", "self_seconds", account, share->weight);
+    }
+}
+
+static void add_events(const struct hp_selection *selection, cJSON *report)
+{
+    const struct hp_profile *profile = selection->profile;
+    cJSON *events = hp_json_add_array(report, "events");
+    for (struct hp_selection each = {profile, 0, selection->threads, NULL};
+         each.event < profile->events.count; each.event++) {
+        struct hp_account account = hp_selection_account(&each);
+        cJSON *row = hp_json_add_object(events, NULL);
+        hp_json_add_string(row, "name", profile->events.items[each.event].name);
+        hp_json_add_number(row, "samples", account.samples);
+        if (profile->events.count > 1)
+            add_modules(&each, &account, row);
     }
 }
 
 static void add_function(const struct hp_profile *profile, const struct hp_account *account,
                          const struct hp_hotspot *hot, cJSON *row)
 {
-    const struct hp_function *function = &profile->functions.items[hot->function];
-    hp_json_add_string(row, "name", function->name);
-    hp_json_add_string(row, "signature", function->signature);
-    hp_json_add_string(row, "module", profile->modules.items[function->module].name);
-    hp_json_add_string(row, "file", hot->hot_line ? hot->hot_file : NULL);
-    hp_json_add_number(row, "line", hot->hot_line ? hot->hot_line : NAN);
-    add_share(row, "self_pct", "self_seconds", account, hot->self_weight);
-    add_share(row, "total_pct", "total_seconds", account, hot->total_weight);
+    hp_add_identity(row, profile, hot->function);
+    hp_add_place(row, hot->hot_file, hot->hot_line);
+    hp_add_share(row, "self_pct", "self_seconds", account, hot->self_weight);
+    hp_add_share(row, "total_pct", "total_seconds", account, hot->total_weight);
     hp_json_add_number(row, "self_samples", hot->self_samples);
     if (hot->own_caller != HP_NO_FUNCTION) {
         cJSON *caller = hp_json_add_object(row, "own_caller");
         hp_json_add_string(caller, "name", profile->functions.items[hot->own_caller].name);
-        add_share(caller, "pct", "seconds", account, hot->own_caller_weight);
+        hp_add_share(caller, "pct", "seconds", account, hot->own_caller_weight);
     }
 }
 
+// `listed` is a flag per function, or NULL for all.
 static void add_functions(const struct hp_call *call, const struct hp_selection *selection,
-                          const struct hp_account *account, cJSON *report)
+                          const struct hp_account *account, const bool *listed, cJSON *report)
 {
-    double top = hp_json_number(call->args, hp_param_top.name);
-    bool screenful = isnan(top) && call->format == HP_FORMAT_TEXT;
-    size_t most = screenful ? TEXT_ROWS : top > 0 ? (size_t)top : SIZE_MAX;
+    bool screenful = !hp_json_get(call->args, hp_param_top.name) && call->format == HP_FORMAT_TEXT;
     HP_AUTO_VEC hp_hotspots hotspots = hp_hotspots_compute(selection);
-    hp_json_add_number(report, "function_count", hotspots.count);
+    size_t count = 0;
+    HP_EACH (hot, hotspots)
+        if (!listed || listed[hot->function])
+            hotspots.items[count++] = *hot;
+    hp_json_add_number(report, "function_count", count);
     cJSON *functions = hp_json_add_array(report, "functions");
-    for (size_t i = 0; i < HP_MIN(hotspots.count, most); i++) {
+    size_t most = hp_report_row_limit(call, TEXT_ROWS);
+    for (size_t i = 0; i < HP_MIN(count, most); i++) {
         const struct hp_hotspot *hot = &hotspots.items[i];
         if (screenful && hot->self_weight < hotspots.items[0].self_weight / 100)
             break;
@@ -124,51 +113,95 @@ static void add_functions(const struct hp_call *call, const struct hp_selection 
     }
 }
 
-// From the root, the heaviest callee at each step, while it outweighs its caller's own work.
+static enum hp_module_kind kind_of(const struct hp_profile *profile,
+                                   const struct hp_call_node *node)
+{
+    if (node->function >= HP_CALL_TRUNCATED)
+        return HP_MODULE_UNKNOWN;
+    return profile->modules.items[profile->functions.items[node->function].module].kind;
+}
+
+// From the root, the heaviest callee at each step, until the time is spent or fans out. The path
+// ends where user code enters the kernel, since the frames beyond say nothing about the program.
 static void add_hot_path(const struct hp_selection *selection, const struct hp_account *account,
                          cJSON *report)
 {
+    const struct hp_profile *profile = selection->profile;
     cJSON *path = hp_json_add_array(report, "hot_path");
     HP_AUTO_VEC hp_call_tree tree = hp_call_tree_build(selection);
-    for (const struct hp_call_node *node = tree.items; node->first_child;) {
+    bool in_user_code = false, enters_kernel = false;
+    for (const struct hp_call_node *node = tree.items; node->first_child && !enters_kernel;) {
         const struct hp_call_node *child = &tree.items[node->first_child];
         if (child->total_weight < node->self_weight ||
-            100 * child->total_weight < LEAST_PATH_PCT * tree.items[0].total_weight)
+            100 * child->total_weight < LEAST_STEP_PCT * node->total_weight ||
+            100 * child->total_weight < LEAST_PATH_PCT * account->weight)
             break;
+        enum hp_module_kind kind = kind_of(profile, child);
+        enters_kernel = in_user_code && kind == HP_MODULE_KERNEL;
+        in_user_code = kind != HP_MODULE_KERNEL && child->function != HP_CALL_TRUNCATED;
         cJSON *step = hp_json_add_object(path, NULL);
-        hp_json_add_string(step, "name", hp_call_node_name(selection->profile, child));
-        add_share(step, "total_pct", "total_seconds", account, child->total_weight);
+        hp_json_add_string(step, "name",
+                           enters_kernel ? "[kernel]" : hp_call_node_name(profile, child));
+        hp_add_share(step, "total_pct", "total_seconds", account, child->total_weight);
         node = child;
     }
+}
+
+// `event` is NULL for a run without a profile.
+static void add_summary(const struct hp_run *run, const char *event,
+                        const struct hp_account *account, cJSON *report)
+{
+    hp_json_add_string(report, "run_id", run->id);
+    hp_json_add_bool(report, "stored", run->stored);
+    hp_json_add_string(report, "command", run->command);
+    hp_json_add(report, "labels", cJSON_Duplicate(run->labels, true));
+    add_ending(run, report);
+    hp_json_add_string(report, "event", event);
+    hp_json_add_number(report, "frequency", run->rate_hz ? run->rate_hz : NAN);
+    hp_json_add_number(report, "samples", account->samples);
+    hp_json_add_rounded(report, "cpu_seconds", run->cpu_seconds, HP_SECONDS_DECIMALS);
+    hp_json_add_rounded(report, "wall_seconds", run->wall_seconds, HP_SECONDS_DECIMALS);
+}
+
+static void add_no_profile(const struct hp_run *run, cJSON *report)
+{
+    static const char *const lists[] = {"events", "modules", "hot_path", "functions"};
+    add_summary(run, NULL, &(struct hp_account){0}, report);
+    hp_json_add(report, "quality", cJSON_CreateNull());
+    hp_json_add(report, "warnings", cJSON_Duplicate(run->warnings, true));
+    hp_json_add_number(report, "function_count", 0);
+    for (size_t i = 0; i < HP_COUNT(lists); i++)
+        hp_json_add_array(report, lists[i]);
+}
+
+static struct hp_error *add_profile(const struct hp_call *call, const struct hp_run *run,
+                                    cJSON *report)
+{
+    HP_SCOPED(hp_report_selection_deinit) struct hp_selection selection = {0};
+    HP_AUTO_FREE bool *chosen = NULL;
+    HP_TRY(hp_report_select(call, run, &selection));
+    HP_TRY(hp_report_choose_functions(call, &selection, &chosen));
+    struct hp_account account = hp_selection_account(&selection);
+    add_summary(run, run->profile->events.items[selection.event].name, &account, report);
+    hp_quality_add(run, &selection, &account, report);
+    hp_drill_add(call, &selection, &account, chosen, report);
+    add_events(&selection, report);
+    add_modules(&selection, &account, report);
+    add_hot_path(&selection, &account, report);
+    add_functions(call, &selection, &account, chosen, report);
+    return NULL;
 }
 
 struct hp_error *hp_report_build(const struct hp_call *call, const struct hp_run *run,
                                  cJSON *report)
 {
-    struct hp_selection selection = {.profile = run->profile};
-    struct hp_account account = hp_selection_account(&selection);
-    hp_json_add_string(report, "run_id", run->id);
-    hp_json_add_string(report, "command", run->command);
-    add_ending(run, report);
-    hp_json_add_string(report, "event", run->profile->events.items[selection.event].name);
-    hp_json_add_number(report, "frequency", run->rate_hz ? run->rate_hz : NAN);
-    hp_json_add_number(report, "samples", account.samples);
-    hp_json_add_rounded(report, "cpu_seconds", run->cpu_seconds, SECONDS_DECIMALS);
-    hp_json_add_rounded(report, "wall_seconds", run->wall_seconds, SECONDS_DECIMALS);
-    hp_quality_add(run, &selection, &account, report);
-    add_events(run->profile, report);
-    add_modules(&selection, &account, report);
-    add_hot_path(&selection, &account, report);
-    add_functions(call, &selection, &account, report);
-
+    // A call that drills down into no profile gets the error that says so.
+    if (hp_report_has_profile(run) || hp_drill_is_wanted(call))
+        HP_TRY(add_profile(call, run, report));
+    else
+        add_no_profile(run, report);
     HP_AUTO_VEC hp_report_section_list sections = hp_report_sections_in_order();
     HP_EACH (section, sections)
         (*section)->add_json(call, run, report);
-    return NULL;
-}
-
-struct hp_error *hp_report_write_folded(const struct hp_view *view, FILE *out)
-{
-    hp_folded_write(&(struct hp_selection){.profile = view->result->run->profile}, out);
     return NULL;
 }

@@ -19,7 +19,9 @@ hp_renderer hp_report_write_text, hp_report_write_csv, hp_report_write_folded,
 hp_renderer hp_report_write_html;
 
 #define HP_REPORT_RENDERERS                                                                        \
-    [HP_FORMAT_TEXT] = hp_report_write_text, [HP_FORMAT_FOLDED] = hp_report_write_folded
+    [HP_FORMAT_TEXT] = hp_report_write_text, [HP_FORMAT_CSV] = hp_report_write_csv,                \
+    [HP_FORMAT_FOLDED] = hp_report_write_folded, [HP_FORMAT_PPROF] = hp_report_write_pprof,        \
+    [HP_FORMAT_HTML] = hp_report_write_html
 
 // A part of the report for one of the run's sections. Declare it with
 // HP_REGISTER(hp_report_section, ...). Both functions do nothing if the run lacks their data.

@@ -1,20 +1,20 @@
 // The report as a screenful of text.
 #include <math.h>
 
-#include "base/files.h"
 #include "base/text.h"
+#include "ops/report/drill_text.h"
 #include "ops/report/report.h"
 #include "ops/text/table.h"
 
 enum {
     FIGURES_WIDTH = 29,
-    PLACE_WIDTH = 28,
     LEAST_NAME_WIDTH = 24,
     PATH_NAME_WIDTH = 44,
+    LEAST_BLAMED_PCT = 3,
     PATH_HEAD = 3,
     PATH_TAIL = 6,
-    HOT_PCT = 20,
-    WARM_PCT = 5
+    SHORT_ID_LENGTH = 8,
+    LONGEST_TYPED_NAME = 32
 };
 
 static void write_heading(const struct hp_view *view, FILE *out)
@@ -38,6 +38,8 @@ static void write_heading(const struct hp_view *view, FILE *out)
               out);
     fprintf(out, " %s\n", hp_seconds(hp_json_number(report, "wall_seconds")).text);
 
+    if (!hp_json_string(report, "event"))
+        return;
     if (!isnan(hp_json_number(report, "cpu_seconds")))
         fprintf(out, "%s of CPU time, ", hp_seconds(hp_json_number(report, "cpu_seconds")).text);
     fprintf(out, "%.0f samples of %s", hp_json_number(report, "samples"),
@@ -47,13 +49,19 @@ static void write_heading(const struct hp_view *view, FILE *out)
     fputc('\n', out);
 }
 
-static char *place_of(const cJSON *function)
+static void write_other_events(const struct hp_view *view, FILE *out)
 {
-    const char *file = hp_json_string(function, "file");
-    HP_AUTO_FREE char *place =
-        file ? hp_format("%s:%.0f", hp_basename(file), hp_json_number(function, "line"))
-             : hp_strdup(hp_json_text(function, "module"));
-    return hp_text_elide(place, PLACE_WIDTH);
+    HP_AUTO_FREE char *list = hp_strdup("");
+    const cJSON *event;
+    cJSON_ArrayForEach (event, hp_json_get(view->data, "events")) {
+        if (hp_equal(hp_json_text(event, "name"), hp_json_text(view->data, "event")))
+            continue;
+        HP_AUTO_FREE char *before = list;
+        list = hp_format("%s%s%s (%.0f)", before, *before ? ", " : "", hp_json_text(event, "name"),
+                         hp_json_number(event, "samples"));
+    }
+    if (*list)
+        hp_write_wrapped(view, out, "Also, with --event: ", list);
 }
 
 // Library code is followed by its caller in the user's program, if that explains much of it.
@@ -62,7 +70,7 @@ static char *name_of(const cJSON *function, int width)
     const cJSON *caller = hp_json_get(function, "own_caller");
     const char *name = hp_json_text(function, "name");
     double share = hp_json_number(caller, "pct") / hp_json_number(function, "self_pct");
-    if (!(share >= 0.25))
+    if (!(share >= 0.25) || hp_json_number(function, "self_pct") < LEAST_BLAMED_PCT)
         return hp_short_name(name, width);
     HP_AUTO_FREE char *part = share < 0.9 ? hp_format(" (%.0f%%)", 100 * share) : hp_strdup("");
     int room = width - hp_text_width(" ← ") - hp_text_width(part);
@@ -79,7 +87,7 @@ static void write_functions(const struct hp_view *view, FILE *out)
         return;
     int place_width = 0;
     cJSON_ArrayForEach (function, functions) {
-        HP_AUTO_FREE char *place = place_of(function);
+        HP_AUTO_FREE char *place = hp_place_of(function);
         place_width = HP_MAX(place_width, hp_text_width(place));
     }
 
@@ -87,14 +95,10 @@ static void write_functions(const struct hp_view *view, FILE *out)
     hp_table_add_titles(&table, "self|total|time|function|where");
     cJSON_ArrayForEach (function, functions) {
         double self = hp_json_number(function, "self_pct");
-        HP_AUTO_FREE char *place = place_of(function);
+        HP_AUTO_FREE char *place = hp_place_of(function);
         HP_AUTO_FREE char *name =
             name_of(function, HP_MAX(view->width - FIGURES_WIDTH - place_width, LEAST_NAME_WIDTH));
-        hp_table_add(&table,
-                     self >= HOT_PCT    ? HP_INK_RED
-                     : self >= WARM_PCT ? HP_INK_YELLOW
-                                        : HP_INK_PLAIN,
-                     "%.1f%%", self);
+        hp_table_add(&table, hp_heat_ink(self), "%.1f%%", self);
         hp_table_add(&table, HP_INK_PLAIN, "%.1f%%", hp_json_number(function, "total_pct"));
         hp_table_add(&table, HP_INK_PLAIN, "%s",
                      hp_seconds(hp_json_number(function, "self_seconds")).text);
@@ -167,14 +171,45 @@ static void write_quality(const struct hp_view *view, FILE *out)
     hp_write_warnings(view, out, warnings);
 }
 
+static void write_next_steps(const struct hp_view *view, FILE *out)
+{
+    const cJSON *focus = hp_json_get(view->data, "function");
+    const cJSON *function =
+        focus ? focus : cJSON_GetArrayItem(hp_json_get(view->data, "functions"), 0);
+    if (!hp_json_bool(view->data, "stored"))
+        return;
+    HP_AUTO_FREE char *id = hp_strndup(hp_json_text(view->data, "run_id"), SHORT_ID_LENGTH);
+    fputc('\n', out);
+    hp_ink_printf(view, out, HP_INK_DIM, "Stored as run %s.", id);
+    if (function) {
+        HP_AUTO_FREE char *name =
+            hp_text_command((char *[]){(char *)hp_json_text(function, "name"), NULL});
+        // The database's address may hold a password.
+        hp_ink_printf(view, out, HP_INK_DIM, " Next: hotprof %s %s%s --function %s%s",
+                      focus ? "annotate" : "report", id,
+                      hp_json_get(view->call->args, "db") ? " --db …" : "",
+                      strlen(name) <= LONGEST_TYPED_NAME ? name : "NAME",
+                      focus ? "" : " (or --tree, -o page.html)");
+    }
+    fputc('\n', out);
+}
+
 struct hp_error *hp_report_write_text(const struct hp_view *view, FILE *out)
 {
     write_heading(view, out);
-    write_functions(view, out);
-    write_hot_path(view, out);
-    HP_AUTO_VEC hp_report_section_list sections = hp_report_sections_in_order();
-    HP_EACH (section, sections)
-        (*section)->write_text(view, out);
-    write_quality(view, out);
+    write_other_events(view, out);
+    hp_drill_write_scope(view, out);
+    if (!hp_drill_write_views(view, out)) {
+        write_functions(view, out);
+        write_hot_path(view, out);
+        HP_AUTO_VEC hp_report_section_list sections = hp_report_sections_in_order();
+        HP_EACH (section, sections)
+            (*section)->write_text(view, out);
+    }
+    if (hp_json_string(view->data, "event"))
+        write_quality(view, out);
+    else
+        hp_write_warnings(view, out, hp_json_get(view->data, "warnings"));
+    write_next_steps(view, out);
     return NULL;
 }

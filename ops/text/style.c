@@ -2,7 +2,15 @@
 
 #include <math.h>
 
+#include "base/files.h"
 #include "base/text.h"
+#include "profile/function_search.h"
+
+enum {
+    PLACE_WIDTH = 28,
+    HOT_PCT = 20,
+    WARM_PCT = 5
+};
 
 void hp_ink_printf(const struct hp_view *view, FILE *out, enum hp_ink ink, const char *format, ...)
 {
@@ -47,9 +55,7 @@ static char *fold_brackets(const char *name, int most)
     char *folded = hp_alloc(strlen(name) + 1, sizeof("<…")), *out = folded;
     int depth = 0;
     for (const char *c = name; *c;) {
-        size_t length = hp_starts_with(c, "operator") ? 8 + strspn(c + 8, "<>=-")
-                        : hp_starts_with(c, "->")     ? 2
-                                                      : 1;
+        size_t length = hp_name_token_length(c);
         // Rust writes a method's type in brackets of its own, which are no arguments.
         bool opens = length == 1 && *c == '<' && c > name;
         depth -= length == 1 && *c == '>' && depth > 0;
@@ -68,6 +74,20 @@ char *hp_short_name(const char *name, int width)
         return hp_strdup(name);
     HP_AUTO_FREE char *shallow = fold_brackets(name, 1), *bare = fold_brackets(name, 0);
     return hp_text_elide(hp_text_width(shallow) <= width ? shallow : bare, width);
+}
+
+char *hp_place_of(const cJSON *row)
+{
+    const char *file = hp_json_string(row, "file");
+    HP_AUTO_FREE char *place =
+        file ? hp_format("%s:%.0f", hp_basename(file), hp_json_number(row, "line"))
+             : hp_strdup(hp_json_text(row, "module"));
+    return hp_text_elide(place, PLACE_WIDTH);
+}
+
+enum hp_ink hp_heat_ink(double pct)
+{
+    return pct >= HOT_PCT ? HP_INK_RED : pct >= WARM_PCT ? HP_INK_YELLOW : HP_INK_PLAIN;
 }
 
 struct hp_figure hp_seconds(double seconds)

@@ -27,6 +27,12 @@ void hp_write_warnings(const struct hp_view *view, FILE *out, const cJSON *warni
 // outer. The caller frees it.
 HP_NEVER_NULL char *hp_short_name(const char *name, int width);
 
+// "file:line" of a row with those keys, or else its "module". The caller frees it.
+HP_NEVER_NULL char *hp_place_of(const cJSON *row);
+
+// The colour for a share of time.
+enum hp_ink hp_heat_ink(double pct);
+
 struct hp_figure {
     char text[32];
 };

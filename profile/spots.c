@@ -1,0 +1,87 @@
+#include "profile/spots.h"
+
+struct tally {
+    const struct hp_profile *profile;
+    const bool *functions;
+    bool by_address;
+    hp_spots spots;
+    struct hp_map index, last_sample, listed_locations;
+};
+
+static size_t spot_of(struct tally *tally, const struct hp_location *location,
+                      const struct hp_frame *frame)
+{
+    uint64_t where = tally->by_address ? location->module : hp_string_id(frame->file);
+    uint64_t which = tally->by_address ? location->address : frame->line;
+    uint64_t known = hp_map_get(&tally->index, where, which);
+    if (!known) {
+        known = 1 + HP_PUSH(tally->spots, {.file = frame->file,
+                                           .line = frame->line,
+                                           .module = location->module,
+                                           .address = tally->by_address ? location->address : 0});
+        hp_map_put(&tally->index, where, which, known);
+    }
+    return known - 1;
+}
+
+static void add_node(struct tally *tally, const struct hp_sample *sample, uint32_t stack)
+{
+    const struct hp_profile *profile = tally->profile;
+    uint32_t at = profile->stacks.items[stack].location;
+    const struct hp_location *location = &profile->locations.items[at];
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        const struct hp_frame *frame = &profile->frames.items[location->first_frame + i];
+        if (!tally->functions[frame->function])
+            continue;
+        size_t index = spot_of(tally, location, frame);
+        if (hp_map_get(&tally->last_sample, index, 0) == (uintptr_t)sample)
+            continue;
+        hp_map_put(&tally->last_sample, index, 0, (uintptr_t)sample);
+        struct hp_spot *spot = &tally->spots.items[index];
+        spot->total_weight += sample->weight;
+        if (stack != sample->stack)
+            continue;
+        if (tally->by_address || i == 0) {
+            spot->self_samples += sample->count;
+            spot->self_weight += sample->weight;
+        }
+        if (!hp_map_get(&tally->listed_locations, index, at)) {
+            hp_map_put(&tally->listed_locations, index, at, true);
+            HP_PUSH(spot->locations, at);
+        }
+    }
+}
+
+static hp_spots compute(const struct hp_selection *selection, const bool *functions,
+                        bool by_address)
+{
+    const struct hp_profile *profile = selection->profile;
+    struct tally tally = {.profile = profile, .functions = functions, .by_address = by_address};
+    HP_AUTO_FREE bool *through = hp_stacks_through(profile, functions);
+    HP_EACH (sample, profile->samples)
+        if (hp_selection_has(selection, sample))
+            for (uint32_t stack = sample->stack; through[stack];
+                 stack = profile->stacks.items[stack].parent)
+                add_node(&tally, sample, stack);
+    hp_map_deinit(&tally.index);
+    hp_map_deinit(&tally.last_sample);
+    hp_map_deinit(&tally.listed_locations);
+    return tally.spots;
+}
+
+hp_spots hp_spots_by_line(const struct hp_selection *selection, const bool *functions)
+{
+    return compute(selection, functions, false);
+}
+
+hp_spots hp_spots_by_address(const struct hp_selection *selection, const bool *functions)
+{
+    return compute(selection, functions, true);
+}
+
+void hp_spots_deinit(hp_spots *spots)
+{
+    HP_EACH (spot, *spots)
+        free(spot->locations.items);
+    free(spots->items);
+}
