@@ -34,20 +34,29 @@ struct hp_core_pmu {
     uint32_t type;    // for perf_event_attr
     int first_cpu;    // one that it serves on a hybrid processor; else -1
     unsigned cpu_count;
-    bool has_slots; // Intel's slots counter and metrics register, which guests often lack
+    uint64_t config_bits; // the kernel drops others without a word
+    bool has_slots;       // Intel's slots counter and metrics register, which guests often lack
     bool smt;
 };
+
+// An event of that PMU which counts cycles.
+static inline struct perf_event_attr hp_core_pmu_cycles(const struct hp_core_pmu *pmu)
+{
+    uint64_t which = pmu->first_cpu < 0 ? 0 : (uint64_t)pmu->type << 32;
+    return (struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
+                                    .config = which | PERF_COUNT_HW_CPU_CYCLES};
+}
 
 struct hp_cpu {
     char id[64];    // VENDOR-FAMILY-MODEL-STEPPING as perf spells it: GenuineIntel-6-8F-8
     char name[128]; // for people
     bool guest, nmi_watchdog;
-    double tsc_hz; // NaN if unknown
+    bool user_only; // this user may not count in the kernel
+    double tsc_hz;  // NaN if unknown
     struct hp_core_pmu pmus[HP_MOST_CORE_PMUS];
     size_t pmu_count; // 0 without hardware counters
     // Asks the kernel whether it would take these events as one group. Returns 0 or the errno.
-    int (*try_group)(const struct hp_core_pmu *pmu, const struct perf_event_attr *attrs,
-                     size_t count);
+    int (*try_group)(const struct perf_event_attr *attrs, size_t count);
 };
 
 #endif

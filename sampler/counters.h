@@ -20,7 +20,8 @@ HP_DEFINE_CLEANUP(hp_counters, hp_counters_destroy)
 // Counts add up over all the times that they were enabled.
 void hp_counters_enable(struct hp_counters *counters, bool enable);
 
-// Stores the totals so far in the groups. Returns the CPU seconds that were watched.
+// Stores the totals so far in the groups. Returns the CPU seconds of the target, or NaN for the
+// system.
 double hp_counters_read(struct hp_counters *counters);
 
 #endif

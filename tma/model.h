@@ -21,7 +21,7 @@ struct hp_tma_metric {
     int level;        // 1 to 6; 0 outside the tree
     // In the tree HP_TMA_SLOTS_UNIT, "% Stalls", "% Clocks", "% Uops" and so on. May be "".
     const char *unit;
-    const char *threshold; // when it deserves attention, as in "> 10 & parent"; or NULL
+    const char *threshold; // when it matters, as in "self > 10 & parent"; or NULL
 };
 
 struct hp_tma_model {

@@ -1,0 +1,111 @@
+#include "tma/study.h"
+
+#include "tma/tree_json.h"
+
+struct hp_tma_study {
+    struct hp_cpu cpu;
+    struct hp_tma_core_study cores[HP_MOST_CORE_PMUS];
+    size_t core_count;
+    const char *unknown_pmu; // one without a model, or NULL
+    hp_counter_groups groups;
+};
+
+static struct hp_error *require_a_root(const struct hp_tma_core_study *core)
+{
+    struct hp_tma_lack missing = {"every group of events", "is refused by the kernel"};
+    HP_EACH (metric, core->model->metrics) {
+        if (metric->level != 1)
+            continue;
+        struct hp_tma_binding *binding = core->plan.binding;
+        struct hp_tma_lack own =
+            hp_tma_bind(binding, hp_tma_binding_formula(binding, metric))->missing;
+        if (own.name)
+            missing = own;
+        else if (core->sets.count)
+            return NULL;
+    }
+    return hp_error_create(HP_ERROR_UNSUPPORTED, "the top-down tree of %s cannot be counted: %s %s",
+                           core->model->title, missing.name, missing.obstacle);
+}
+
+struct hp_error *hp_tma_study_create(const struct hp_cpu *cpu, struct hp_tma_request request,
+                                     struct hp_tma_study **out)
+{
+    HP_AUTO(hp_tma_study) struct hp_tma_study *study = HP_NEW(struct hp_tma_study);
+    study->cpu = *cpu;
+    for (size_t i = 0; i < cpu->pmu_count; i++) {
+        const char *model = hp_tma_model_for(cpu->id, cpu->pmus[i].name);
+        if (!model) {
+            study->unknown_pmu = cpu->pmus[i].name;
+            continue;
+        }
+        struct hp_tma_core_study *core = &study->cores[study->core_count++];
+        *core = (struct hp_tma_core_study){
+            .cpu = &study->cpu, .pmu = &study->cpu.pmus[i], .request = request};
+        HP_TRY(hp_tma_core_study_init(core, model, &study->groups));
+    }
+    if (!study->core_count)
+        return hp_error_create(HP_ERROR_UNSUPPORTED,
+                               "hotprof has no top-down model of this CPU: %s (%s)", cpu->id,
+                               cpu->name);
+    HP_TRY(require_a_root(&study->cores[0]));
+    *out = HP_MOVE(study);
+    return NULL;
+}
+
+void hp_tma_study_destroy(struct hp_tma_study *study)
+{
+    if (!study)
+        return;
+    for (size_t i = 0; i < study->core_count; i++)
+        hp_tma_core_study_deinit(&study->cores[i]);
+    free(study->groups.items);
+    free(study);
+}
+
+hp_counter_groups *hp_tma_study_groups(struct hp_tma_study *study)
+{
+    return &study->groups;
+}
+
+static const struct hp_tma_core_study *busiest_core(const struct hp_tma_study *study)
+{
+    const struct hp_tma_core_study *busiest = study->cores;
+    // Counters of the whole system run on idle CPUs too, so their time says nothing.
+    for (size_t i = 1; i < study->core_count && !busiest->request.system_wide; i++)
+        if (hp_tma_core_seconds(&study->cores[i], &study->groups) >
+            hp_tma_core_seconds(busiest, &study->groups))
+            busiest = &study->cores[i];
+    return busiest;
+}
+
+cJSON *hp_tma_study_conclude(const struct hp_tma_study *study, double wall_seconds, cJSON *warnings)
+{
+    HP_AUTO(cJSON) cJSON *unwanted = cJSON_CreateArray();
+    if (!warnings)
+        warnings = unwanted;
+    const struct hp_tma_core_study *busiest = busiest_core(study);
+    cJSON *section = hp_allocated(cJSON_CreateObject());
+    hp_json_add_number(section, "level", busiest->request.level);
+    hp_json_add_string(section, "cpu_id", study->cpu.id);
+    hp_json_add_bool(section, "user_only", study->cpu.user_only);
+    hp_tma_add_tree(busiest, &study->groups, wall_seconds, section, warnings);
+
+    cJSON *others = study->core_count > 1 ? hp_json_add_array(section, "other_cores") : NULL;
+    for (const struct hp_tma_core_study *core = study->cores;
+         core < study->cores + study->core_count; core++)
+        if (core != busiest)
+            hp_tma_add_tree(core, &study->groups, wall_seconds, hp_json_add_object(others, NULL),
+                            warnings);
+
+    if (study->unknown_pmu)
+        hp_json_add_format(
+            warnings, NULL,
+            "top-down leaves out the time on %s: hotprof has no model of those cores",
+            study->unknown_pmu);
+    if (hp_tma_core_seconds(busiest, &study->groups) == 0)
+        hp_json_add_string(warnings, NULL,
+                           "there is no top-down tree, because the target did not run while it was "
+                           "measured; measure it under load");
+    return section;
+}
