@@ -38,6 +38,14 @@ const struct hp_op *hp_op_find_command(const char *command)
     return NULL;
 }
 
+const struct hp_op *hp_op_find_tool(const char *tool)
+{
+    HP_EACH_REGISTERED (hp_op, op)
+        if ((*op)->tool && hp_equal((*op)->tool, tool))
+            return *op;
+    return NULL;
+}
+
 bool hp_op_has_format(const struct hp_op *op, enum hp_format format)
 {
     return format == HP_FORMAT_JSON || op->render[format];
@@ -53,7 +61,9 @@ struct hp_error *hp_op_run(const struct hp_op *op, const struct hp_call *call,
                            struct hp_result *result)
 {
     *result = (struct hp_result){.data = hp_allocated(cJSON_CreateObject())};
-    return op->run(call, result);
+    struct hp_call own_call = *call;
+    own_call.op = op;
+    return op->run(&own_call, result);
 }
 
 struct hp_error *hp_op_render(const struct hp_op *op, struct hp_view view, FILE *out)
@@ -72,6 +82,7 @@ struct hp_error *hp_op_render(const struct hp_op *op, struct hp_view view, FILE 
 void hp_result_deinit(struct hp_result *result)
 {
     cJSON_Delete(result->data);
+    cJSON_Delete(result->delegate_args);
     hp_run_destroy(result->run);
     hp_run_destroy(result->baseline);
     *result = (struct hp_result){0};

@@ -40,7 +40,7 @@ static double parse_duration(const char *text)
 {
     double seconds = *text ? 0 : NAN;
     for (const char *part = text; *part;) {
-        char *unit;
+        char *unit = (char *)part;
         double amount = isdigit((unsigned char)*part) || *part == '.' ? strtod(part, &unit) : NAN;
         if (isnan(amount) || unit == part)
             return NAN;

@@ -29,6 +29,7 @@ struct hp_param {
     const char *const *choices; // of a string, ending with NULL
     const char *placeholder;    // in usage: HZ, FILE
     const char *help;
+    const char *forward; // of a tool: the parameter that it becomes in the operation behind it
 };
 
 typedef HP_VEC(const struct hp_param *) hp_params;

@@ -1,0 +1,194 @@
+#include "mcp/calls.h"
+
+#include <math.h>
+#include <poll.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "mcp/answer.h"
+#include "mcp/limits.h"
+#include "mcp/methods.h"
+#include "mcp/parse.h"
+#include "mcp/schema.h"
+
+static const double PROGRESS_EVERY_SECONDS = 0.5, CHECK_EVERY_SECONDS = 0.05;
+
+static const struct hp_param param_run_id = {
+    .name = "run_id",
+    .required = true,
+    .help = "the id that the unfinished call returned",
+};
+
+// These two have no handler: they act on the server's jobs, and answer as the job's tool does.
+static const struct hp_op wait_op = {
+    .tool = "wait_for_run",
+    .order = 1900,
+    .title = "Wait for a collection",
+    .summary = "Wait for a collection that is still queued or running, and return its result.",
+    .params = HP_PARAMS(&param_run_id, &hp_mcp_param_wait_seconds),
+};
+HP_REGISTER(hp_op, wait_op)
+
+static const struct hp_op stop_op = {
+    .tool = "stop_run",
+    .order = 1910,
+    .title = "Stop a collection",
+    .summary = "End a collection now, and return what it has measured.",
+    .details = "A launched program is ended; a process that was attached to goes on.",
+    .params = HP_PARAMS(&param_run_id, &hp_mcp_param_wait_seconds),
+    .effects = HP_EFFECT_MEASURES,
+};
+HP_REGISTER(hp_op, stop_op)
+
+bool hp_mcp_offers(const struct hp_mcp_server *server, const struct hp_op *op)
+{
+    return op->tool && !(server->options.read_only && (op->effects || !op->run));
+}
+
+// Takes `owned_answer`. Version 1 of the TypeScript client checks structured content against the
+// output schema even on failure, so a failure has none.
+static void set_result(struct hp_mcp_request *request, cJSON *owned_answer)
+{
+    HP_AUTO(cJSON) cJSON *answer = owned_answer;
+    cJSON *text = hp_json_add_object(hp_json_add_array(request->result, "content"), NULL);
+    hp_json_add_string(text, "type", "text");
+    hp_json_add_string(text, "text", hp_json_text(answer, "text"));
+    cJSON *data = cJSON_DetachItemFromObjectCaseSensitive(answer, "data");
+    hp_json_add_bool(request->result, "isError", !data);
+    if (data && request->peer.revision >= HP_MCP_2025_06_18)
+        hp_json_add(request->result, "structuredContent", data);
+    else
+        cJSON_Delete(data);
+}
+
+static struct hp_error *take_job(struct hp_mcp_request *request, const struct hp_op *op,
+                                 const cJSON *args)
+{
+    struct hp_mcp_server *server = request->server;
+    if (server->waiting.count >= HP_MCP_MAX_WAITING_CALLS)
+        return hp_error_hint(hp_error_create(HP_ERROR_FAILED, "%d calls are already waiting",
+                                             HP_MCP_MAX_WAITING_CALLS),
+                             "try again when some have returned");
+    if (op->run)
+        HP_TRY(hp_jobs_submit(server->jobs, op, args, &request->job));
+    else
+        HP_TRY(hp_jobs_find(server->jobs, hp_json_text(args, param_run_id.name), &request->job));
+    if (op == &stop_op)
+        hp_job_stop(request->job);
+    double patience = hp_json_number(args, hp_mcp_param_wait_seconds.name);
+    request->patience_seconds = isnan(patience) ? INFINITY : patience;
+    request->owns_job = op->run;
+    request->started_ns = hp_now_ns();
+    HP_PUSH(server->waiting, request);
+    return NULL;
+}
+
+static struct hp_error *start(struct hp_mcp_request *request, const struct hp_op *op, cJSON *args)
+{
+    HP_AUTO_VEC hp_params params = hp_mcp_tool_params(op);
+    struct hp_error *error = hp_params_validate(&params, args);
+    if (error)
+        return error->hint ? error : hp_error_hint(error, "correct it and call %s again", op->tool);
+    if (op->run && !op->effects && !op->isolated) {
+        struct hp_call call = {.args = args, .database = request->server->options.database};
+        set_result(request, hp_answer_run(op, &call));
+        return NULL;
+    }
+    pthread_mutex_lock(&request->server->waiting_lock);
+    error = take_job(request, op, args);
+    pthread_mutex_unlock(&request->server->waiting_lock);
+    return error;
+}
+
+void hp_mcp_call_tool(struct hp_mcp_request *request)
+{
+    const char *name = hp_mcp_required_string(request, "name");
+    if (!name)
+        return;
+    const struct hp_op *op = hp_op_find_tool(name);
+    const cJSON *given = hp_json_get(request->params, "arguments");
+    if (!op || !hp_mcp_offers(request->server, op)) {
+        hp_mcp_fail(request, HP_MCP_INVALID_PARAMS, "Unknown tool: %.100s%s", name,
+                    op ? " (this server is read-only)" : "");
+    } else if (given && !cJSON_IsObject(given) && !cJSON_IsNull(given)) {
+        hp_mcp_fail(request, HP_MCP_INVALID_PARAMS, "params.arguments must be an object");
+    } else {
+        HP_AUTO(cJSON)
+        cJSON *args = hp_allocated(cJSON_IsObject(given) ? cJSON_Duplicate(given, true)
+                                                         : cJSON_CreateObject());
+        HP_AUTO(hp_error) struct hp_error *error = start(request, op, args);
+        if (error)
+            set_result(request, hp_answer_failure(op, args, error));
+    }
+}
+
+static void release_job(struct hp_mcp_request *request, bool cancel)
+{
+    struct hp_mcp_server *server = request->server;
+    pthread_mutex_lock(&server->waiting_lock);
+    HP_EACH (waiting, server->waiting)
+        if (*waiting == request)
+            *waiting = server->waiting.items[--server->waiting.count];
+    pthread_mutex_unlock(&server->waiting_lock);
+    if (cancel && request->owns_job)
+        hp_job_cancel(request->job);
+    hp_job_release(HP_MOVE(request->job));
+}
+
+static bool is_cancelled(const struct hp_mcp_request *request)
+{
+    struct pollfd client = {.fd = request->peer.socket_fd, .events = POLLRDHUP};
+    return request->cancelled ||
+           (hp_mcp_is_modern(request->peer.revision) && poll(&client, 1, 0) > 0);
+}
+
+char *hp_mcp_call_wait(struct hp_mcp_request *request)
+{
+    for (bool done = false;;) {
+        double waited = (hp_now_ns() - request->started_ns) / 1e9;
+        if (is_cancelled(request)) {
+            cJSON_Delete(HP_MOVE(request->result));
+            release_job(request, true);
+            return NULL;
+        }
+        if (done || waited >= request->patience_seconds) {
+            set_result(request, hp_job_answer(request->job));
+            release_job(request, false);
+            return NULL;
+        }
+        if (waited >= request->reported_seconds + PROGRESS_EVERY_SECONDS) {
+            request->reported_seconds = waited;
+            return hp_job_progress(request->job);
+        }
+        done = hp_job_wait(request->job, CHECK_EVERY_SECONDS);
+    }
+}
+
+// A NULL `id` stands for all.
+static void cancel_waiting(struct hp_mcp_server *server, const char *session, const char *id)
+{
+    pthread_mutex_lock(&server->waiting_lock);
+    HP_EACH (waiting, server->waiting)
+        if (*session && hp_equal((*waiting)->peer.session, session) &&
+            (!id || hp_equal((*waiting)->id, id)))
+            (*waiting)->cancelled = true;
+    pthread_mutex_unlock(&server->waiting_lock);
+}
+
+void hp_mcp_call_cancel(const struct hp_mcp_request *notification)
+{
+    HP_AUTO_FREE char *id = hp_mcp_id_text(hp_json_get(notification->params, "requestId"));
+    if (id)
+        cancel_waiting(notification->server, notification->peer.session, id);
+}
+
+void hp_mcp_cancel_session(struct hp_mcp_server *server, const char *session)
+{
+    cancel_waiting(server, session, NULL);
+}
+
+void hp_mcp_call_abandon(struct hp_mcp_request *request)
+{
+    if (request->job)
+        release_job(request, hp_mcp_is_modern(request->peer.revision));
+}

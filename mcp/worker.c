@@ -1,0 +1,127 @@
+#include "mcp/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "mcp/answer.h"
+#include "mcp/lines.h"
+#include "mcp/parse.h"
+#include "ops/tools/descendants.h"
+
+enum {
+    REMIND_MS = 200,
+    STOP_WITHIN_SECONDS = 30
+};
+
+static void send_to_server(const cJSON *message)
+{
+    HP_AUTO_FREE char *line = hp_json_print(message, false);
+    hp_line_write(HP_WORKER_FD, line);
+}
+
+static void send_progress(void *context, double done, double total, const char *text)
+{
+    (void)context, (void)done, (void)total;
+    HP_AUTO(cJSON) cJSON *message = hp_allocated(cJSON_CreateObject());
+    hp_json_add_string(message, "progress", text ? text : "finishing");
+    send_to_server(message);
+}
+
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+static void work(const struct hp_op *op, const cJSON *order)
+{
+    struct hp_call call = {.args = hp_json_get(order, "arguments"),
+                           .progress = {.report = send_progress},
+                           .run_id = hp_json_string(order, "run_id"),
+                           .database = hp_json_string(order, "database")};
+    HP_AUTO(cJSON) cJSON *answer = hp_answer_run(op, &call);
+    send_to_server(answer);
+}
+
+// Returns the child's wait status. A request to stop is repeated, because the child heeds SIGTERM
+// only while it is measuring.
+static int supervise(pid_t child, int signal_fd, bool stopping)
+{
+    int64_t deadline_ns = 0;
+    int status = 0;
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) != child;) {
+        if (ended > 0)
+            continue;
+        struct pollfd sources[] = {{HP_WORKER_FD, POLLIN, 0}, {signal_fd, POLLIN, 0}};
+        poll(sources, HP_COUNT(sources), stopping ? REMIND_MS : -1);
+        struct signalfd_siginfo signal;
+        stopping |= read(signal_fd, &signal, sizeof(signal)) > 0 && signal.ssi_signo != SIGCHLD;
+        stopping |= sources[0].revents != 0;
+        if (stopping && !deadline_ns)
+            deadline_ns = hp_now_ns() + STOP_WITHIN_SECONDS * HP_NS_PER_SECOND;
+        if ((sources[0].revents && read(HP_WORKER_FD, &(char){0}, 1) <= 0) ||
+            (stopping && hp_now_ns() > deadline_ns)) {
+            kill(child, SIGKILL);
+            waitpid(child, &status, 0);
+            break;
+        }
+        if (stopping)
+            kill(child, SIGTERM);
+    }
+    return status;
+}
+
+static cJSON *receive_order(bool *stopping)
+{
+    HP_SCOPED(hp_lines_deinit) struct hp_line_reader reader = {.most_bytes = SIZE_MAX};
+    struct hp_line line;
+    while (!hp_lines_next(&reader, &line)) {
+        if (reader.ended)
+            return NULL;
+        hp_lines_fill(&reader, HP_WORKER_FD);
+    }
+    *stopping = reader.start < reader.buffer.count;
+    return hp_mcp_parse_trusted(line.text);
+}
+
+struct hp_error *hp_worker_main(int *exit_status)
+{
+    bool stopping = false;
+    HP_AUTO(cJSON) cJSON *order = receive_order(&stopping);
+    const struct hp_op *op = hp_op_find_tool(hp_json_text(order, "tool"));
+    if (!op || !op->run)
+        return hp_error_create(HP_ERROR_USAGE, "--worker is only for a server to use");
+    fcntl(HP_WORKER_FD, F_SETFD, FD_CLOEXEC);
+    prctl(PR_SET_NAME, "hotprof-worker");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    // Handled and not ignored, which a launched program would inherit.
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
+    sigset_t watched, original;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    sigaddset(&watched, SIGTERM);
+    sigaddset(&watched, SIGINT);
+    sigaddset(&watched, SIGHUP);
+    sigprocmask(SIG_BLOCK, &watched, &original);
+    HP_AUTO_FD int signal_fd = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+    pid_t child = signal_fd < 0 ? -1 : fork();
+    if (child < 0)
+        return hp_error_from_errno(errno, "cannot start a process");
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        sigprocmask(SIG_SETMASK, &original, NULL);
+        work(op, order);
+        return NULL;
+    }
+    int status = supervise(child, signal_fd, stopping);
+    hp_end_descendants();
+    *exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return NULL;
+}
