@@ -5,6 +5,7 @@
 #define HP_OPS_TOPDOWN_ANALYSIS_H
 
 #include "ops/op.h"
+#include "tma/analysis/ranking.h"
 
 // Whether any node of the tree was measured.
 bool hp_analysis_applies(const struct hp_run *run);
@@ -23,13 +24,6 @@ HP_NEVER_NULL cJSON *hp_analysis_tree(const struct hp_run *run, int depth);
 // leaf. Only entries whose `kind` is "slot" are shares of the slots; the rest are "detail".
 // `core` and `other_cores` are as in the tree.
 HP_NEVER_NULL cJSON *hp_analysis_funnel(const struct hp_run *run, int depth);
-
-struct hp_ranking {
-    double min_pct;
-    int top;      // of each kind; 0 is all
-    int depth;    // nodes below this level are left out
-    bool deepest; // only where each level-2 node leads, in place of every node
-};
 
 // [{metric_name, path, value, unit, level, kind, slot_ancestor, slot_ancestor_value}]: shares of
 // slots, largest first, then the nodes in other units. On a hybrid CPU rows have `core`.

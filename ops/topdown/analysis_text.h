@@ -2,9 +2,9 @@
 #ifndef HP_OPS_TOPDOWN_ANALYSIS_TEXT_H
 #define HP_OPS_TOPDOWN_ANALYSIS_TEXT_H
 
-#include "ops/op.h"
+#include "ops/text/table.h"
 
-// One line that says which run this is.
+// Says which run this is, and what limits its values.
 void hp_analysis_write_heading(const struct hp_view *view, FILE *out, const struct hp_run *run);
 
 // Ends with the critical path and what to try there.
@@ -17,5 +17,12 @@ void hp_analysis_write_funnels(const struct hp_view *view, FILE *out, const cJSO
 // Leaves out the rows that moved by less than `threshold`.
 void hp_analysis_write_comparison(const struct hp_view *view, FILE *out, const cJSON *rows,
                                   double threshold);
+
+// Rows as CSV, with a last column "core" if they are from a hybrid CPU.
+void hp_analysis_write_csv(FILE *out, const char *keys, const cJSON *rows);
+
+// A value as the tables show it, and a cell that says what it is a share of.
+struct hp_figure hp_analysis_figure(double value, const char *unit);
+void hp_analysis_add_unit(struct hp_table *table, const char *unit);
 
 #endif
