@@ -57,8 +57,8 @@ FALLBACKS = [
     ("PERF_METRICS.FRONTEND_BOUND", "IDQ_UOPS_NOT_DELIVERED.CORE"),
     ("PERF_METRICS.BACKEND_BOUND", "TOPDOWN.BACKEND_BOUND_SLOTS"),
     ("PERF_METRICS.RETIRING", "UOPS_RETIRED.SLOTS"),
-    ("PERF_METRICS.BAD_SPECULATION",
-     "TOPDOWN.SLOTS_P * max(1 - (Frontend_Bound + Backend_Bound + Retiring), 0)"),
+    ("PERF_METRICS.BAD_SPECULATION", "max(TOPDOWN.SLOTS_P - (PERF_METRICS.FRONTEND_BOUND"
+     " + PERF_METRICS.BACKEND_BOUND + PERF_METRICS.RETIRING), 0)"),
     ("PERF_METRICS.FETCH_LATENCY",
      "TOPDOWN.SLOTS_P * IDQ_BUBBLES.FETCH_LATENCY / CPU_CLK_UNHALTED.THREAD"),
     ("PERF_METRICS.FETCH_LATENCY", "6 * IDQ_BUBBLES.CYCLES_0_UOPS_DELIV.CORE"),
@@ -147,7 +147,7 @@ def add_fallbacks(model: Model, events: Events) -> None:
         model.lets["metrics_sum"] = parse(METRICS_SUM)
     for name, text in FALLBACKS:
         term = parse(text)
-        exists = all(leaf in events or leaf in ROOTS for leaf in leaves(term))
+        exists = all(leaf in events for leaf in leaves(term))
         if exists and (name in used or name in model.lets):
             model.fallbacks.setdefault(name, term)
 
