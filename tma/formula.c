@@ -52,13 +52,17 @@ static struct hp_error *expect(struct parser *parser, const char *token)
     return accept(parser, token) ? NULL : unexpected(parser, token);
 }
 
+static bool is_in_name(char letter)
+{
+    return isalnum((unsigned char)letter) || (letter && strchr("_.:=", letter));
+}
+
 static struct hp_error *parse_name(struct parser *parser, unsigned *out)
 {
     struct hp_tma_definitions *definitions = parser->definitions;
     const struct hp_tma_symbol *owner = parser->owner, *symbol;
     const char *start = parser->next;
-    while (isalnum((unsigned char)*parser->next) ||
-           (*parser->next && strchr("_.:=", *parser->next)))
+    while (is_in_name(*parser->next))
         parser->next++;
     if (parser->next == start)
         return unexpected(parser, "a number or a name");
@@ -96,9 +100,12 @@ static struct hp_error *parse_operand(struct parser *parser, unsigned *out)
         *out = HP_PUSH(parser->definitions->terms, call);
         return NULL;
     }
-    if (!isdigit((unsigned char)*parser->next))
+    // A name may start with a digit too: 4K_Aliasing.
+    const char *end;
+    double number = hp_tma_read_number(parser->next, &end);
+    if (!isdigit((unsigned char)*parser->next) || is_in_name(*end))
         return parse_name(parser, out);
-    double number = hp_tma_read_number(parser->next, &parser->next);
+    parser->next = end;
     *out = HP_PUSH(parser->definitions->terms, {HP_TMA_NUMBER, .number = number});
     return NULL;
 }

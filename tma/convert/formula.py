@@ -22,6 +22,10 @@ def number(value: float) -> Term:
     return Term(f"{value:.12g}")
 
 
+def is_number(term: Term) -> bool:
+    return bool(re.fullmatch(r"[\d.]+(e[+-]\d+)?", term.head))
+
+
 def convert(node: ast.expr, names: list[Term]) -> Term:
     def of(head: str, *operands: ast.expr) -> Term:
         return Term(head, tuple(convert(operand, names) for operand in operands))
@@ -67,7 +71,7 @@ def subterms(term: Term) -> Iterator[Term]:
 
 def leaves(term: Term) -> list[str]:
     """The names in it."""
-    return [part.head for part in subterms(term) if not (part.operands or part.head[0].isdigit())]
+    return [part.head for part in subterms(term) if not (part.operands or is_number(part))]
 
 
 def addends(term: Term, whole: Container[Term]) -> list[Term]:

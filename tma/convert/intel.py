@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Iterator, Optional
 
-from formula import Term, addends, leaves, number, parse, subterms
+from formula import Term, addends, is_number, leaves, number, parse, subterms
 from intel_events import Events, load
 from model import MACHINE, Metric, Model
 
@@ -74,7 +74,7 @@ FALLBACKS = [
 
 def in_percent(threshold: Term) -> Term:
     if not threshold.operands:
-        return number(float(threshold.head) * 100) if threshold.head[0].isdigit() else threshold
+        return number(float(threshold.head) * 100) if is_number(threshold) else threshold
     return Term(threshold.head, tuple(map(in_percent, threshold.operands)))
 
 
@@ -92,8 +92,9 @@ def json_threshold(entry: Any, names: dict[str, str]) -> Optional[Term]:
 
 def json_metrics(path: Path, events: Events) -> Iterator[Metric]:
     entries = [entry for entry in load(path)["Metrics"]
-               if entry["Category"] == "TMA" and entry["MetricName"][0].isupper()]
+               if entry["Category"] == "TMA" and not entry["MetricName"][0].islower()]
     names = {entry["LegacyName"]: entry["MetricName"] for entry in entries}
+    latest = {0: ""}  # node by level, as Ice Lake server's file leaves out two parents
     for entry in entries:
         if not all(event["Name"] in events for event in entry["Events"]):
             continue  # it needs uncore counters
@@ -102,10 +103,11 @@ def json_metrics(path: Path, events: Events) -> Iterator[Metric]:
         formula = parse(entry["Formula"], lambda alias: Term(aliases[alias]))
         name, domain = entry["MetricName"], entry["CountDomain"]
         threshold = json_threshold(entry, names)
-        if name in ROOTS or "ParentCategory" in entry:
+        if name in ROOTS or entry["Level"] > 1:
+            latest[entry["Level"]] = name
+            parent = entry.get("ParentCategory", latest[entry["Level"] - 1])
             assert formula.head == "*" and formula.operands[0] == number(100), name
-            yield Metric(name, formula.operands[1], domain, entry.get("ParentCategory", ""),
-                         threshold)
+            yield Metric(name, formula.operands[1], domain, parent, threshold)
         else:
             unit = "%" if entry["UnitOfMeasure"] == "percent" else UNITS.get(domain, "")
             yield Metric(name, formula, unit, None, threshold)
