@@ -1,3 +1,8 @@
 hotprof_folder(hp_ops)
 add_executable(hotprof main.c)
 target_link_libraries(hotprof PRIVATE hp_all)
+
+foreach(kind man bash zsh fish)
+  add_custom_command(TARGET hotprof POST_BUILD
+    COMMAND hotprof generate ${kind} -o ${PROJECT_BINARY_DIR}/hotprof.${kind})
+endforeach()

@@ -27,6 +27,16 @@ static const struct hp_param output_param = {
 static const struct hp_param help_param = {
     .name = "help", .letter = 'h', .type = HP_PARAM_FLAG, .help = "show this help"};
 
+hp_op_list hp_commands_in_order(void)
+{
+    HP_AUTO_VEC hp_op_list all = hp_ops_in_order();
+    hp_op_list commands = {0};
+    HP_EACH (op, all)
+        if ((*op)->command)
+            HP_PUSH(commands, *op);
+    return commands;
+}
+
 hp_params hp_command_params(const struct hp_op *op)
 {
     hp_params params = hp_op_params(op);

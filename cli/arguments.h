@@ -11,6 +11,9 @@ struct hp_command_line {
     bool wants_help;   // then the rest is not validated
 };
 
+// The operations that are commands. The caller frees `items`.
+hp_op_list hp_commands_in_order(void);
+
 // The operation's parameters, then those that every command takes. The caller frees `items`.
 hp_params hp_command_params(const struct hp_op *op);
 

@@ -1,4 +1,5 @@
 // Picks the operation, runs it, and turns the outcome into output and an exit status.
+#include "base/invocation.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -24,15 +25,18 @@ static int fail(struct hp_error *owned_error, bool launches)
     return error->code == HP_ERROR_PROGRAM_NOT_RUNNABLE ? EXIT_NOT_RUNNABLE : EXIT_OWN_FAILURE;
 }
 
+static struct hp_error *unknown_command(const char *command)
+{
+    return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "there is no command '%s'", command),
+                         "`hotprof help` lists them");
+}
+
 static int show_help(const char *command, FILE *out)
 {
     const struct hp_op *op = command ? hp_op_find_command(command) : NULL;
     struct hp_view view = hp_terminal_view(fileno(out));
     if (command && !op)
-        return fail(
-            hp_error_hint(hp_error_create(HP_ERROR_USAGE, "there is no command '%s'", command),
-                          "`hotprof help` lists them"),
-            false);
+        return fail(unknown_command(command), false);
     if (op)
         hp_help_write_command(op, &view, out);
     else
@@ -57,19 +61,37 @@ static int run(const struct hp_op *op, const struct hp_command_line *line)
     return error ? fail(error, launches) : result.exit_status;
 }
 
+// The operation that a command line names, and how many words that took.
+static struct hp_error *find_op(char **argv, const struct hp_op **op, int *words)
+{
+    bool serves = hp_invoked_as() == HP_AS_UPROF_MCP;
+    const char *command = serves                           ? "mcp-serve"
+                          : hp_equal(argv[1], "--version") ? "version"
+                                                           : argv[1];
+    *op = hp_op_find_command(command);
+    *words = *op && !serves;
+    if (!*op && hp_invoked_as() != HP_AS_HOTPROF)
+        return unknown_command(command);
+    *op = *op ? *op : hp_op_find_command("record");
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
-    if (argc < 2)
-        return show_help(NULL, stderr);
-    if (hp_equal(argv[1], "help") || hp_equal(argv[1], "--help") || hp_equal(argv[1], "-h"))
-        return show_help(argv[2], stdout);
-    const struct hp_op *named =
-        hp_op_find_command(hp_equal(argv[1], "--version") ? "version" : argv[1]);
-    const struct hp_op *op = named ? named : hp_op_find_command("record");
-    int skipped = named != NULL;
+    if (hp_invoked_as() != HP_AS_UPROF_MCP) {
+        if (argc < 2)
+            return show_help(NULL, stderr);
+        if (hp_equal(argv[1], "help") || hp_equal(argv[1], "--help") || hp_equal(argv[1], "-h"))
+            return show_help(argv[2], stdout);
+    }
+    const struct hp_op *op;
+    int skipped;
+    struct hp_error *error = find_op(argv, &op, &skipped);
+    if (error)
+        return fail(error, false);
 
     HP_SCOPED(hp_command_line_deinit) struct hp_command_line line = {0};
-    struct hp_error *error = hp_command_line_parse(op, argc - skipped, argv + skipped, &line);
+    error = hp_command_line_parse(op, argc - skipped, argv + skipped, &line);
     if (error)
         return fail(error->hint ? error
                                 : hp_error_hint(error, "see `hotprof help %s`", op->command),

@@ -1,4 +1,5 @@
 // `hotprof version`.
+#include "base/invocation.h"
 #include "ops/op.h"
 
 static struct hp_error *version(const struct hp_call *call, struct hp_result *result)
@@ -10,7 +11,8 @@ static struct hp_error *version(const struct hp_call *call, struct hp_result *re
 
 static struct hp_error *write_text(const struct hp_view *view, FILE *out)
 {
-    fprintf(out, "hotprof %s\n", hp_json_text(view->data, "version"));
+    fprintf(out, "%s %s\n", hp_invoked_as() == HP_AS_TOPDOWN ? "topdown-profiler" : "hotprof",
+            hp_json_text(view->data, "version"));
     return NULL;
 }
 

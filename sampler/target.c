@@ -165,7 +165,7 @@ static bool has_ended(struct hp_target *target)
     if (private->child.pid)
         return hp_child_poll(&private->child);
     size_t gone = 0;
-    for (size_t i = 0; i < target->pids.count; i++) {
+    for (size_t i = 0; private->last_status && i < target->pids.count; i++) {
         struct hp_process_status *status = &private->last_status[i];
         bool present = hp_process_read_status(target->pids.items[i], status);
         HP_AUTO_VEC hp_pids threads = present && status->state == 'Z'

@@ -1,0 +1,75 @@
+#include "cli/manual.h"
+
+#include "cli/arguments.h"
+#include "cli/help.h"
+
+static const char opening[] =
+    ".TH HOTPROF 1 \"\" \"hotprof " HP_VERSION "\" \"User Commands\"\n"
+    ".SH NAME\nhotprof \\- find out why a program is slow, and whether a change helped\n"
+    ".SH SYNOPSIS\n.B hotprof\n[\\fIOPTIONS\\fR] [\\-\\-] \\fIPROGRAM\\fR [\\fIARGS\\fR...]\n"
+    ".br\n.B hotprof\n\\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n"
+    ".SH DESCRIPTION\n"
+    "hotprof samples a program, a running process or the whole system, and reports its hottest\n"
+    "functions with an account of what could not be measured. Runs are stored, and can be "
+    "compared.\n"
+    "The first form is short for \\fBhotprof record\\fR; options end at the name of the program.\n"
+    ".SH OPTIONS OF EVERY COMMAND\n";
+
+static const char closing[] =
+    ".SH EXIT STATUS\n"
+    "With a launched program: its status, or 128 plus its signal; 125 if hotprof failed, 126 if "
+    "the\n"
+    "program is not executable, and 127 if it was not found. Otherwise 0, or 1 for a failure.\n"
+    "A wrong command line gives 2.\n"
+    ".SH ENVIRONMENT\n"
+    ".TP\n.B HOTPROF_DB\nThe database: a file, or a postgresql:// URL.\n"
+    ".TP\n.B HOTPROF_CPUID\nOverrides the detection of the CPU.\n"
+    ".TP\n.B NO_COLOR\nTurns colour off.\n"
+    ".SH FILES\n.TP\n.I $XDG_DATA_HOME/hotprof/runs.db\nThe default database.\n"
+    ".SH SEE ALSO\n.BR perf_event_open (2),\nand the pages installed under share/doc/hotprof.\n";
+
+// Takes `text`, and writes it as a line that roff cannot mistake for a request.
+static void write_line(FILE *out, const char *request, char *owned_text)
+{
+    HP_AUTO_FREE char *text = owned_text;
+    fprintf(out, "%s\\&", request);
+    for (const char *c = text; *c; c++)
+        *c == '\\'  ? fputs("\\e", out)
+        : *c == '-' ? fputs("\\-", out)
+        : *c == '"' ? fputs("\\(dq", out)
+                    : fputc(*c, out);
+    fputc('\n', out);
+}
+
+static void write_params(FILE *out, const struct hp_param *const *params, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        write_line(out, ".TP\n.B ", hp_help_spelling(params[i]));
+        write_line(out, "", hp_help_meaning(params[i]));
+    }
+}
+
+static void write_command(FILE *out, const struct hp_op *op)
+{
+    write_line(out, ".SS ", hp_help_usage(op));
+    write_line(out, "", hp_format("%s.", op->summary));
+    if (op->details)
+        write_line(out, "", hp_strdup(op->details));
+    HP_AUTO_VEC hp_params params = hp_op_params(op);
+    write_params(out, params.items, params.count);
+    fputs(".PP\nFormats:", out);
+    hp_help_write_formats(op, out);
+    fputc('\n', out);
+}
+
+void hp_manual_write(FILE *out)
+{
+    fputs(opening, out);
+    HP_AUTO_VEC hp_params shared = hp_command_params(&(struct hp_op){0});
+    write_params(out, shared.items, shared.count);
+    fputs(".SH COMMANDS\n", out);
+    HP_AUTO_VEC hp_op_list commands = hp_commands_in_order();
+    HP_EACH (op, commands)
+        write_command(out, *op);
+    fputs(closing, out);
+}

@@ -1,0 +1,4 @@
+"""Finds a program's hotspots with the hotprof command."""
+from .profiler import UProfProfiler, UProfProfilerResult
+
+__all__ = ["UProfProfiler", "UProfProfilerResult"]

@@ -1,0 +1,220 @@
+#include "profile/compare.h"
+
+#include <math.h>
+
+#include "base/stats.h"
+#include "base/text.h"
+#include "profile/repeats.h"
+#include "profile/selection.h"
+
+// The total and the functions each get half of a 5% chance of a false alarm.
+#define ALPHA 0.025
+// Repeats close in time agree better than recordings made apart, so this much error is allowed for.
+#define DRIFT 0.015
+
+// The mean of a figure over repeats, and the variance of that mean.
+struct estimate {
+    double mean, variance, degrees;
+};
+
+struct side {
+    const struct hp_run *run, *other;
+    hp_repeats repeats;
+    double unit;        // what a unit of weight is in one repeat
+    double sample_size; // what one sample stands for there
+    uint32_t *row_of;   // by function, plus one
+    double *self;       // by row, then repeat
+};
+
+static void side_deinit(struct side *side)
+{
+    free(side->repeats.items);
+    free(side->row_of);
+    free(side->self);
+}
+
+// Even no samples at all leave room for about one.
+static double counting_variance(const struct side *side, double mean)
+{
+    double size = side->sample_size / side->repeats.count;
+    return size * fmax(mean, size);
+}
+
+static struct estimate estimate(struct hp_summary summary, double least_variance)
+{
+    if (summary.count < 2)
+        return (struct estimate){summary.mean, least_variance, INFINITY};
+    double excess = fmax(summary.variance / summary.count - least_variance, 0);
+    return (struct estimate){summary.mean, least_variance + excess,
+                             hp_welch_degrees(least_variance, INFINITY, excess, summary.count - 1)};
+}
+
+static struct hp_change judge(struct estimate a, struct estimate b, double alpha,
+                              double threshold_pct)
+{
+    struct hp_change change = {.a = a.mean, .b = b.mean, .margin = NAN};
+    if (!isnan(a.variance + b.variance))
+        change.margin =
+            sqrt(a.variance + b.variance) *
+            hp_t_critical(alpha, hp_welch_degrees(a.variance, a.degrees, b.variance, b.degrees));
+    double size = fabs(b.mean - a.mean);
+    if (size > change.margin && 100 * size >= threshold_pct * a.mean)
+        change.verdict = b.mean < a.mean ? HP_IMPROVED : HP_REGRESSED;
+    return change;
+}
+
+static bool has_build(const struct hp_profile *profile, const char *build_id)
+{
+    HP_EACH (module, profile->modules)
+        if (*build_id && hp_equal(module->build_id, build_id))
+            return true;
+    return false;
+}
+
+// Offsets in stripped code mean nothing in another build, so there it is compared as a whole.
+static const char *matching_name(const struct side *side, const struct hp_function *function,
+                                 struct hp_string_table *strings)
+{
+    const struct hp_module *module = &side->run->profile->modules.items[function->module];
+    if (!function->unnamed || *function->name == '[' ||
+        has_build(side->other->profile, module->build_id))
+        return hp_intern(strings, function->name);
+    HP_AUTO_FREE char *name = hp_format(
+        "[unnamed code in %s]", module->kind == HP_MODULE_PROGRAM ? "the program" : module->name);
+    return hp_intern(strings, name);
+}
+
+static void assign_rows(struct side *side, struct hp_run_comparison *comparison,
+                        struct hp_map *rows)
+{
+    const struct hp_profile *profile = side->run->profile;
+    side->row_of = hp_alloc(profile->functions.count, sizeof(*side->row_of));
+    HP_EACH (sample, profile->samples) {
+        const struct hp_function *function = hp_sample_function(profile, sample);
+        uint32_t *row = &side->row_of[function - profile->functions.items];
+        if (sample->event || *row)
+            continue;
+        const struct hp_module *module = &profile->modules.items[function->module];
+        const char *name = matching_name(side, function, &comparison->strings);
+        bool in_kernel = module->kind == HP_MODULE_KERNEL;
+        if (!(*row = hp_map_get(rows, hp_string_id(name), in_kernel))) {
+            *row = HP_PUSH(comparison->functions, {.name = name}) + 1;
+            hp_map_put(rows, hp_string_id(name), in_kernel, *row);
+        }
+        comparison->functions.items[*row - 1].module =
+            hp_intern(&comparison->strings, module->name);
+    }
+}
+
+static void add_up(struct side *side, size_t rows, bool in_seconds)
+{
+    const struct hp_profile *profile = side->run->profile;
+    size_t count = side->repeats.count;
+    side->unit = in_seconds ? profile->events.items[0].seconds_per_weight * count : 1;
+    side->self = hp_alloc(rows * count, sizeof(*side->self));
+    double samples = 0, amount = 0;
+    HP_EACH (sample, profile->samples) {
+        if (sample->event)
+            continue;
+        size_t repeat = 0,
+               row =
+                   side->row_of[hp_sample_function(profile, sample) - profile->functions.items] - 1;
+        while (repeat + 1 < count && sample->thread >= side->repeats.items[repeat].thread_end)
+            repeat++;
+        side->self[row * count + repeat] += sample->weight * side->unit;
+        samples += sample->count;
+        amount += sample->weight * side->unit;
+    }
+    side->sample_size = samples                            ? amount / samples
+                        : in_seconds && side->run->rate_hz ? 1.0 / side->run->rate_hz
+                                                           : NAN;
+}
+
+static struct estimate estimate_total(const struct side *side)
+{
+    HP_AUTO_VEC HP_VEC(double) values = {0};
+    HP_EACH (repeat, side->repeats)
+        HP_PUSH(values, repeat->weight * side->unit);
+    struct hp_summary total = hp_summarise(values.items, values.count);
+    double counting = counting_variance(side, total.mean);
+    return estimate(total, total.count < 2 ? counting : fmin(counting, pow(DRIFT * total.mean, 2)));
+}
+
+static struct estimate estimate_wall(const struct side *side)
+{
+    HP_AUTO_VEC HP_VEC(double) values = {0};
+    HP_EACH (repeat, side->repeats)
+        HP_PUSH(values, repeat->wall_seconds);
+    struct hp_summary wall = hp_summarise(values.items, values.count);
+    return estimate(wall, wall.count < 2 ? NAN : pow(DRIFT * wall.mean, 2));
+}
+
+static struct estimate estimate_row(const struct side *side, size_t row)
+{
+    struct hp_summary self =
+        hp_summarise(side->self + row * side->repeats.count, side->repeats.count);
+    return estimate(self, counting_variance(side, self.mean));
+}
+
+static int largest_change_first(const void *left, const void *right)
+{
+    const struct hp_function_change *a = left, *b = right;
+    double first = fabs(a->self.b - a->self.a), second = fabs(b->self.b - b->self.a);
+    return first != second ? HP_ORDER(second, first) : strcmp(a->name, b->name);
+}
+
+static void judge_functions(const struct side *a, const struct side *b, double threshold_pct,
+                            struct hp_run_comparison *comparison)
+{
+    double least = threshold_pct / 100 * fmax(comparison->total.a, comparison->total.b);
+    HP_AUTO_VEC hp_index_vec rows = {0};
+    for (size_t row = 0; row < comparison->functions.count; row++)
+        if (fmax(estimate_row(a, row).mean, estimate_row(b, row).mean) >= least)
+            HP_PUSH(rows, row);
+    for (size_t i = 0; i < rows.count; i++) {
+        struct hp_function_change *function = &comparison->functions.items[i];
+        *function = comparison->functions.items[rows.items[i]];
+        function->self = judge(estimate_row(a, rows.items[i]), estimate_row(b, rows.items[i]),
+                               ALPHA / rows.count, threshold_pct);
+    }
+    comparison->functions.count = rows.count;
+    HP_SORT(comparison->functions, largest_change_first);
+}
+
+struct hp_error *hp_runs_compare(const struct hp_run *a, const struct hp_run *b,
+                                 double threshold_pct, struct hp_run_comparison *out)
+{
+    const struct hp_event_totals *event_a = a->profile->events.items,
+                                 *event_b = b->profile->events.items;
+    *out = (struct hp_run_comparison){.in_seconds = event_a->seconds_per_weight > 0 &&
+                                                    event_b->seconds_per_weight > 0};
+    if (!out->in_seconds && (!hp_equal(event_a->name, event_b->name) ||
+                             event_a->seconds_per_weight != event_b->seconds_per_weight))
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_FAILED,
+                            "the runs sampled '%s' and '%s', which have no common unit",
+                            event_a->name, event_b->name),
+            "record both with the same -e");
+
+    HP_SCOPED(side_deinit)
+    struct side before = {.run = a, .other = b, .repeats = hp_run_repeats(a)};
+    HP_SCOPED(side_deinit) struct side after = {.run = b, .other = a, .repeats = hp_run_repeats(b)};
+    HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
+    assign_rows(&before, out, &rows);
+    assign_rows(&after, out, &rows);
+    add_up(&before, out->functions.count, out->in_seconds);
+    add_up(&after, out->functions.count, out->in_seconds);
+
+    out->repeats_a = before.repeats.count;
+    out->repeats_b = after.repeats.count;
+    out->total = judge(estimate_total(&before), estimate_total(&after), ALPHA, threshold_pct);
+    out->wall = judge(estimate_wall(&before), estimate_wall(&after), ALPHA, threshold_pct);
+    judge_functions(&before, &after, threshold_pct, out);
+    return NULL;
+}
+
+void hp_run_comparison_deinit(struct hp_run_comparison *comparison)
+{
+    free(comparison->functions.items);
+    hp_string_table_deinit(&comparison->strings);
+}

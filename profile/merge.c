@@ -1,0 +1,92 @@
+#include "profile/merge.h"
+
+#include "profile/selection.h"
+
+static uint32_t merge_module(struct hp_profile *into, struct hp_module module)
+{
+    module.name = hp_intern(&into->strings, module.name);
+    module.path = hp_intern(&into->strings, module.path);
+    module.build_id = hp_intern(&into->strings, module.build_id);
+    // A JIT's addresses mean something else in each process.
+    HP_EACH (known, into->modules)
+        if (known->path == module.path && known->build_id == module.build_id &&
+            known->mtime_ns == module.mtime_ns && module.kind != HP_MODULE_JIT)
+            return known - into->modules.items;
+    return HP_PUSH(into->modules, module);
+}
+
+static void append_frames(struct hp_profile *into, const struct hp_profile *from,
+                          struct hp_location *location)
+{
+    const struct hp_frame *frames = from->frames.items + location->first_frame;
+    location->first_frame = into->frames.count;
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        struct hp_function function = from->functions.items[frames[i].function];
+        function.module = location->module;
+        HP_PUSH(into->frames, {hp_intern(&into->strings, frames[i].file), frames[i].line,
+                               hp_profile_add_function(into, function)});
+    }
+}
+
+// Returns the index in `into` of each location of `from`.
+static uint32_t *merge_locations(struct hp_profile *into, const struct hp_profile *from)
+{
+    HP_AUTO_FREE uint32_t *modules = hp_alloc(from->modules.count, sizeof(*modules));
+    for (size_t i = 0; i < from->modules.count; i++)
+        modules[i] = merge_module(into, from->modules.items[i]);
+    HP_SCOPED(hp_map_deinit) struct hp_map known = {0};
+    for (size_t i = 0; i < into->locations.count; i++)
+        hp_map_put(&known, into->locations.items[i].module, into->locations.items[i].address,
+                   i + 1);
+
+    uint32_t *locations = hp_alloc(from->locations.count, sizeof(*locations));
+    for (size_t i = 0; i < from->locations.count; i++) {
+        struct hp_location location = from->locations.items[i];
+        location.module = modules[location.module];
+        uint64_t found = hp_map_get(&known, location.module, location.address);
+        if (!found)
+            append_frames(into, from, &location);
+        locations[i] = found ? found - 1 : HP_PUSH(into->locations, location);
+    }
+    return locations;
+}
+
+static void merge_totals(struct hp_profile *into, const struct hp_profile *from, uint32_t event)
+{
+    struct hp_event_totals *sum = &into->events.items[event];
+    const struct hp_event_totals *more = &from->events.items[event];
+    double ours =
+        hp_selection_account(&(struct hp_selection){.profile = into, .event = event}).whole_weight;
+    double theirs =
+        hp_selection_account(&(struct hp_selection){.profile = from, .event = event}).whole_weight;
+    if (ours + theirs > 0)
+        sum->seconds_per_weight =
+            (ours * sum->seconds_per_weight + theirs * more->seconds_per_weight) / (ours + theirs);
+    sum->lost_samples += more->lost_samples;
+    sum->lost_weight += more->lost_weight;
+    sum->kernel_unseen_weight += more->kernel_unseen_weight;
+    sum->unsampled_weight += more->unsampled_weight;
+    sum->too_deep_weight += more->too_deep_weight;
+}
+
+void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from)
+{
+    for (uint32_t event = 0; event < from->events.count; event++)
+        merge_totals(into, from, event);
+    HP_AUTO_FREE uint32_t *locations = merge_locations(into, from);
+    HP_AUTO_FREE uint32_t *stacks = hp_alloc(from->stacks.count, sizeof(*stacks));
+    for (size_t i = 0; i < from->stacks.count; i++) {
+        const struct hp_stack_node *node = &from->stacks.items[i];
+        stacks[i] = i < HP_STACK_ROOTS ? i
+                                       : hp_profile_add_stack(into, stacks[node->parent],
+                                                              locations[node->location]);
+    }
+    uint32_t first_thread = into->threads.count;
+    HP_EACH (thread, from->threads)
+        HP_PUSH(into->threads, {thread->pid, thread->tid, hp_intern(&into->strings, thread->name),
+                                hp_intern(&into->strings, thread->process_name)});
+    HP_EACH (sample, from->samples)
+        hp_profile_add_sample(into, (struct hp_sample){sample->event, first_thread + sample->thread,
+                                                       stacks[sample->stack], sample->count,
+                                                       sample->weight});
+}

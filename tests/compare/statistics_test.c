@@ -1,0 +1,113 @@
+// Comparisons of generated runs, whose true times are known.
+#include <math.h>
+
+#include "profile/compare.h"
+#include "profile/repeats.h"
+#include "tests/support/random.h"
+#include "tests/support/shell.h"
+
+enum {
+    FUNCTIONS = 3,
+    PERIOD_NS = 1000000
+};
+
+static const char *const names[FUNCTIONS] = {"parse", "solve", "print"};
+
+static double gaussian(uint64_t *state)
+{
+    double sum = -6;
+    for (int i = 0; i < 12; i++)
+        sum += random_below(state, 1000) / 999.0;
+    return sum;
+}
+
+// Each function's time varies by `noise` on its own, and by as much again with the whole run.
+static struct hp_run *generate_one(uint64_t *state, const char *binary, const double *ms,
+                                   double noise)
+{
+    struct hp_run *run = hp_run_create("record", binary, binary);
+    struct hp_profile *profile = run->profile = hp_profile_create();
+    hp_profile_add_event(profile, "cpu-clock");
+    profile->events.items[0].seconds_per_weight = 1e-9;
+    const char *path = hp_intern(&profile->strings, binary),
+               *none = hp_intern(&profile->strings, "");
+    HP_PUSH(profile->modules, {.name = path, .path = path, .build_id = path});
+    HP_PUSH(profile->threads, {1, 1, path, path});
+    double drift = 1 + noise * gaussian(state);
+    for (uint32_t i = 0; i < FUNCTIONS; i++) {
+        HP_PUSH(
+            profile->frames,
+            {none, 0, hp_profile_add_function(profile, (struct hp_function){.name = names[i]})});
+        HP_PUSH(profile->locations, {0, i, i, 1});
+        uint64_t count = lround(ms[i] * drift * (1 + noise * gaussian(state)));
+        hp_profile_add_sample(
+            profile, (struct hp_sample){0, 0, hp_profile_add_stack(profile, HP_STACK_COMPLETE, i),
+                                        count, count * PERIOD_NS});
+        run->wall_seconds += count / 1e3;
+    }
+    run->cpu_seconds = run->wall_seconds;
+    return run;
+}
+
+static struct hp_run *generate(uint64_t *state, const char *binary, const double *ms, double noise,
+                               int repeats)
+{
+    struct hp_run *run = generate_one(state, binary, ms, noise);
+    while (--repeats) {
+        HP_AUTO(hp_run) struct hp_run *next = generate_one(state, binary, ms, noise);
+        hp_run_add_repeat(run, next);
+    }
+    return run;
+}
+
+static int changed_functions(const struct hp_run_comparison *comparison)
+{
+    int changed = 0;
+    HP_EACH (function, comparison->functions)
+        changed += function->self.verdict != HP_UNCHANGED;
+    return changed;
+}
+
+static const double before[FUNCTIONS] = {400, 400, 400}, after[FUNCTIONS] = {400, 280, 400};
+
+Test(statistics, only_the_faster_function_is_named_though_all_shares_moved)
+{
+    for (int repeats = 1; repeats <= 5; repeats += 2) {
+        uint64_t state = repeats;
+        HP_AUTO(hp_run)
+        struct hp_run *a = generate(&state, "old", before, 0.01, repeats),
+                      *b = generate(&state, "new", after, 0.01, repeats);
+        HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison comparison = {0};
+        assert_ok(hp_runs_compare(a, b, 1, &comparison));
+        cr_assert_eq(changed_functions(&comparison), 1);
+        const struct hp_function_change *first = comparison.functions.items;
+        cr_assert(hp_equal(first->name, "solve") && first->self.verdict == HP_IMPROVED);
+        assert_near(first->self.b - first->self.a, -0.12, first->self.margin);
+        assert_near(comparison.total.a, 1.2, 0.04);
+        cr_assert_eq(isnan(comparison.wall.margin) != 0, repeats == 1);
+    }
+}
+
+Test(statistics, noise_between_repeats_is_seldom_a_change)
+{
+    int alarms = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        uint64_t state = seed;
+        HP_AUTO(hp_run)
+        struct hp_run *a = generate(&state, "app", before, 0.1, 5),
+                      *b = generate(&state, "app", before, 0.1, 5);
+        HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison comparison = {0};
+        assert_ok(hp_runs_compare(a, b, 1, &comparison));
+        alarms += comparison.total.verdict != HP_UNCHANGED || changed_functions(&comparison);
+    }
+    cr_assert_leq(alarms, 20);
+}
+
+Test(statistics, repeats_share_their_stacks_and_give_mean_seconds)
+{
+    uint64_t state = 1;
+    HP_AUTO(hp_run) struct hp_run *run = generate(&state, "app", before, 0, 4);
+    cr_assert_eq(run->profile->stacks.count, HP_STACK_ROOTS + FUNCTIONS);
+    assert_near(run->cpu_seconds, 1.2, 1e-9);
+    assert_near(4 * 1200e6 * run->profile->events.items[0].seconds_per_weight, 1.2, 1e-9);
+}
