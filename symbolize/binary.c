@@ -27,11 +27,25 @@ static void initialise_libelf(void)
     elf_version(EV_CURRENT);
 }
 
+static bool belongs_to_package(int fd)
+{
+    static const char *const folders[] = {"/usr/lib/",     "/usr/lib64/", "/usr/bin/", "/usr/sbin/",
+                                          "/usr/libexec/", "/lib/",       "/lib64/"};
+    HP_AUTO_FREE char *link = hp_format("/proc/self/fd/%d", fd);
+    char start[16] = "";
+    if (readlink(link, start, sizeof(start) - 1) < 0)
+        return false;
+    for (size_t i = 0; i < HP_COUNT(folders); i++)
+        if (hp_starts_with(start, folders[i]))
+            return true;
+    return false;
+}
+
 Elf *hp_elf_begin(int fd)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialise_libelf);
-    return elf_begin(fd, ELF_C_READ, NULL);
+    return elf_begin(fd, belongs_to_package(fd) ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
 }
 
 Elf_Scn *hp_elf_section(Elf *elf, const char *name, GElf_Shdr *header)

@@ -41,7 +41,8 @@ bool hp_binary_has_code_at(const struct hp_binary *binary, uint64_t elf_vaddr);
 void hp_binary_read_code(const struct hp_binary *binary, uint64_t elf_vaddr, void *bytes,
                          size_t size);
 
-// A handle that copies what it reads, so a file that shrinks cannot raise SIGBUS. May be NULL.
+// A handle that copies what it reads, so a file that shrinks cannot raise SIGBUS; unless the file
+// is a package's, which is replaced and never rewritten. May be NULL.
 Elf *hp_elf_begin(int fd);
 
 // A section that has contents, or NULL. `elf` may be NULL.

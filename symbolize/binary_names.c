@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "symbolize/demangle.h"
+#include "symbolize/dwarf/sections.h"
 #include "symbolize/dwarf_index.h"
 #include "symbolize/dwarf_names.h"
 #include "symbolize/symbols.h"
@@ -18,6 +19,7 @@ struct binary_names {
     const struct hp_binary *binary;
     struct hp_elf_files *files;
     struct hp_symbols *symbols;
+    struct hp_dwarf_sections sections;
     Dwarf *dwarf;
     struct hp_dwarf_index *index;
     struct hp_dwarf_names dwarf_names;
@@ -30,6 +32,7 @@ static void load(struct binary_names *self, struct hp_names *names)
     self->symbols = hp_symbols_create(self->files);
     self->dwarf_names.strings = &names->strings;
     Elf *elf = hp_elf_files_with_dwarf(self->files, "info");
+    self->sections = hp_dwarf_sections_prepare(elf);
     self->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     bool unchanged = hp_binary_unchanged(self->binary);
     if (self->dwarf && unchanged)
@@ -122,6 +125,7 @@ static void destroy(struct hp_name_source *source)
     dwarf_end(self->dwarf);
     hp_symbols_destroy(self->symbols);
     hp_elf_files_destroy(self->files);
+    hp_dwarf_sections_deinit(&self->sections);
     hp_map_deinit(&self->dwarf_names.paths);
     hp_map_deinit(&self->functions);
     free(self);

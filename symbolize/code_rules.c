@@ -26,11 +26,28 @@ struct hp_code_rules {
     bool is_go;
 };
 
+// libdw 0.188 notices the search table only if its section comes first, which gold and some lld
+// layouts undo. It then reads all entries up to the wanted one. So the two change places.
+static Dwarf_CFI *open_eh_frame(Elf *elf)
+{
+    GElf_Shdr frames_header, table_header;
+    Elf_Scn *frames = hp_elf_section(elf, ".eh_frame", &frames_header);
+    Elf_Scn *table = hp_elf_section(elf, ".eh_frame_hdr", &table_header);
+    Elf_Data *frames_data = elf_rawdata(frames, NULL), *table_data = elf_rawdata(table, NULL);
+    if (frames_data && table_data && elf_ndxscn(frames) < elf_ndxscn(table) &&
+        gelf_update_shdr(frames, &table_header) && gelf_update_shdr(table, &frames_header)) {
+        Elf_Data first = *frames_data;
+        *frames_data = *table_data;
+        *table_data = first;
+    }
+    return elf ? dwarf_getcfi_elf(elf) : NULL;
+}
+
 struct hp_code_rules *hp_code_rules_create(const struct hp_binary *binary)
 {
     struct hp_code_rules *rules = HP_NEW(struct hp_code_rules);
     rules->files = hp_elf_files_create(binary);
-    rules->eh_frame = rules->files->main ? dwarf_getcfi_elf(rules->files->main) : NULL;
+    rules->eh_frame = open_eh_frame(rules->files->main);
     GElf_Shdr header;
     rules->is_go = hp_elf_section(rules->files->main, ".go.buildinfo", &header);
     if (!hp_binary_unchanged(binary))
@@ -99,7 +116,9 @@ static struct hp_unwind_rule rule_from_code(struct hp_code_rules *rules, uint64_
     hp_binary_read_code(rules->files->binary, elf_vaddr, &here, 1);
     if (!is_caller && (here == OPCODE_RET || elf_vaddr == start))
         return after_pushes(0, HP_CHECK_ANY_CALL);
-    if (!start || rules->is_go)
+    // V8's builtins keep the frame pointer as generated code does, without the usual prologue.
+    const char *name = symbol_at(rules, elf_vaddr).name;
+    if (!start || rules->is_go || (name && hp_starts_with(name, "Builtins_")))
         return hp_frame_pointer_rule();
 
     hp_binary_read_code(rules->files->binary, start, prologue, sizeof(prologue));
@@ -155,7 +174,7 @@ struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t e
         hp_cfi_rule(rules->eh_frame, elf_vaddr, &rules->arena, &rule))
         return rule;
     struct hp_plt_stub stub;
-    if (hp_plt_find(rules->files->main, elf_vaddr, &stub))
+    if (hp_plt_find(rules->files, elf_vaddr, &stub))
         return stub_rule(&stub, elf_vaddr);
     if (hp_cfi_rule(debug_frame(rules), elf_vaddr, &rules->arena, &rule))
         return rule;

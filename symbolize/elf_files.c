@@ -19,6 +19,12 @@ struct hp_elf_files *hp_elf_files_create(const struct hp_binary *binary)
     struct hp_elf_files *files = HP_NEW(struct hp_elf_files);
     *files =
         (struct hp_elf_files){.binary = binary, .main = hp_elf_begin(binary->fd), .debug_fd = -1};
+    static const char *const stub_names[HP_COUNT(files->stub_sections)] = {".plt", ".plt.sec",
+                                                                           ".plt.got", ".iplt"};
+    GElf_Shdr header;
+    for (size_t i = 0; i < HP_COUNT(stub_names); i++)
+        if (hp_elf_section(files->main, stub_names[i], &header))
+            files->stub_sections[i] = header;
     return files;
 }
 

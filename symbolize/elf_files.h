@@ -6,7 +6,8 @@
 
 struct hp_elf_files {
     const struct hp_binary *binary;
-    Elf *main; // NULL if it cannot be read
+    Elf *main;                  // NULL if it cannot be read
+    GElf_Shdr stub_sections[4]; // the PLTs, the lazy one first; empty where there is none
 
     // The rest is private.
     Elf *debug, *mini;

@@ -1,22 +1,36 @@
 #include "symbolize/kallsyms.h"
 
+#include <ctype.h>
+#include <fcntl.h>
 #include <pthread.h>
 
 #include "base/files.h"
 #include "base/ranges.h"
 #include "base/text.h"
+#include "symbolize/binary.h"
+#include "symbolize/kallsyms_cache.h"
 
-// The file gives no sizes. Further than this from a symbol lies code that has none.
 enum {
-    LARGEST_FUNCTION_BYTES = 64 << 10
+    // The file gives no sizes. Further than this from a symbol lies code that has none.
+    LARGEST_FUNCTION_BYTES = 64 << 10,
+    HEAD_BYTES = 2048,
+};
+
+// Whole lines in order of address. A line is `address type name`, then a tab and `[module]` if
+// there is one. There are 10^5, and few are ever wanted, so the text itself is bisected.
+struct lines {
+    const char *start, *end;
 };
 
 struct hp_kallsyms {
     unsigned references;
-    pthread_mutex_t loading;
-    char *path; // NULL once loaded
-    char *text;
-    hp_ranges ranges; // the value pairs the offsets in `text` of the name and the module
+    char *path;
+    pthread_mutex_t loading; // each of the two parts is read-only once it is loaded
+    bool has_core, has_modules;
+    struct lines core, modules;
+    struct hp_mapped_text mapped;
+    char *text, *sorted_modules;
+    size_t text_size;
 };
 
 struct hp_kallsyms *hp_kallsyms_create(const char *path)
@@ -37,81 +51,165 @@ void hp_kallsyms_release(struct hp_kallsyms *table)
 {
     if (!table || --table->references)
         return;
+    hp_mapped_text_deinit(&table->mapped);
     free(table->path);
     free(table->text);
-    free(table->ranges.items);
+    free(table->sorted_modules);
     free(table);
 }
 
-// strtoull() takes several times as long, which shows in 10^5 lines.
-static uint64_t take_hex(char **text)
+static struct lines whole_lines(const char *text, size_t size)
 {
-    uint64_t value = 0;
-    for (; **text > ' '; ++*text)
-        value = value << 4 | ((**text & 0xf) + 9 * (**text >> 6));
-    return value;
+    const char *last = text ? memrchr(text, '\n', size) : NULL;
+    return (struct lines){text, last ? last + 1 : text};
 }
 
-// A line is `address type name`, then a tab and `[module]` if there is one.
-static void add_line(struct hp_kallsyms *table, char *line, char *end)
+// The start of the line that holds `place`.
+static const char *line_around(struct lines lines, const char *place)
 {
-    uint64_t address = take_hex(&line);
-    if (!address || end - line < 4 || !strchr("tTwW", line[1]))
-        return;
-    char *name = line + 3, *module = end, *tab = memchr(name, '\t', end - name);
-    if (tab && end - tab > 2) {
-        *tab = end[-1] = '\0';
-        module = tab + 2;
+    const char *before = memrchr(lines.start, '\n', place - lines.start);
+    return before ? before + 1 : lines.start;
+}
+
+static const char *next_line(const char *line)
+{
+    return (const char *)rawmemchr(line, '\n') + 1;
+}
+
+static uint64_t address_of(const char *line)
+{
+    return isxdigit((unsigned char)*line) ? strtoull(line, NULL, 16) : 0;
+}
+
+// The first line that is of a module, or lies above `address`.
+static const char *bisect(struct lines lines, uint64_t address, bool stop_at_modules)
+{
+    while (lines.start < lines.end) {
+        const char *line = line_around(lines, lines.start + (lines.end - lines.start) / 2);
+        const char *next = next_line(line);
+        if (address_of(line) > address || (stop_at_modules && memchr(line, '\t', next - line)))
+            lines.end = line;
+        else
+            lines.start = next;
     }
-    bool ends_code = *name == '_' && (hp_equal(name, "_etext") || hp_equal(name, "_einittext"));
-    HP_PUSH(table->ranges, {address, address + (ends_code ? 0 : LARGEST_FUNCTION_BYTES),
-                            (uint64_t)(name - table->text) << 32 | (module - table->text)});
+    return lines.start;
 }
 
-static void load(struct hp_kallsyms *table)
+static struct lines core_of(const char *text, size_t size)
+{
+    struct lines all = whole_lines(text, size);
+    return (struct lines){all.start, bisect(all, UINT64_MAX, true)};
+}
+
+static uint64_t last_address(struct lines lines)
+{
+    return lines.start < lines.end ? address_of(line_around(lines, lines.end - 1)) : 0;
+}
+
+static void load_running_core(struct hp_kallsyms *table)
+{
+    char head[HEAD_BYTES];
+    HP_AUTO_FD int fd = open(table->path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read(fd, head, sizeof(head));
+    if (size <= 0 || !last_address(whole_lines(head, size))) { // hidden from this user
+        table->has_modules = true;
+        return;
+    }
+    table->mapped = hp_kallsyms_cache_load(head, size);
+    if (table->mapped.bytes)
+        return;
+    table->text = hp_read_file(&table->text_size, "%s", table->path);
+    table->core = core_of(table->text, table->text_size);
+    if (table->core.start < table->core.end)
+        hp_kallsyms_cache_save(table->core.start, table->core.end - table->core.start);
+}
+
+static void load_core(struct hp_kallsyms *table)
+{
+    if (hp_equal(table->path, HP_KALLSYMS_PATH)) {
+        load_running_core(table);
+    } else {
+        HP_AUTO_FD int fd = hp_open_regular(-1, table->path);
+        table->mapped = hp_mapped_text_open(fd);
+        table->has_modules = true;
+    }
+    if (table->mapped.bytes)
+        table->core = core_of(table->mapped.bytes, table->mapped.size);
+}
+
+static void load_modules(struct hp_kallsyms *table)
+{
+    if (!table->text && !(table->text = hp_read_file(&table->text_size, "%s", table->path)))
+        return;
+    const char *first = core_of(table->text, table->text_size).end;
+    const char *end = whole_lines(table->text, table->text_size).end;
+    HP_AUTO_VEC hp_ranges order = {0};
+    for (const char *line = first; line < end; line = next_line(line))
+        HP_PUSH(order, {.start = address_of(line), .value = line - first});
+    hp_ranges_sort(&order);
+    char *out = table->sorted_modules = hp_alloc(end - first + 1, 1);
+    HP_EACH (entry, order) {
+        const char *line = first + entry->value;
+        out = mempcpy(out, line, next_line(line) - line);
+    }
+    table->modules = (struct lines){table->sorted_modules, out};
+}
+
+// Modules lie above the kernel proper.
+static struct lines lines_for(struct hp_kallsyms *table, uint64_t address)
 {
     pthread_mutex_lock(&table->loading);
-    if (table->path) {
-        table->text = hp_read_file(NULL, "%s", table->path);
-        for (char *line = table->text, *end; line && (end = strchr(line, '\n')); line = end + 1) {
-            *end = '\0';
-            add_line(table, line, end);
-        }
-        hp_ranges_sort(&table->ranges);
-        free(HP_MOVE(table->path));
-    }
+    if (!table->has_core)
+        load_core(table);
+    table->has_core = true;
+    bool in_module = address >= last_address(table->core) + LARGEST_FUNCTION_BYTES;
+    if (in_module && !table->has_modules)
+        load_modules(table);
+    table->has_modules |= in_module;
+    struct lines lines = in_module ? table->modules : table->core;
     pthread_mutex_unlock(&table->loading);
+    return lines;
 }
 
-static struct hp_kernel_symbol symbol_of(const struct hp_kallsyms *table,
-                                         const struct hp_range *range)
+// Returns whether the symbol is code.
+static bool parse(const char *line, struct hp_kernel_symbol *out)
 {
-    return (struct hp_kernel_symbol){range->start, table->text + (range->value >> 32),
-                                     table->text + (uint32_t)range->value};
+    const char *end = next_line(line) - 1, *space = memchr(line, ' ', end - line);
+    out->start = address_of(line);
+    *out->name = *out->module = '\0';
+    if (!space || end - space < 4)
+        return false;
+    const char *name = space + 3, *tab = memchr(name, '\t', end - name);
+    snprintf(out->name, sizeof(out->name), "%.*s", (int)((tab ? tab : end) - name), name);
+    if (tab && end - tab > 3)
+        snprintf(out->module, sizeof(out->module), "%.*s", (int)(end - tab - 3), tab + 2);
+    return strchr("tTwW", space[1]);
 }
 
 bool hp_kallsyms_find(struct hp_kallsyms *table, uint64_t address, struct hp_kernel_symbol *out)
 {
-    load(table);
-    const struct hp_range *range = hp_ranges_find(&table->ranges, address);
-    // The padding before a function never runs, but a call that ends the one before returns there.
-    while (range && range > table->ranges.items &&
-           hp_starts_with(symbol_of(table, range).name, "__pfx_"))
-        range--;
-    if (!range || address >= range->end)
-        return false;
-    *out = symbol_of(table, range);
-    return true;
+    struct lines lines = lines_for(table, address);
+    for (const char *line = bisect(lines, address, false); line > lines.start;) {
+        line = line_around(lines, line - 1);
+        bool is_code = parse(line, out);
+        if (!out->start || address - out->start >= LARGEST_FUNCTION_BYTES)
+            break;
+        if (is_code && !hp_starts_with(out->name, "__pfx_")) // the padding before a function
+            return !hp_equal(out->name, "_etext") && !hp_equal(out->name, "_einittext");
+    }
+    return false;
 }
 
 bool hp_kallsyms_has(struct hp_kallsyms *table, uint64_t address, const char *name,
                      const char *module)
 {
-    load(table);
-    const struct hp_range *last = hp_ranges_floor(&table->ranges, address);
-    for (size_t i = last ? last - table->ranges.items + 1 : 0;
-         i-- && table->ranges.items[i].start == address;) {
-        struct hp_kernel_symbol symbol = symbol_of(table, &table->ranges.items[i]);
+    struct lines lines = lines_for(table, address);
+    for (const char *line = bisect(lines, address, false); address && line > lines.start;) {
+        struct hp_kernel_symbol symbol;
+        line = line_around(lines, line - 1);
+        parse(line, &symbol);
+        if (symbol.start != address)
+            break;
         if (hp_equal(symbol.module, module) && (!name || hp_equal(symbol.name, name)))
             return true;
     }

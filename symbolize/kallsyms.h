@@ -1,5 +1,5 @@
 // The functions in a file in the format of /proc/kallsyms. It is read when first asked, and any
-// thread may ask.
+// thread may ask. Symbols of modules are taken from the running kernel's file only.
 #ifndef HP_SYMBOLIZE_KALLSYMS_H
 #define HP_SYMBOLIZE_KALLSYMS_H
 
@@ -12,10 +12,11 @@
 
 struct hp_kallsyms;
 
+// The sizes are the kernel's own limits.
 struct hp_kernel_symbol {
     uint64_t start;
-    const char *name;   // these live as long as the table
-    const char *module; // "" in the kernel proper
+    char name[512];
+    char module[64]; // "" in the kernel proper
 };
 
 // The table is counted: each of these gives a reference to release. Call them on one thread.

@@ -7,20 +7,18 @@ enum {
     SHORT_STUB_BYTES = 8
 };
 
-bool hp_plt_find(Elf *elf, uint64_t elf_vaddr, struct hp_plt_stub *out)
+bool hp_plt_find(const struct hp_elf_files *files, uint64_t elf_vaddr, struct hp_plt_stub *out)
 {
-    static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
-    for (size_t i = 0; i < HP_COUNT(sections); i++) {
-        GElf_Shdr header, dynamic;
-        if (!hp_elf_section(elf, sections[i], &header) ||
-            elf_vaddr - header.sh_addr >= header.sh_size)
+    for (size_t i = 0; i < HP_COUNT(files->stub_sections); i++) {
+        GElf_Shdr header = files->stub_sections[i], dynamic;
+        if (elf_vaddr - header.sh_addr >= header.sh_size)
             continue;
         bool is_short = header.sh_entsize == SHORT_STUB_BYTES ||
                         (!header.sh_entsize && header.sh_addralign == SHORT_STUB_BYTES);
         uint64_t size = is_short ? SHORT_STUB_BYTES : USUAL_STUB_BYTES;
         out->start = elf_vaddr - (elf_vaddr - header.sh_addr) % size;
         out->end = out->start + size;
-        out->binds_lazily = i == 0 && hp_elf_section(elf, ".dynamic", &dynamic);
+        out->binds_lazily = i == 0 && hp_elf_section(files->main, ".dynamic", &dynamic);
         out->is_header = out->binds_lazily && out->start == header.sh_addr;
         return true;
     }

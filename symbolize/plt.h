@@ -10,7 +10,7 @@ struct hp_plt_stub {
     bool is_header;    // the first stub of a lazy table, which all the others jump to
 };
 
-bool hp_plt_find(Elf *elf, uint64_t elf_vaddr, struct hp_plt_stub *out);
+bool hp_plt_find(const struct hp_elf_files *files, uint64_t elf_vaddr, struct hp_plt_stub *out);
 
 // The symbol that the stub leads to, or NULL. For an ifunc, which has no symbol in the
 // relocation, it sets `*resolver` instead.

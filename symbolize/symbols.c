@@ -15,8 +15,9 @@ struct hp_symbols {
     struct hp_elf_files *files;
     hp_ranges ranges; // the value indexes `entries`
     HP_VEC(struct entry) entries;
-    hp_ranges unwind_ranges;
-    bool has_unwind_ranges, damaged;
+    struct hp_unwind_ranges *unwind_ranges; // made on first use
+    struct hp_range extent;                 // the last one found
+    bool damaged;
 };
 
 static void add_symbol(struct hp_symbols *symbols, Elf *elf, const GElf_Sym *symbol,
@@ -24,7 +25,7 @@ static void add_symbol(struct hp_symbols *symbols, Elf *elf, const GElf_Sym *sym
 {
     int type = GELF_ST_TYPE(symbol->st_info);
     if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
-        symbol->st_shndx == SHN_UNDEF || !*name ||
+        symbol->st_shndx == SHN_UNDEF || !symbol->st_name ||
         !hp_binary_has_code_at(symbols->files->binary, symbol->st_value))
         return;
     uint64_t end = symbol->st_value + symbol->st_size;
@@ -52,6 +53,9 @@ static bool add_table(struct hp_symbols *symbols, Elf *elf, const char *section_
         return false;
     }
     bool is_complete = header.sh_type == SHT_SYMTAB && elf != symbols->files->mini;
+    size_t room = symbols->ranges.count + table->d_size / sizeof(Elf32_Sym);
+    HP_RESERVE(symbols->ranges, room);
+    HP_RESERVE(symbols->entries, room);
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(table, i, &symbol); i++)
         if (symbol.st_name < names->d_size)
@@ -97,13 +101,16 @@ static void index_by_address(struct hp_symbols *symbols)
 
 static const struct hp_range *unwind_range_at(struct hp_symbols *symbols, uint64_t elf_vaddr)
 {
-    if (!symbols->has_unwind_ranges) {
-        symbols->has_unwind_ranges = true;
-        symbols->unwind_ranges = hp_unwind_ranges_read(symbols->files->main);
-        if (!hp_binary_unchanged(symbols->files->binary))
-            symbols->unwind_ranges.count = 0;
+    if (!symbols->unwind_ranges) {
+        symbols->unwind_ranges = hp_unwind_ranges_create(symbols->files->main);
+        if (!hp_binary_unchanged(symbols->files->binary)) {
+            hp_unwind_ranges_destroy(symbols->unwind_ranges);
+            symbols->unwind_ranges = hp_unwind_ranges_create(NULL);
+        }
     }
-    return hp_ranges_find(&symbols->unwind_ranges, elf_vaddr);
+    return hp_unwind_ranges_find(symbols->unwind_ranges, elf_vaddr, &symbols->extent)
+               ? &symbols->extent
+               : NULL;
 }
 
 // The vDSO exports some functions as a single jump to a body that has no symbol.
@@ -159,14 +166,14 @@ void hp_symbols_destroy(struct hp_symbols *symbols)
         return;
     free(symbols->ranges.items);
     free(symbols->entries.items);
-    free(symbols->unwind_ranges.items);
+    hp_unwind_ranges_destroy(symbols->unwind_ranges);
     free(symbols);
 }
 
 static bool find_stub(struct hp_symbols *symbols, uint64_t elf_vaddr, struct hp_symbol *out)
 {
     struct hp_plt_stub stub;
-    if (!hp_plt_find(symbols->files->main, elf_vaddr, &stub))
+    if (!hp_plt_find(symbols->files, elf_vaddr, &stub))
         return false;
     uint64_t resolver;
     const char *name = hp_plt_target(symbols->files, &stub, &resolver);

@@ -7,6 +7,21 @@
 #include "base/map.h"
 #include "symbolize/binary.h"
 
+// A row of the linker's sorted table in .eh_frame_hdr. Both are relative to that section.
+struct index_row {
+    int32_t start, entry;
+};
+
+struct hp_unwind_ranges {
+    const unsigned char *identity;
+    Elf_Data *frames;
+    uint64_t frames_vaddr, index_vaddr;
+    const char *index; // perhaps unaligned
+    size_t index_rows;
+    struct hp_map encodings; // of each common entry that was read
+    hp_ranges all;           // for a file without the table
+};
+
 // Fixed-size encodings only: no x86-64 toolchain gives addresses as LEB128.
 static uint64_t take_encoded(struct hp_cursor *cursor, uint8_t encoding)
 {
@@ -39,31 +54,109 @@ static uint8_t address_encoding(const Dwarf_CIE *cie)
     return DW_EH_PE_absptr;
 }
 
-hp_ranges hp_unwind_ranges_read(Elf *elf)
+static uint8_t encoding_at(struct hp_unwind_ranges *ranges, Dwarf_Off offset)
 {
-    hp_ranges ranges = {0};
-    GElf_Shdr header;
-    Elf_Data *data = elf_rawdata(hp_elf_section(elf, ".eh_frame", &header), NULL);
-    const unsigned char *identity = (const unsigned char *)elf_getident(elf, NULL);
-    if (!data || !identity)
-        return ranges;
-
-    HP_SCOPED(hp_map_deinit) struct hp_map encodings = {0};
+    uint64_t known = hp_map_get(&ranges->encodings, offset, 0);
     Dwarf_CFI_Entry entry;
-    for (Dwarf_Off offset = 0, next;
-         dwarf_next_cfi(identity, data, true, offset, &next, &entry) == 0; offset = next) {
-        if (dwarf_cfi_cie_p(&entry)) {
-            hp_map_put(&encodings, offset, 0, 0x100 | address_encoding(&entry.cie));
-            continue;
-        }
-        uint8_t encoding = hp_map_get(&encodings, entry.fde.CIE_pointer, 0);
-        struct hp_cursor fde = hp_cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
-        uint64_t start = take_encoded(&fde, encoding), size = take_encoded(&fde, encoding);
-        if ((encoding & 0x70) == DW_EH_PE_pcrel)
-            start += header.sh_addr + (entry.fde.start - (const uint8_t *)data->d_buf);
-        if (!fde.overrun && size)
-            HP_PUSH(ranges, {start, start + size, 0});
+    Dwarf_Off next;
+    if (!known &&
+        dwarf_next_cfi(ranges->identity, ranges->frames, true, offset, &next, &entry) == 0 &&
+        dwarf_cfi_cie_p(&entry))
+        hp_map_put(&ranges->encodings, offset, 0, known = 0x100 | address_encoding(&entry.cie));
+    return known;
+}
+
+// Moves `*offset` on to the next entry. The range is empty unless this one describes a function.
+static bool read_entry(struct hp_unwind_ranges *ranges, Dwarf_Off *offset, struct hp_range *out)
+{
+    Dwarf_CFI_Entry entry;
+    *out = (struct hp_range){0};
+    if (*offset >= ranges->frames->d_size ||
+        dwarf_next_cfi(ranges->identity, ranges->frames, true, *offset, offset, &entry) != 0)
+        return false;
+    if (dwarf_cfi_cie_p(&entry) || entry.fde.CIE_pointer >= ranges->frames->d_size)
+        return true;
+    uint8_t encoding = encoding_at(ranges, entry.fde.CIE_pointer);
+    struct hp_cursor fde = hp_cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
+    uint64_t start = take_encoded(&fde, encoding), size = take_encoded(&fde, encoding);
+    if ((encoding & 0x70) == DW_EH_PE_pcrel)
+        start += ranges->frames_vaddr + (entry.fde.start - (const uint8_t *)ranges->frames->d_buf);
+    if (!fde.overrun)
+        *out = (struct hp_range){start, start + size, 0};
+    return true;
+}
+
+static void find_index(struct hp_unwind_ranges *ranges, Elf *elf)
+{
+    GElf_Shdr header;
+    Elf_Data *data = elf_rawdata(hp_elf_section(elf, ".eh_frame_hdr", &header), NULL);
+    if (!data)
+        return;
+    struct hp_cursor index = hp_cursor_over(data->d_buf, data->d_size);
+    uint8_t version = hp_take_u8(&index), pointer_encoding = hp_take_u8(&index);
+    uint8_t count_encoding = hp_take_u8(&index), row_encoding = hp_take_u8(&index);
+    take_encoded(&index, pointer_encoding);
+    uint64_t count = take_encoded(&index, count_encoding);
+    const char *rows = hp_take_array(&index, count, sizeof(struct index_row));
+    if (version == 1 && row_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4) && !index.overrun) {
+        ranges->index = rows;
+        ranges->index_rows = count;
+        ranges->index_vaddr = header.sh_addr;
     }
-    hp_ranges_sort(&ranges);
+}
+
+struct hp_unwind_ranges *hp_unwind_ranges_create(Elf *elf)
+{
+    struct hp_unwind_ranges *ranges = HP_NEW(struct hp_unwind_ranges);
+    GElf_Shdr header;
+    ranges->frames = elf_rawdata(hp_elf_section(elf, ".eh_frame", &header), NULL);
+    ranges->identity = (const unsigned char *)elf_getident(elf, NULL);
+    if (!ranges->frames || !ranges->identity)
+        return ranges;
+    ranges->frames_vaddr = header.sh_addr;
+    find_index(ranges, elf);
+    struct hp_range range;
+    for (Dwarf_Off offset = 0; !ranges->index_rows && read_entry(ranges, &offset, &range);)
+        if (range.start < range.end)
+            HP_PUSH(ranges->all, range);
+    hp_ranges_sort(&ranges->all);
     return ranges;
+}
+
+void hp_unwind_ranges_destroy(struct hp_unwind_ranges *ranges)
+{
+    if (!ranges)
+        return;
+    hp_map_deinit(&ranges->encodings);
+    free(ranges->all.items);
+    free(ranges);
+}
+
+static struct index_row row_at(const struct hp_unwind_ranges *ranges, size_t number)
+{
+    struct index_row row;
+    memcpy(&row, ranges->index + number * sizeof(row), sizeof(row));
+    return row;
+}
+
+bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
+                           struct hp_range *out)
+{
+    const struct hp_range *listed = hp_ranges_find(&ranges->all, elf_vaddr);
+    if (listed) {
+        *out = *listed;
+        return true;
+    }
+    size_t low = 0;
+    for (size_t high = ranges->index_rows; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (ranges->index_vaddr + row_at(ranges, middle).start <= elf_vaddr)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low)
+        return false;
+    Dwarf_Off offset = ranges->index_vaddr + row_at(ranges, low - 1).entry - ranges->frames_vaddr;
+    return read_entry(ranges, &offset, out) && out->start <= elf_vaddr && elf_vaddr < out->end;
 }

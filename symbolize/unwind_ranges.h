@@ -3,10 +3,17 @@
 #define HP_SYMBOLIZE_UNWIND_RANGES_H
 
 #include <gelf.h>
+#include <stdbool.h>
 
 #include "base/ranges.h"
 
-// Sorted ELF addresses. The caller frees `items`.
-hp_ranges hp_unwind_ranges_read(Elf *elf);
+struct hp_unwind_ranges;
+
+// `elf` may be NULL, and must outlive the result.
+HP_NEVER_NULL struct hp_unwind_ranges *hp_unwind_ranges_create(Elf *elf);
+void hp_unwind_ranges_destroy(struct hp_unwind_ranges *ranges);
+
+bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
+                           struct hp_range *out);
 
 #endif
