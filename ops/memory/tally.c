@@ -85,6 +85,11 @@ void hp_memory_tally_finish(const struct hp_memory_tally *tally, const uint32_t 
     }
 }
 
+bool hp_memory_is_measured(const struct hp_run *run)
+{
+    return hp_json_get(run->sections, section_name);
+}
+
 // A stored run may be damaged, so a number is checked before it is converted.
 static uint64_t whole_number(double value, double limit)
 {

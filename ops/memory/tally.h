@@ -32,6 +32,8 @@ void hp_memory_tally_add(struct hp_memory_tally *tally, const struct hp_memory_s
 void hp_memory_tally_finish(const struct hp_memory_tally *tally, const uint32_t *event_places,
                             struct hp_run *run);
 
+bool hp_memory_is_measured(const struct hp_run *run);
+
 struct hp_memory_row {
     uint32_t tid, location;
     struct hp_memory_counts counts;
