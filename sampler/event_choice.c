@@ -9,6 +9,11 @@
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
 
+// A record has at most 64 KiB, which the stack shares with raw data and the kernel's call chain.
+enum {
+    MOST_STACK_BESIDE_RAW = 62 << 10
+};
+
 bool hp_event_is_clock(const struct perf_event_attr *attr)
 {
     return attr->type == PERF_TYPE_SOFTWARE &&
@@ -27,6 +32,8 @@ struct perf_event_attr hp_event_for_cpu(struct perf_event_attr attr, unsigned cp
         attr.config |= (uint64_t)hp_hybrid_pmu_type(cpu) << PERF_PMU_TYPE_SHIFT;
     else if (attr.type == PERF_TYPE_RAW && hp_hybrid_pmu_type(cpu))
         attr.type = hp_hybrid_pmu_type(cpu);
+    if (attr.sample_type & PERF_SAMPLE_RAW)
+        attr.sample_stack_user = HP_MIN(attr.sample_stack_user, MOST_STACK_BESIDE_RAW);
     return attr;
 }
 
@@ -48,6 +55,8 @@ static struct hp_error *try_event(const char *name, unsigned rate_hz, bool syste
     HP_TRY(is_ibs ? hp_ibs_encode(name, &attr) : hp_event_encode(name, &attr));
     attr.freq = !hp_event_is_clock(&attr);
     attr.sample_period = attr.freq ? rate_hz : HP_NS_PER_SECOND / rate_hz;
+    // Else it would take turns with the top-down counters, and miss part of the run.
+    attr.pinned = !is_ibs && attr.type != PERF_TYPE_SOFTWARE;
     HP_TRY(is_ibs ? hp_ibs_probe(name, system_wide, &attr) : probe(name, &attr));
     *out = (struct hp_event_choice){
         .name = hp_strdup(name),
