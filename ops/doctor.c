@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 
 #include "base/files.h"
+#include "ops/bench/verify.h"
 #include "ops/text/style.h"
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
@@ -94,9 +95,14 @@ static const struct check {
     {"deep_stacks", "copy deep stacks at high rates", check_rings},
 };
 
+static const struct hp_param verify_param = {
+    .name = "verify",
+    .type = HP_PARAM_FLAG,
+    .help = "also check this CPU's top-down model on kernels whose bottleneck is known",
+};
+
 static struct hp_error *doctor(const struct hp_call *call, struct hp_result *result)
 {
-    (void)call;
     hp_json_add_number(result->data, "uid", geteuid());
     hp_json_add_number(result->data, "perf_event_paranoid", hp_paranoid_level());
     cJSON *rows = hp_json_add_array(result->data, "checks");
@@ -111,7 +117,7 @@ static struct hp_error *doctor(const struct hp_call *call, struct hp_result *res
         if (error && checks[i].run == check_sampling)
             result->exit_status = 1;
     }
-    return NULL;
+    return hp_json_bool(call->args, verify_param.name) ? hp_verify_run(call, result) : NULL;
 }
 
 static struct hp_error *write_text(const struct hp_view *view, FILE *out)
@@ -128,6 +134,7 @@ static struct hp_error *write_text(const struct hp_view *view, FILE *out)
         if (hp_json_string(row, "fix"))
             hp_write_wrapped(view, out, "         fix: ", hp_json_text(row, "fix"));
     }
+    hp_verify_write_text(view, out);
     return NULL;
 }
 
@@ -135,6 +142,7 @@ static const struct hp_op doctor_op = {
     .command = "doctor",
     .order = 800,
     .summary = "say what this machine and user can measure, and how to get the rest",
+    .params = HP_PARAMS(&verify_param),
     .run = doctor,
     .render = {[HP_FORMAT_TEXT] = write_text},
 };

@@ -1,0 +1,175 @@
+#include "bench/harness/repetition.h"
+
+#include <math.h>
+#include <sched.h>
+
+#include "base/clock.h"
+
+// A batch is shorter than the scheduler's time slice, so most run undisturbed on a busy machine.
+// A turn has several, since the first finds the caches as the other build left them.
+static const double BATCH_NS = 1e6, PAIRED_BATCH_NS = 4e5, PAIRED_TURN_NS = 1e6;
+static const double MEASURE_NS = 2e7, PAIRED_MEASURE_NS = 2.4e7;
+
+struct runner {
+    struct hp_series *series;
+    struct hp_worker_process process;
+    struct hp_timed_batch total;
+    hp_values wall_ns, cpu_ns; // of one iteration, in each batch
+};
+
+struct repetition {
+    const struct hp_session *session;
+    struct hp_trial *trial;
+    struct runner runners[HP_SIDES];
+    bool paired;
+    int cpu;
+};
+
+static void repetition_deinit(struct repetition *repetition)
+{
+    for (int side = 0; side < HP_SIDES; side++) {
+        struct runner *runner = &repetition->runners[side];
+        hp_worker_process_deinit(&runner->process);
+        free(runner->wall_ns.items);
+        free(runner->cpu_ns.items);
+    }
+}
+
+static cJSON *new_request(const char *action)
+{
+    cJSON *request = hp_allocated(cJSON_CreateObject());
+    hp_json_add_string(request, "do", action);
+    return request;
+}
+
+static void start(struct repetition *repetition, enum hp_side side)
+{
+    const struct hp_session *session = repetition->session;
+    struct runner *runner = &repetition->runners[side];
+    struct hp_failure *failure = &runner->series->failure;
+    if (failure->status)
+        return;
+    HP_AUTO(cJSON) cJSON *request = new_request("start");
+    hp_json_add_string(request, "name", repetition->trial->name);
+    hp_json_add_number(request, "index", repetition->trial - session->trials.items);
+    hp_json_add_number(request, "batch_ns", repetition->paired ? PAIRED_BATCH_NS : BATCH_NS);
+    hp_json_add_number(request, "warmup_ns", session->options->warmup_seconds * 1e9);
+    hp_json_add_number(request, "cpu", repetition->cpu);
+    hp_json_add(request, "counters", hp_groups_encode(&session->counting.groups));
+    hp_worker_process_start(&runner->process, &session->programs[side], failure);
+    cJSON_Delete(
+        hp_worker_process_ask(&runner->process, request,
+                              session->options->timeout_seconds + session->options->warmup_seconds,
+                              "in its set-up or first iterations", failure));
+}
+
+// Without the wait for a CPU, which falls on either build by chance.
+static double undisturbed_ns(const struct hp_timed_batch *batch)
+{
+    return batch->preemptions > 0 && batch->waits == 0 ? fmin(batch->wall_ns, batch->cpu_ns)
+                                                       : batch->wall_ns;
+}
+
+// Returns the turn's typical time of an iteration, or NaN if the benchmark has failed.
+static double take_turn(struct repetition *repetition, enum hp_side side, double for_ns)
+{
+    struct runner *runner = &repetition->runners[side];
+    HP_AUTO(cJSON) cJSON *request = new_request("measure");
+    hp_json_add_number(request, "for_ns", for_ns);
+    HP_AUTO(cJSON)
+    cJSON *answer = hp_worker_process_ask(
+        &runner->process, request, repetition->session->options->timeout_seconds + for_ns / 1e9,
+        "in its timed loop", &runner->series->failure);
+    HP_AUTO_VEC hp_values times = {0};
+    const cJSON *encoded;
+    cJSON_ArrayForEach (encoded, hp_json_get(answer, "batches")) {
+        struct hp_timed_batch batch = hp_timed_batch_decode(encoded);
+        hp_timed_batch_add(&runner->total, &batch);
+        HP_PUSH(runner->wall_ns, batch.wall_ns / batch.iterations);
+        HP_PUSH(runner->cpu_ns, batch.cpu_ns / batch.iterations);
+        HP_PUSH(times, undisturbed_ns(&batch) / batch.iterations);
+    }
+    return hp_estimate_median(&times).median;
+}
+
+// Returns the median logarithm of the ratio. The order is AB BA AB, so neither is always second.
+static double alternate(struct repetition *repetition, enum hp_side first, double for_ns)
+{
+    HP_AUTO_VEC hp_values log_ratios = {0};
+    int64_t began_ns = hp_now_ns();
+    do {
+        double time_ns[HP_SIDES];
+        time_ns[first] = take_turn(repetition, first, PAIRED_TURN_NS);
+        time_ns[!first] = take_turn(repetition, !first, PAIRED_TURN_NS);
+        first = !first;
+        double log_ratio = log(time_ns[HP_SIDE_OURS] / time_ns[HP_SIDE_OTHER]);
+        if (!isfinite(log_ratio))
+            return NAN;
+        HP_PUSH(log_ratios, log_ratio);
+    } while (hp_now_ns() - began_ns < for_ns);
+    return hp_estimate_median(&log_ratios).median;
+}
+
+static void finish(struct repetition *repetition, enum hp_side side)
+{
+    const struct hp_session *session = repetition->session;
+    struct runner *runner = &repetition->runners[side];
+    struct hp_series *series = runner->series;
+    HP_AUTO(cJSON) cJSON *request = new_request("finish");
+    HP_AUTO(cJSON)
+    cJSON *answer =
+        hp_worker_process_ask(&runner->process, request, session->options->timeout_seconds,
+                              "after its timed loop", &series->failure);
+    if (!answer)
+        return;
+    hp_worker_process_await_exit(&runner->process, fmin(session->options->timeout_seconds, 1));
+
+    hp_timed_batch_add(&series->total, &runner->total);
+    HP_EACH (time_ns, runner->wall_ns) {
+        HP_PUSH(series->batch_ns, *time_ns);
+        series->fastest_ns = fmin(series->fastest_ns, *time_ns);
+    }
+    HP_PUSH(series->repetition_ns, hp_estimate_median(&runner->wall_ns).median);
+    HP_PUSH(series->repetition_cpu_ns, hp_estimate_median(&runner->cpu_ns).median);
+    HP_PUSH(series->repetition_iterations, runner->total.iterations);
+    series->loop_cpu_ns += hp_json_number(answer, "loop_cpu_ns");
+    series->items = hp_json_number(answer, "items");
+    series->bytes = hp_json_number(answer, "bytes");
+    series->unoptimised = hp_json_bool(answer, "unoptimised");
+    hp_count_totals_add(&series->counts, &session->counting, answer);
+    if (!series->counters_error && hp_json_string(answer, "counters_error"))
+        series->counters_error = hp_strdup(hp_json_string(answer, "counters_error"));
+}
+
+void hp_repetition_run(const struct hp_session *session, struct hp_trial *trial)
+{
+    struct hp_series *ours = &trial->series[HP_SIDE_OURS], *other = &trial->series[HP_SIDE_OTHER];
+    HP_SCOPED(repetition_deinit)
+    struct repetition repetition = {
+        .session = session,
+        .trial = trial,
+        .runners = {{ours, .process = HP_WORKER_PROCESS_INIT},
+                    {other, .process = HP_WORKER_PROCESS_INIT}},
+        .paired = !ours->failure.status && !other->failure.status,
+    };
+    repetition.cpu = repetition.paired ? sched_getcpu() : -1;
+    enum hp_side first =
+        repetition.paired ? trial->log_ratios.count % HP_SIDES : ours->failure.status != NULL;
+    int64_t began_ns = hp_now_ns();
+    start(&repetition, first);
+    start(&repetition, !first);
+
+    // A long set-up earns a longer measurement.
+    double earned_ns = fmin(hp_now_ns() - began_ns - session->options->warmup_seconds * 1e9,
+                            session->options->seconds * 1e9 / (2 * HP_FEWEST_FOR_INTERVAL));
+    double log_ratio =
+        repetition.paired ? alternate(&repetition, first, fmax(PAIRED_MEASURE_NS, earned_ns)) : NAN;
+    for (int side = 0; side < HP_SIDES; side++)
+        if (!repetition.runners[side].wall_ns.count)
+            take_turn(&repetition, side, fmax(MEASURE_NS, earned_ns));
+    finish(&repetition, first);
+    finish(&repetition, !first);
+    if (isfinite(log_ratio) && !ours->failure.status && !other->failure.status)
+        HP_PUSH(trial->log_ratios, log_ratio);
+    trial->spent_seconds += (hp_now_ns() - began_ns) / 1e9;
+}

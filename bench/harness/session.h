@@ -1,0 +1,57 @@
+// The driver's state: what there is to measure, and what has been measured.
+#ifndef HP_BENCH_HARNESS_SESSION_H
+#define HP_BENCH_HARNESS_SESSION_H
+
+#include "bench/harness/counting.h"
+#include "bench/harness/estimate.h"
+#include "bench/harness/options.h"
+#include "bench/harness/process.h"
+#include "bench/harness/protocol.h"
+
+enum hp_side {
+    HP_SIDE_OURS,
+    HP_SIDE_OTHER, // the build that --vs names
+    HP_SIDES
+};
+
+// One benchmark in one build.
+struct hp_series {
+    struct hp_failure failure;
+    struct hp_timed_batch total;
+    double loop_cpu_ns; // with warm-up
+    // Times of one iteration.
+    hp_values batch_ns;
+    double fastest_ns;
+    hp_values repetition_ns, repetition_cpu_ns, repetition_iterations;
+    double items, bytes;
+    bool unoptimised;
+    struct hp_count_totals counts;
+    char *counters_error;
+};
+
+struct hp_trial {
+    char *name;
+    struct hp_series series[HP_SIDES];
+    hp_values log_ratios; // ours over the other's, one for each repetition
+    double spent_seconds;
+};
+
+struct hp_session {
+    const struct hp_bench_options *options;
+    struct hp_worker_program programs[HP_SIDES];
+    char **arguments;
+    HP_VEC(struct hp_trial) trials;
+    struct hp_counting_plan counting;
+    double empty_loop_ns, clock_read_ns; // the least that each costs here
+};
+
+// Finds the benchmarks that the options ask for. Call hp_session_deinit() even if it fails.
+HP_MUST_USE struct hp_error *hp_session_init(struct hp_session *session,
+                                             const struct hp_bench_options *options,
+                                             int loop_log_fd);
+void hp_session_deinit(struct hp_session *session);
+
+// Whether it is so fast that the loop may have been emptied.
+bool hp_series_seems_empty(const struct hp_series *series, const struct hp_session *session);
+
+#endif

@@ -1,0 +1,10 @@
+add_executable(self_inner_loops harness/inner_loops.c)
+target_link_libraries(self_inner_loops PRIVATE hp_all hotprof::bench)
+add_dependencies(self_bench self_inner_loops)
+
+foreach(rounds 1000 1050)
+  add_executable(self_dial_${rounds} harness/dial.c)
+  target_compile_definitions(self_dial_${rounds} PRIVATE ROUNDS=${rounds})
+  target_link_libraries(self_dial_${rounds} PRIVATE hotprof::bench)
+  add_dependencies(self_bench self_dial_${rounds})
+endforeach()
