@@ -1,9 +1,7 @@
 #include "store/place.h"
 
-#include <errno.h>
 #include <pwd.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "base/invocation.h"
 #include "base/text.h"
@@ -29,17 +27,6 @@ char *hp_place_own_file(const char *name)
         return hp_format("%s/hotprof/%s", data_home, name);
     HP_AUTO_FREE char *relative = hp_format(".local/share/hotprof/%s", name);
     return under_home(relative);
-}
-
-struct hp_error *hp_place_make_parents(const char *path)
-{
-    HP_AUTO_FREE char *parent = hp_strdup(path);
-    for (char *slash = parent; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(parent, 0700) < 0 && errno != EEXIST)
-            return hp_error_from_errno(errno, "cannot create '%s'", parent);
-    }
-    return NULL;
 }
 
 // Takes `path`, which is NULL for lack of a home.

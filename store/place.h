@@ -17,7 +17,4 @@ HP_MUST_USE struct hp_error *hp_place_choose(const char *given, struct hp_place 
 // has no home.
 HP_MUST_USE char *hp_place_own_file(const char *name);
 
-// Creates the missing directories above a file, for their owner only.
-HP_MUST_USE struct hp_error *hp_place_make_parents(const char *path);
-
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "base/directories.h"
 #include "store/blob.h"
 #include "store/place.h"
 
@@ -20,7 +21,7 @@ static struct hp_error *write_in(const char *directory, const struct hp_run *run
                                  const hp_bytes *blob, char **out)
 {
     HP_AUTO_FREE char *path = hp_format("%s/hotprof-%.8s-XXXXXX" SUFFIX, directory, run->id);
-    HP_TRY(hp_place_make_parents(path));
+    HP_TRY(hp_make_parents(path, 0700));
     HP_AUTO_FD int fd = mkostemps(path, sizeof(SUFFIX) - 1, O_CLOEXEC);
     if (fd >= 0 && write_all(fd, blob)) {
         *out = HP_MOVE(path);

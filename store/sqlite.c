@@ -2,10 +2,10 @@
 // works on network file systems and in read-only directories, and topdown-profiler's keeps its WAL.
 #include <errno.h>
 #include <sqlite3.h>
+#include <string.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
-#include "store/place.h"
+#include "base/directories.h"
 #include "store/sql.h"
 
 static struct hp_error *failure(sqlite3 *db)
@@ -33,7 +33,7 @@ static struct hp_error *open_file(const char *path, bool create, void **connecti
     } else if (!create) {
         return NULL;
     } else {
-        HP_TRY(hp_place_make_parents(path));
+        HP_TRY(hp_make_parents(path, 0700));
     }
 
     // To SQLite, ":memory:" and "file:..." are not names of files.
