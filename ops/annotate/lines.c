@@ -19,8 +19,8 @@ static const char *change_of(const struct hp_listing *listing, const struct hp_s
                              const struct hp_spot *spot)
 {
     const struct hp_module *module = &listing->selection.profile->modules.items[spot->module];
-    // The dates of a copy, or of installed headers, say nothing about their contents.
-    if (!hp_equal(source->path, spot->file) || hp_starts_with(spot->file, "/usr/include/"))
+    // The dates of a copy say nothing about its contents.
+    if (!hp_equal(source->path, spot->file))
         return NULL;
     if (source->modified_ns > listing->run->started_ns)
         return "has changed since the run";

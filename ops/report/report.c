@@ -12,7 +12,7 @@
 enum {
     TEXT_ROWS = 12,
     // Of the selection, and of its caller: the least that a step of the hottest path holds.
-    LEAST_PATH_PCT = 10,
+    LEAST_PATH_PCT = 20,
     LEAST_STEP_PCT = 25
 };
 

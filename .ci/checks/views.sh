@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Lints and type-checks all JavaScript: .js files run in the HTML page, and .mjs files in Node.
+set -euo pipefail
+
+tools=.ci/js/node_modules
+if [[ ! $tools/.package-lock.json -nt .ci/js/package-lock.json ]]; then
+    npm ci --prefix .ci/js --silent --no-audit --no-fund --ignore-scripts
+fi
+
+mapfile -t page < <(git ls-files --cached --others --exclude-standard '*.js')
+mapfile -t node < <(git ls-files --cached --others --exclude-standard '*.mjs')
+"$tools/.bin/eslint" --max-warnings 0 --config .ci/js/eslint.config.mjs "${page[@]}" "${node[@]}"
+
+check_types() {
+    "$tools/.bin/tsc" --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2022 "$@"
+}
+check_types --lib es2022,dom,dom.iterable ops/html/page/types.d.ts "${page[@]}"
+check_types --lib es2023 --typeRoots "$tools/@types" --types node --module nodenext "${node[@]}"

@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+# The JavaScript checks need npm, which many machines have from elsewhere than Debian.
+command -v npm >/dev/null || ./dev packages node
