@@ -19,19 +19,60 @@ void hp_batch_add(struct hp_batch *batch, const struct hp_event *event)
     HP_PUSH(batch->events, copy);
 }
 
+void hp_batch_add_switch(struct hp_batch *batch, unsigned cpu, const struct hp_switch *change)
+{
+    hp_merge *merge = &batch->switches_by_cpu;
+    size_t position = HP_PUSH(batch->switches, *change);
+    if (!merge->count || merge->items[merge->count - 1].source != cpu)
+        HP_PUSH(*merge, {change->time_ns, cpu, .position = position});
+    merge->items[merge->count - 1].end = position + 1;
+}
+
 static int earliest_first(const void *left, const void *right)
 {
     const struct hp_event *const *a = left, *const *b = right;
     return HP_ORDER((*a)->time_ns, (*b)->time_ns);
 }
 
-void hp_batch_sort_by_time(struct hp_batch *batch)
+// Hands over the switches up to `until_ns`. `event` is zero but for what a switch has.
+static void deliver_switches(struct hp_batch *batch, uint64_t until_ns, struct hp_event *event,
+                             const struct hp_event_sink *sink)
 {
+    hp_merge *merge = &batch->switches_by_cpu;
+    while (merge->count && (uint64_t)merge->items->time_ns <= until_ns) {
+        struct hp_merge_head *head = merge->items;
+        const struct hp_switch *change = &batch->switches.items[head->position++];
+        event->pid = change->pid;
+        event->tid = change->tid;
+        event->cpu = head->source;
+        event->time_ns = change->time_ns;
+        event->context_switch.out = change->out;
+        event->context_switch.preempted = change->preempted;
+        sink->consume(sink->context, event);
+        if (head->position < head->end)
+            head->time_ns = change[1].time_ns;
+        hp_merge_settle(merge);
+    }
+}
+
+void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink)
+{
+    struct hp_event change = {.type = HP_EVENT_SWITCH};
     HP_SORT(batch->events, earliest_first);
+    hp_merge_begin(&batch->switches_by_cpu);
+    HP_EACH (event, batch->events) {
+        // A loss bears the time of the first record after it, and must come before that.
+        deliver_switches(batch, (*event)->time_ns - ((*event)->type == HP_EVENT_LOST), &change,
+                         sink);
+        sink->consume(sink->context, *event);
+    }
+    deliver_switches(batch, UINT64_MAX, &change, sink);
 }
 
 void hp_batch_destroy(struct hp_batch *batch)
 {
+    free(batch->switches.items);
+    free(batch->switches_by_cpu.items);
     free(batch->events.items);
     hp_arena_deinit(&batch->arena);
     free(batch);
@@ -40,6 +81,7 @@ void hp_batch_destroy(struct hp_batch *batch)
 void hp_batch_queue_push(struct hp_batch_queue *queue, struct hp_batch *batch)
 {
     queue->backlog_bytes += batch->arena.used_bytes;
+    queue->backlog_switches += batch->switches.count;
     pthread_mutex_lock(&queue->lock);
     *(queue->first ? &queue->last->next : &queue->first) = batch;
     queue->last = batch;
@@ -69,6 +111,7 @@ struct hp_batch *hp_batch_queue_finish(struct hp_batch_queue *queue, struct hp_b
 {
     struct hp_batch *next = batch->next;
     queue->backlog_bytes -= batch->arena.used_bytes;
+    queue->backlog_switches -= batch->switches.count;
     hp_batch_destroy(batch);
     return next;
 }

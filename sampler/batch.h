@@ -7,16 +7,32 @@
 #include "base/arena.h"
 #include "base/vec.h"
 #include "profile/event.h"
+#include "sampler/merge.h"
+
+// A tenth of the size of an event, since there can be millions in a second.
+struct hp_switch {
+    uint64_t time_ns;
+    uint32_t pid, tid;
+    bool out, preempted;
+};
 
 struct hp_batch {
     struct hp_batch *next;
     HP_VEC(struct hp_event *) events;
     struct hp_arena arena; // the events and all they point to
+    HP_VEC(struct hp_switch) switches;
+    hp_merge switches_by_cpu; // stretches of them, whose source is the CPU
 };
 
 // Copies `event` and what it points to.
 void hp_batch_add(struct hp_batch *batch, const struct hp_event *event);
-void hp_batch_sort_by_time(struct hp_batch *batch);
+
+// A CPU's switches are added in time order.
+void hp_batch_add_switch(struct hp_batch *batch, unsigned cpu, const struct hp_switch *change);
+
+// Hands over events and switches in time order. Call it once.
+void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink);
+
 void hp_batch_destroy(struct hp_batch *batch);
 
 struct hp_batch_queue {
@@ -24,7 +40,8 @@ struct hp_batch_queue {
     pthread_cond_t changed;
     struct hp_batch *first, *last;
     bool closed;
-    _Atomic size_t backlog_bytes; // pushed and not yet finished
+    // Pushed and not yet finished. Switches are counted apart, so that they cannot cost samples.
+    _Atomic size_t backlog_bytes, backlog_switches;
 };
 
 #define HP_BATCH_QUEUE_INIT                                                                        \

@@ -9,10 +9,10 @@
 #include "base/clock.h"
 
 enum {
-    IDLE_DRAIN_MS = 100,
     // When analysis falls this far behind, stacks are cut; at twice this, samples are dropped.
     BACKLOG_LIMIT_BYTES = 48 << 20,
     SHED_STACK_BYTES = 512,
+    BACKLOG_LIMIT_SWITCHES = 2 << 20,
     // Lean samples take over when more than this share is lost, for at least this long.
     TOLERATED_LOSS_PCT = 1,
     LEAN_MS = 50,
@@ -30,22 +30,26 @@ struct hp_drain {
     uint64_t scratch[HP_RECORD_MAX_BYTES / 8];
 };
 
-// Returns whether to keep the event.
+// One pass over the rings.
+struct pass {
+    struct hp_batch *batch;
+    uint64_t horizon_ns;
+    size_t backlog_bytes, backlog_switches; // when it began
+};
+
+// Returns whether to keep the event. Records of mappings and threads are always kept.
 static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event *event,
                   size_t backlog_bytes)
 {
     struct hp_drain_counts *counts = drain->counts;
-    bool droppable = event->type == HP_EVENT_SAMPLE || event->type == HP_EVENT_SWITCH;
-    size_t most_bytes =
-        event->type == HP_EVENT_SAMPLE ? 2 * BACKLOG_LIMIT_BYTES : BACKLOG_LIMIT_BYTES;
-    if (droppable && backlog_bytes > most_bytes) {
-        counts->lost[stream]++;
-        return false;
-    }
     if (event->type == HP_EVENT_LOST) {
         event->lost.stream = stream;
-        counts->lost[stream] += event->lost.count;
+        counts->announced[stream] += event->lost.count;
     } else if (event->type == HP_EVENT_SAMPLE) {
+        if (backlog_bytes > 2 * BACKLOG_LIMIT_BYTES) {
+            counts->dropped[stream]++;
+            return false;
+        }
         bool cut =
             backlog_bytes > BACKLOG_LIMIT_BYTES && event->sample.stack_size > SHED_STACK_BYTES;
         if (cut)
@@ -58,33 +62,75 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
     return event->type != HP_EVENT_OTHER;
 }
 
+// These two return false for a record that must wait for the next pass.
+static bool take_event(struct hp_drain *drain, struct pass *pass, enum hp_stream stream,
+                       unsigned cpu, const struct perf_event_header *record)
+{
+    struct hp_event event;
+    if (!hp_event_set_decode(drain->set, stream, record, &event))
+        return true;
+    if (event.time_ns >= pass->horizon_ns)
+        return false;
+    event.cpu = cpu;
+    if (admit(drain, stream, &event, pass->backlog_bytes + pass->batch->arena.used_bytes))
+        hp_batch_add(pass->batch, &event);
+    return true;
+}
+
+static bool take_switch(struct pass *pass, const struct hp_switch *change, struct hp_event *loss)
+{
+    if (change->time_ns >= pass->horizon_ns)
+        return false;
+    if (pass->backlog_switches <= BACKLOG_LIMIT_SWITCHES) {
+        hp_batch_add_switch(pass->batch, loss->cpu, change);
+    } else {
+        loss->lost.count++;
+        loss->time_ns = change->time_ns;
+    }
+    return true;
+}
+
+static void drain_ring(struct hp_drain *drain, struct pass *pass, enum hp_stream stream,
+                       size_t cpu_index)
+{
+    unsigned cpu = drain->set->cpus.items[cpu_index];
+    struct hp_event loss = {.type = HP_EVENT_LOST, .cpu = cpu, .lost = {stream, 0}};
+    struct hp_ring_reader reader =
+        hp_ring_begin(&drain->set->rings[cpu_index * HP_STREAM_COUNT + stream]);
+    for (const struct perf_event_header *record; (record = hp_ring_peek(&reader, drain->scratch));
+         reader.position += record->size) {
+        struct hp_switch change;
+        if (hp_event_set_decode_switch(record, &change)
+                ? !take_switch(pass, &change, &loss)
+                : !take_event(drain, pass, stream, cpu, record))
+            break;
+    }
+    hp_ring_release(&reader);
+    drain->counts->dropped[stream] += loss.lost.count;
+    if (loss.lost.count)
+        hp_batch_add(pass->batch, &loss);
+}
+
 // Takes what happened before `horizon_ns`. A mapping record is complete before any sample that
 // depends on it is timed, so the batch holds the mappings of all its samples.
 static void drain_rings(struct hp_drain *drain, uint64_t horizon_ns)
 {
-    const struct hp_event_set *set = drain->set;
-    struct hp_batch *batch = HP_NEW(struct hp_batch);
-    size_t backlog_bytes = drain->queue->backlog_bytes;
-    for (size_t i = 0; i < set->cpus.count * HP_STREAM_COUNT; i++) {
-        enum hp_stream stream = i % HP_STREAM_COUNT;
-        struct hp_ring_reader reader = hp_ring_begin(&set->rings[i]);
-        for (const struct perf_event_header *record;
-             (record = hp_ring_peek(&reader, drain->scratch)); reader.position += record->size) {
-            struct hp_event event;
-            if (!hp_event_set_decode(set, stream, record, &event))
-                continue;
-            if (event.time_ns >= horizon_ns)
-                break;
-            event.cpu = set->cpus.items[i / HP_STREAM_COUNT];
-            if (admit(drain, stream, &event, backlog_bytes + batch->arena.used_bytes))
-                hp_batch_add(batch, &event);
-        }
-        hp_ring_release(&reader);
-    }
-    if (batch->events.count)
-        hp_batch_queue_push(drain->queue, batch);
+    static const enum hp_stream most_precious_first[] = {HP_STREAM_MAPPINGS, HP_STREAM_SAMPLES,
+                                                         HP_STREAM_SWITCHES};
+    struct pass pass = {HP_NEW(struct hp_batch), horizon_ns, drain->queue->backlog_bytes,
+                        drain->queue->backlog_switches};
+    for (size_t i = 0; i < HP_COUNT(most_precious_first); i++)
+        for (size_t cpu_index = 0; cpu_index < drain->set->cpus.count; cpu_index++)
+            drain_ring(drain, &pass, most_precious_first[i], cpu_index);
+    if (pass.batch->events.count || pass.batch->switches.count)
+        hp_batch_queue_push(drain->queue, pass.batch);
     else
-        hp_batch_destroy(batch);
+        hp_batch_destroy(pass.batch);
+}
+
+static uint64_t lost_samples(const struct hp_drain_counts *counts)
+{
+    return counts->announced[HP_STREAM_SAMPLES] + counts->dropped[HP_STREAM_SAMPLES];
 }
 
 // Each return to lean samples lasts twice as long, so steady pressure costs few samples.
@@ -93,7 +139,7 @@ static void adapt_stack_depth(struct hp_drain *drain, bool just_lost)
     const struct hp_drain_counts *counts = drain->counts;
     bool was_lean = drain->lean_until_ns;
     if (just_lost && !was_lean &&
-        counts->lost[HP_STREAM_SAMPLES] * 100 > counts->samples * TOLERATED_LOSS_PCT) {
+        lost_samples(counts) * 100 > counts->samples * TOLERATED_LOSS_PCT) {
         drain->lean_span_ns =
             drain->lean_span_ns ? drain->lean_span_ns * 2 : LEAN_MS * HP_NS_PER_MS;
         drain->lean_until_ns = hp_now_ns() + drain->lean_span_ns;
@@ -130,12 +176,13 @@ static void *run(void *argument)
     ask_to_run_promptly();
     while (!drain->stopping) {
         struct epoll_event ready[64];
-        epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready), IDLE_DRAIN_MS);
-        uint64_t lost = drain->counts->lost[HP_STREAM_SAMPLES];
+        epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready), drain->set->plan.drain_ms);
+        uint64_t lost = lost_samples(drain->counts);
         drain_rings(drain, hp_now_ns());
         if (drain->set->plan.lean_stack_bytes)
-            adapt_stack_depth(drain, drain->counts->lost[HP_STREAM_SAMPLES] > lost);
+            adapt_stack_depth(drain, lost_samples(drain->counts) > lost);
     }
+    drain->counts->stopped_ns = hp_now_ns();
     for (int role = 0; role < HP_ROLE_COUNT; role++)
         hp_event_set_enable(drain->set, role, false);
     drain_rings(drain, UINT64_MAX);

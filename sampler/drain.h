@@ -10,7 +10,9 @@ struct hp_drain_counts {
     uint64_t weight;
     uint64_t shed_samples; // taken with less stack than planned
     uint64_t forks;
-    uint64_t lost[HP_STREAM_COUNT];
+    uint64_t announced[HP_STREAM_COUNT]; // as lost by the kernel, for want of room in a ring
+    uint64_t dropped[HP_STREAM_COUNT];   // by us, because analysis was too far behind
+    int64_t stopped_ns;
 };
 
 struct hp_drain;

@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <time.h>
 
+#include "base/clock.h"
+#include "base/cursor.h"
 #include "sampler/decode.h"
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
@@ -32,6 +34,7 @@ static struct perf_event_attr sampling_attr(struct perf_event_attr attr, unsigne
     // With a fixed period, asking for it makes software events sample every occurrence.
     attr.sample_type |= attr.freq ? PERF_SAMPLE_PERIOD : 0;
     attr.sample_type |= attr.exclude_kernel ? 0 : PERF_SAMPLE_CALLCHAIN;
+    attr.pinned = attr.type != PERF_TYPE_SOFTWARE; // or counters beside it would rotate it out
     attr.exclude_callchain_user = 1;
     attr.exclude_callchain_kernel = attr.exclude_kernel;
     attr.exclude_idle = system_wide && hp_event_is_clock(&attr);
@@ -76,9 +79,7 @@ static void describe_roles(struct hp_event_set *set, enum hp_target_kind kind,
         attr[role].sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
         attr[role].sample_id_all = attr[role].use_clockid = attr[role].watermark = 1;
         attr[role].clockid = CLOCK_MONOTONIC;
-        // A mapping wakes us at once, so that its file is opened before it can change.
-        attr[role].wakeup_watermark =
-            role == HP_ROLE_MAPPINGS ? 1 : set->plan.ring_bytes[stream_of[role]] / 4;
+        attr[role].wakeup_watermark = set->plan.wake_bytes[stream_of[role]];
     }
 }
 
@@ -199,6 +200,7 @@ struct hp_error *hp_event_set_open(const struct hp_target *target,
             hp_event_set_enable(set, HP_ROLE_CLOCK, true);
             hp_event_set_enable(set, HP_ROLE_SAMPLES, true);
         }
+        set->opened_ns = hp_now_ns();
         *out = HP_MOVE(set);
         return NULL;
     }
@@ -233,6 +235,22 @@ bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
     return hp_record_decode(
         &set->attr[stream == HP_STREAM_SAMPLES ? HP_ROLE_SAMPLES : HP_ROLE_MAPPINGS], record,
         record->size, out);
+}
+
+// The record ends with the task and the time, which are all the sample fields that we ask for.
+bool hp_event_set_decode_switch(const struct perf_event_header *record, struct hp_switch *out)
+{
+    const size_t trailer_bytes = 16;
+    if (record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_SWITCH_CPU_WIDE)
+        return false;
+    struct hp_cursor body = hp_cursor_over(record, record->size);
+    hp_take(&body, record->size - trailer_bytes);
+    out->pid = hp_take_u32(&body);
+    out->tid = hp_take_u32(&body);
+    out->time_ns = hp_take_u64(&body);
+    out->out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+    out->preempted = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+    return !body.overrun;
 }
 
 struct hp_role_reading hp_event_set_read(const struct hp_event_set *set, enum hp_role role)

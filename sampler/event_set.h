@@ -2,6 +2,7 @@
 #ifndef HP_SAMPLER_EVENT_SET_H
 #define HP_SAMPLER_EVENT_SET_H
 
+#include "sampler/batch.h"
 #include "sampler/event_choice.h"
 #include "sampler/ring.h"
 #include "sampler/ring_plan.h"
@@ -23,6 +24,7 @@ struct hp_event_set {
     struct hp_ring *rings; // HP_STREAM_COUNT for each CPU
     HP_VEC(int) fds[HP_ROLE_COUNT];
     size_t thread_count;
+    int64_t opened_ns;
 };
 
 // Events on a launched program start at its exec; others are running on return.
@@ -38,6 +40,9 @@ void hp_event_set_enable(const struct hp_event_set *set, enum hp_role role, bool
 // Decodes a record from a ring of `stream`.
 bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
                          const struct perf_event_header *record, struct hp_event *out);
+
+// The quick way for a context switch; false for any other record.
+bool hp_event_set_decode_switch(const struct perf_event_header *record, struct hp_switch *out);
 
 struct hp_role_reading {
     uint64_t count, running_ns;

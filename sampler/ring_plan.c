@@ -7,7 +7,7 @@ enum {
     MOST_LOCKED_BYTES = 160 << 20, // allocating more would be felt at start-up
     LARGEST_SAMPLE_RING = 16 << 20,
     LARGEST_MAPPING_RING = 256 << 10,
-    LARGEST_SWITCH_RING = 512 << 10,
+    LARGEST_SWITCH_RING = 1 << 20,
     SIDE_RESERVE_BYTES = 96 << 10,
     DEEPEST_STACK = 65528, // the kernel's limit
     USUAL_STACK = 31 << 10,
@@ -16,6 +16,8 @@ enum {
     AMPLE_MS = 60,
     SAFE_MS = 30,
     LEAST_MS = 8,
+    LONGEST_DRAIN_MS = 50,
+    SHORTEST_DRAIN_MS = 5,
 };
 
 static size_t power_of_two_within(size_t bytes)
@@ -30,6 +32,20 @@ static unsigned stack_lasting(size_t ring_bytes, unsigned rate_hz, unsigned ms)
     size_t stack = per_sample > 2 * SAMPLE_OVERHEAD_BYTES ? per_sample - SAMPLE_OVERHEAD_BYTES
                                                           : SAMPLE_OVERHEAD_BYTES;
     return HP_MIN(stack, DEEPEST_STACK) & ~7U;
+}
+
+// A wake-up by a ring costs the target an interrupt, so a timer should normally come first. A
+// mapping wakes us at once, so that its file is opened before it can change.
+static void plan_waking(struct hp_ring_plan *plan, unsigned rate_hz)
+{
+    size_t ring_bytes = plan->ring_bytes[HP_STREAM_SAMPLES];
+    size_t lasts_ms = ring_bytes / (plan->stack_bytes + SAMPLE_OVERHEAD_BYTES) * 1000 / rate_hz;
+    size_t timer_ms = HP_MIN(lasts_ms * 2 / 5, LONGEST_DRAIN_MS);
+    bool by_timer = timer_ms >= SHORTEST_DRAIN_MS;
+    plan->drain_ms = by_timer ? timer_ms : LONGEST_DRAIN_MS;
+    plan->wake_bytes[HP_STREAM_SAMPLES] = ring_bytes / (by_timer ? 2 : 4);
+    plan->wake_bytes[HP_STREAM_MAPPINGS] = 1;
+    plan->wake_bytes[HP_STREAM_SWITCHES] = plan->ring_bytes[HP_STREAM_SWITCHES] / 4;
 }
 
 bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_hz,
@@ -60,6 +76,7 @@ bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_h
         .stack_bytes = stack,
         .lean_stack_bytes = stack > stack_lasting(samples, rate_hz, SAFE_MS) ? ample : 0,
     };
+    plan_waking(out, rate_hz);
     return true;
 }
 

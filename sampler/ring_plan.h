@@ -11,6 +11,9 @@ struct hp_ring_plan {
     // Where the ring holds only a moment: the smaller copy to change to while samples are being
     // lost. Else 0.
     unsigned lean_stack_bytes;
+    // The rings are emptied this often, and whenever one holds its `wake_bytes`.
+    unsigned drain_ms;
+    size_t wake_bytes[HP_STREAM_COUNT];
 };
 
 // Fits the rings of `cpu_count` CPUs into `allowance_bytes`. Returns false if not even the

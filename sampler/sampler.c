@@ -25,7 +25,8 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
     HP_AUTO(hp_sampler) struct hp_sampler *sampler = HP_NEW(struct hp_sampler);
     *sampler = (struct hp_sampler){
         .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
-    HP_TRY(hp_event_choose(options->event, options->rate_hz, &sampler->choice));
+    HP_TRY(hp_event_choose_for(options->event, options->rate_hz, target->kind == HP_TARGET_SYSTEM,
+                               &sampler->choice));
     HP_TRY(hp_event_set_open(target, &sampler->choice, options->rate_hz, options->context_switches,
                              &sampler->set));
     *out = HP_MOVE(sampler);
@@ -59,12 +60,10 @@ static void snapshot_target(const struct hp_sampler *sampler)
 static void deliver(const struct hp_sampler *sampler, struct hp_batch *batch)
 {
     bool lost_mappings = false;
-    hp_batch_sort_by_time(batch);
-    HP_EACH (event, batch->events) {
-        sampler->sink.consume(sampler->sink.context, *event);
+    hp_batch_deliver(batch, &sampler->sink);
+    HP_EACH (event, batch->events)
         lost_mappings |=
             (*event)->type == HP_EVENT_LOST && (*event)->lost.stream == HP_STREAM_MAPPINGS;
-    }
     if (lost_mappings)
         snapshot_target(sampler);
 }
@@ -129,7 +128,17 @@ static struct hp_role_reading read_stream(const struct hp_event_set *set, enum h
 uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream)
 {
     uint64_t counted = read_stream(sampler->set, stream).lost;
-    return HP_MAX(counted, sampler->counts.lost[stream]);
+    return HP_MAX(counted, sampler->counts.announced[stream]) + sampler->counts.dropped[stream];
+}
+
+int64_t hp_sampler_opened_ns(const struct hp_sampler *sampler)
+{
+    return sampler->set->opened_ns;
+}
+
+int64_t hp_sampler_stopped_ns(const struct hp_sampler *sampler)
+{
+    return sampler->counts.stopped_ns;
 }
 
 static void warn_of_pressure(const struct hp_sampler *sampler, struct hp_run *run)

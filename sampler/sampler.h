@@ -36,6 +36,10 @@ void hp_sampler_stop(struct hp_sampler *sampler);
 // Records of a stream that never reached the sink. Valid once stopped.
 uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream);
 
+// On the events' clock: from when a running target is watched, and until when any is.
+int64_t hp_sampler_opened_ns(const struct hp_sampler *sampler);
+int64_t hp_sampler_stopped_ns(const struct hp_sampler *sampler);
+
 // Writes how samples were taken and what they miss to `run` and its profile's first event.
 void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run);
 

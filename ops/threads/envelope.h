@@ -3,7 +3,7 @@
 #ifndef HP_OPS_THREADS_ENVELOPE_H
 #define HP_OPS_THREADS_ENVELOPE_H
 
-#include "ops/op.h"
+#include "ops/threads/source.h"
 
 struct hp_threads_query {
     const char *source;   // a trace's path, or a run's id, prefix or "last"; NULL is the last run
@@ -19,5 +19,12 @@ bool hp_threads_source_is_run(const char *source);
 // Failure, also of the query's own values, is told inside the envelope. `call` names the database.
 HP_NEVER_NULL cJSON *hp_threads_envelope(const struct hp_call *call,
                                          const struct hp_threads_query *query);
+
+// Its two halves, for a caller that tells of failure in its own way. Deinitialise `out` regardless.
+HP_MUST_USE struct hp_error *hp_threads_query_open(const struct hp_call *call,
+                                                   const struct hp_threads_query *query,
+                                                   struct hp_threads_source *out);
+HP_NEVER_NULL cJSON *hp_threads_envelope_of(const struct hp_threads_source *source,
+                                            const struct hp_threads_query *query);
 
 #endif

@@ -1,0 +1,10 @@
+// What is worth saying about how a program used its threads.
+#ifndef HP_OPS_THREADS_FINDINGS_H
+#define HP_OPS_THREADS_FINDINGS_H
+
+#include "profile/utilisation.h"
+
+// Adds an object with "kind" and "text" to the array for each finding; often there is none.
+void hp_threads_add_findings(const struct hp_utilisation *utilisation, cJSON *findings);
+
+#endif
