@@ -33,8 +33,12 @@ struct hp_error *hp_analysis_require(const struct hp_run *run)
 {
     if (hp_analysis_applies(run))
         return NULL;
+    HP_SCOPED(hp_cores_deinit) hp_cores cores = hp_cores_of(run);
+    const hp_nodes *nodes = &cores.items[0]->nodes;
+    const char *reason = nodes->count ? nodes->items[0]->reason : NULL;
     return hp_error_hint(
-        hp_error_create(HP_ERROR_NOT_FOUND, "run %s has no top-down values", run->id),
+        hp_error_create(HP_ERROR_NOT_FOUND, "run %s has no top-down values%s%s", run->id,
+                        reason ? ": " : "", reason ? reason : ""),
         "`hotprof collect` measures them, and `hotprof report` shows what this run has");
 }
 

@@ -24,9 +24,15 @@ struct hp_figure hp_analysis_figure(double value, const char *unit)
     return figure;
 }
 
+// As in "% Slots_Estimated", or toplev's "% Slots_est".
+static bool is_estimate(const char *unit)
+{
+    return hp_starts_with(unit, "% Slots_");
+}
+
 void hp_analysis_add_unit(struct hp_table *table, const char *unit)
 {
-    if (hp_unit_is_slots(unit) && !strcasestr(unit, "est"))
+    if (hp_unit_is_slots(unit) && !is_estimate(unit))
         hp_table_add(table, HP_INK_DIM, "of slots");
     else if (*unit == '%')
         hp_table_add(table, HP_INK_DIM, "of %s", unit + strspn(unit, "%_ "));
@@ -141,6 +147,7 @@ static void chart_add(struct chart *chart, const cJSON *node, const char *path)
     const char *unit = hp_json_text(node, "unit"), *reason = hp_json_string(node, "reason");
     bool critical = hp_json_bool(node, "critical"), flagged = hp_json_get(node, "status");
     bool is_useful = hp_node_is_useful(&(struct hp_node){.path = path});
+    bool has_bar = hp_unit_is_slots(unit) && !is_estimate(unit);
     enum hp_ink ink = reason ? HP_INK_DIM : critical ? HP_INK_BOLD : HP_INK_PLAIN;
     struct hp_table *table = &chart->table;
     hp_table_add(table, ink, "%*s%s", 2 * ((int)hp_json_number(node, "level") - 1), "",
@@ -149,7 +156,7 @@ static void chart_add(struct chart *chart, const cJSON *node, const char *path)
     hp_table_add(table, HP_INK_YELLOW, "%s", flagged ? "!" : "");
     if (reason)
         hp_table_add(table, HP_INK_DIM, "not measured [%zu]", footnote_for(chart, reason));
-    else if (hp_unit_is_slots(unit))
+    else if (has_bar)
         add_bar(table,
                 is_useful  ? HP_INK_GREEN
                 : critical ? HP_INK_RED
@@ -159,7 +166,7 @@ static void chart_add(struct chart *chart, const cJSON *node, const char *path)
         hp_analysis_add_unit(table, unit);
     hp_table_add(table, HP_INK_RED, "%s", critical ? "<==" : "");
     chart->critical_path = critical ? path : chart->critical_path;
-    chart->has_details |= !reason && !hp_unit_is_slots(unit);
+    chart->has_details |= !reason && !has_bar;
     chart->has_flags |= flagged;
 }
 

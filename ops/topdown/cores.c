@@ -36,6 +36,20 @@ static struct hp_breakdown *core_for(hp_cores *cores, const char **name)
     return core;
 }
 
+// Metrics name the PMU of every kind of core but the first, which is then the one that is missing.
+static const char *unnamed_pmu(const hp_cores *cores)
+{
+    static const char *const pmus[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    for (size_t i = 0; cores->count > 1 && i < HP_COUNT(pmus); i++) {
+        bool named = false;
+        HP_EACH (core, *cores)
+            named |= hp_equal((*core)->core, pmus[i]);
+        if (!named)
+            return pmus[i];
+    }
+    return "";
+}
+
 hp_cores hp_cores_of(const struct hp_run *run)
 {
     hp_cores cores = {0};
@@ -45,13 +59,14 @@ hp_cores hp_cores_of(const struct hp_run *run)
         cJSON_ArrayForEach (other, hp_json_get(section, "other_cores"))
             HP_PUSH(cores, from_section(other));
     } else {
-        HP_PUSH(cores, hp_breakdown_create(hp_json_text(run->labels, "pmu_name")));
+        HP_PUSH(cores, hp_breakdown_create(""));
         HP_EACH (metric, run->metrics) {
             const char *path = metric->name;
             struct hp_breakdown *core = core_for(&cores, &path);
             hp_breakdown_add(
                 core, (struct hp_node){.path = path, .unit = metric->unit, .value = metric->value});
         }
+        cores.items[0]->core = unnamed_pmu(&cores);
     }
     HP_EACH (core, cores)
         hp_breakdown_finish(*core);

@@ -19,7 +19,7 @@ struct hit {
 };
 
 struct search {
-    char *folded;
+    HP_VEC(const char *) names; // folded: as typed, and then what else the node is called
     double min_pct;
     bool name_exists; // even if it is nowhere high enough
     HP_VEC(struct hit) exact, partial;
@@ -28,19 +28,41 @@ struct search {
 
 static void search_deinit(struct search *search)
 {
-    free(search->folded);
+    free(search->names.items);
     free(search->exact.items);
     free(search->partial.items);
     hp_string_table_deinit(&search->strings);
+}
+
+static void add_name(struct search *search, const char *name)
+{
+    HP_AUTO_FREE char *folded = hp_name_fold(name);
+    HP_PUSH(search->names, hp_intern(&search->strings, folded));
+}
+
+// So that DRAM_Bound also finds the runs from CPUs that call it L3_Miss_Bound.
+static void add_names(struct search *search, const char *typed)
+{
+    add_name(search, typed);
+    const struct hp_guide_topic *topic = hp_guide_find(typed);
+    if (!topic)
+        return;
+    if (!hp_name_ends_path(search->names.items[0], topic->path))
+        add_name(search, hp_name_leaf(topic->path));
+    HP_EACH (alias, topic->entry->aliases)
+        add_name(search, *alias);
 }
 
 static void search_nodes(struct search *search, const hp_nodes *nodes, struct hit hit)
 {
     HP_EACH (each, *nodes) {
         const struct hp_node *node = *each;
-        if (!hp_name_within_path(search->folded, node->path))
+        HP_AUTO_FREE char *whole = hp_name_fold(node->path);
+        bool exact = false;
+        HP_EACH (name, search->names)
+            exact |= hp_ends_with(whole, *name) && hp_name_ends_path(*name, node->path);
+        if (!exact && !strstr(whole, search->names.items[0]))
             continue;
-        bool exact = hp_name_ends_path(search->folded, node->path);
         search->name_exists |= exact;
         if (!(node->value >= search->min_pct) || !hp_unit_is_percentage(node->unit))
             continue;
@@ -74,9 +96,9 @@ static int by_rank(const void *left, const void *right)
 struct hp_error *hp_hits_find(const struct hp_call *call, const char *name, double min_pct,
                               cJSON *rows)
 {
-    HP_SCOPED(search_deinit)
-    struct search search = {.folded = hp_name_fold(name), .min_pct = min_pct};
-    if (!*search.folded)
+    HP_SCOPED(search_deinit) struct search search = {.min_pct = min_pct};
+    add_names(&search, name);
+    if (!*search.names.items[0])
         return hp_error_create(HP_ERROR_USAGE, "'%s' is not the name of a node", name);
     struct hp_run_filter filter = hp_runs_filter(call->args);
     filter.section = HP_TOPDOWN_SECTION;

@@ -38,12 +38,6 @@ bool hp_name_ends_path(const char *folded, const char *path)
     return false;
 }
 
-bool hp_name_within_path(const char *folded, const char *path)
-{
-    HP_AUTO_FREE char *whole = hp_name_fold(path);
-    return *folded && strstr(whole, folded);
-}
-
 const char *hp_name_leaf(const char *path)
 {
     const char *dot = strrchr(path, '.');

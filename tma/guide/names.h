@@ -13,8 +13,6 @@ HP_NEVER_NULL char *hp_name_fold(const char *name);
 // Whether a folded name is a whole dotted path, or its last parts.
 bool hp_name_ends_path(const char *folded, const char *path);
 
-bool hp_name_within_path(const char *folded, const char *path);
-
 // What follows the last dot.
 const char *hp_name_leaf(const char *path);
 
