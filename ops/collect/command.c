@@ -41,6 +41,8 @@ static struct hp_error *write_text(const struct hp_view *view, FILE *out)
     hp_ink_printf(view, out, HP_INK_BOLD, "%s", hp_json_text(data, "command"));
     fprintf(out, ": counted for %s\n", hp_seconds(view->result->run->wall_seconds).text);
     hp_topdown_write_text(view, out, data);
+    if (cJSON_GetArraySize(hp_json_get(data, "warnings")))
+        fputc('\n', out);
     hp_write_warnings(view, out, hp_json_get(data, "warnings"));
     // Scripts take the rest of this line for the id.
     if (hp_json_bool(data, "stored"))

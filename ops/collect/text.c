@@ -9,8 +9,10 @@
 static void write_method(const struct hp_view *view, FILE *out, const cJSON *tree, bool user_only)
 {
     double groups = hp_json_number(tree, "groups"), counted = hp_json_number(tree, "counted_pct");
-    if (isnan(counted))
+    if (isnan(counted)) {
+        fprintf(out, "No time on %s\n", hp_json_text(tree, "model_title"));
         return;
+    }
     HP_AUTO_FREE char *turns =
         counted < 99 ? hp_format("; scaled from %.0f group%s of counters, each on for at least "
                                  "%.1f%% of the time",
@@ -45,6 +47,23 @@ static void write_other_metrics(const struct hp_view *view, FILE *out, const cJS
     hp_table_write(&table, view, out);
 }
 
+static bool has_values(const cJSON *root)
+{
+    const cJSON *node;
+    cJSON_ArrayForEach (node, hp_json_get(root, "children"))
+        if (!isnan(hp_json_number(node, "value")))
+            return true;
+    return false;
+}
+
+// A kind of core that the target never used is not worth a tree of dashes.
+static void drop_empty_roots(cJSON *roots)
+{
+    for (int i = cJSON_GetArraySize(roots) - 1; i >= 0; i--)
+        if (!has_values(cJSON_GetArrayItem(roots, i)))
+            cJSON_DeleteItemFromArray(roots, i);
+}
+
 void hp_topdown_write_text(const struct hp_view *view, FILE *out, const cJSON *section)
 {
     const struct hp_run *run = view->result->run;
@@ -59,6 +78,7 @@ void hp_topdown_write_text(const struct hp_view *view, FILE *out, const cJSON *s
         write_method(view, out, other, user_only);
 
     HP_AUTO(cJSON) cJSON *tree = hp_analysis_tree(run, 0);
+    drop_empty_roots(hp_json_get(tree, "other_cores"));
     HP_AUTO(cJSON) cJSON *printable = hp_json_printable(tree);
     hp_analysis_write_tree(view, out, printable);
 
