@@ -34,8 +34,9 @@ struct hp_core_pmu {
     uint32_t type;    // for perf_event_attr
     int first_cpu;    // one that it serves on a hybrid processor; else -1
     unsigned cpu_count;
-    uint64_t config_bits; // the kernel drops others without a word
-    bool has_slots;       // Intel's slots counter and metrics register, which guests often lack
+    uint64_t config_bits;  // the kernel drops others without a word
+    bool has_slots;        // Intel's slots counter and metrics register, which guests often lack
+    uint64_t slots_config; // libpfm4's encoding of that counter; 0 on CPUs that it does not know
     bool smt;
 };
 

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
+#include "sampler/pfm.h"
 
 enum {
     TSC_WINDOW_NS = 300000,
@@ -60,6 +61,13 @@ static bool has_event(const char *pmu, const char *event)
     return access(path, F_OK) == 0;
 }
 
+static uint64_t encode_slots(void)
+{
+    struct perf_event_attr attr;
+    HP_AUTO(hp_error) struct hp_error *unknown = hp_pfm_encode("TOPDOWN:SLOTS", &attr);
+    return unknown ? 0 : attr.config;
+}
+
 static void add_pmu(struct hp_cpu *cpu, const char *name)
 {
     long type = hp_read_number(-1, HP_PMU_DIRECTORY "/%s/type", name);
@@ -70,13 +78,15 @@ static void add_pmu(struct hp_cpu *cpu, const char *name)
     HP_AUTO_VEC hp_index_vec cpus = hybrid ? hp_cpu_list_parse(list) : hp_online_cpus();
     if (!cpus.count)
         return; // they are all offline
+    bool has_slots = has_event(name, "slots") && has_event(name, "topdown-retiring");
     cpu->pmus[cpu->pmu_count++] = (struct hp_core_pmu){
         .name = name,
         .type = type,
         .first_cpu = hybrid ? (int)cpus.items[0] : -1,
         .cpu_count = cpus.count,
         .config_bits = read_config_bits(name),
-        .has_slots = has_event(name, "slots") && has_event(name, "topdown-retiring"),
+        .has_slots = has_slots,
+        .slots_config = has_slots ? encode_slots() : 0,
         .smt = hp_read_number(0, "/sys/devices/system/cpu/smt/active") == 1,
     };
 }

@@ -15,9 +15,10 @@ static struct perf_event_attr within_rights(const struct hp_tma_core_study *core
 static struct perf_event_attr attr_of(const struct hp_tma_core_study *core,
                                       const struct hp_tma_event *event)
 {
+    bool from_libpfm = event->counters == HP_TMA_SLOTS_COUNTER && core->pmu->slots_config;
     return within_rights(core, (struct perf_event_attr){
                                    .type = core->pmu->type,
-                                   .config = event->config,
+                                   .config = from_libpfm ? core->pmu->slots_config : event->config,
                                    .config1 = event->config1,
                                    .exclude_user = (event->flags & HP_TMA_KERNEL_ONLY) != 0,
                                    .exclude_kernel = (event->flags & HP_TMA_USER_ONLY) != 0,

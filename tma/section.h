@@ -10,7 +10,7 @@
 //
 //      "pmu": "cpu", "model": "spr", "model_title": "Intel Sapphire Rapids",
 //      "estimate": "why",               only if the vendor does not define this tree
-//      "cpu_seconds": 1.5,              on this kind of core
+//      "core_seconds": 1.5,             counted on this kind of core
 //      "groups": 3,                     of counters
 //      "counted_pct": 33.3,             least share of that time for which a group was counted
 //      "metrics": [{"name": "DRAM_Bound", "path": "Backend_Bound.Memory_Bound.DRAM_Bound",

@@ -136,7 +136,7 @@ void hp_tma_add_tree(const struct hp_tma_core_study *core, const hp_counter_grou
     hp_json_add_string(tree, "model_title", core->model->title);
     if (core->model->estimate)
         hp_json_add_string(tree, "estimate", core->model->estimate);
-    hp_json_add_rounded(tree, "cpu_seconds", seconds, 6);
+    hp_json_add_rounded(tree, "core_seconds", seconds, 6);
     hp_json_add_number(tree, "groups", core->sets.count);
     hp_json_add_rounded(tree, "counted_pct", seconds > 0 ? 100 * least_share : NAN, 1);
     add_metrics(core, &readings, idleness, hp_json_add_array(tree, "metrics"));

@@ -103,7 +103,7 @@ Test(collect, each_kind_of_core_is_scaled_to_its_own_time)
     assert_default_tree(result);
     assert_near(value(small, "Retiring"), 30, 0.3);
     cr_assert_lt(hp_json_number(result, "counted_pct"), 50);
-    assert_near(value(result, "Info_Thread_CLKS") / 3e9 / hp_json_number(result, "cpu_seconds"), 1,
+    assert_near(value(result, "Info_Thread_CLKS") / 3e9 / hp_json_number(result, "core_seconds"), 1,
                 0.1);
 }
 
@@ -175,6 +175,12 @@ Test(collect, the_cpu_can_be_overridden)
         shell_json("HOTPROF_CPUID=' genuineintel-6-cf ' %s hotprof collect --json true 2>&1",
                    pmusim("--cpu spr"));
     cr_assert_str_eq(hp_json_text(result, "model"), "emr");
+}
+
+Test(collect, slots_work_as_libpfm4_encodes_them)
+{
+    assert_default_tree(shell_json("LIBPFM_FORCE_PMU=icx %s hotprof collect --json " BURN " 2>&1",
+                                   pmusim("--cpu spr")));
 }
 
 Test(collect, record_adds_two_levels_without_losing_samples)

@@ -95,12 +95,8 @@ def check_tree(truth: vendor.Vendor, tree: dict[str, Any], level: int,
               if (truth.path(name).count(".") < level if metric.unit else level == 6)}
     assert {row["name"] for row in tree["metrics"]} == wanted
     expected = truth.values(inputs)
-    doubled = truth.values({name: value if name in vendor.MACHINE | truth.latencies.keys()
-                            else 2 * value for name, value in inputs.items()})
     for row in tree["metrics"]:
         value = expected[row["name"]]
-        if tree["pmu"] != "cpu" and value != doubled[row["name"]]:
-            continue  # not a ratio, and the clock behind the simulator slips at a migration
         if value is None:
             assert row["value"] is None and row["reason"], row
         else:
@@ -135,7 +131,7 @@ def main() -> None:
             assert {tree["pmu"] for tree in trees} == truths.keys()
             for tree in trees:
                 truth = truths[tree["pmu"]]
-                counts = {name: rate * tree["cpu_seconds"] for name, rate in
+                counts = {name: rate * tree["core_seconds"] for name, rate in
                           countable(truth, rates[tree["pmu"]], cpu, setting).items()}
                 checked += check_tree(truth, tree, level, {
                     **counts, **truth.latencies, **machine(results[-1], setting)})

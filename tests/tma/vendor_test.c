@@ -127,6 +127,12 @@ Test(vendor, libpfm4_agrees_where_it_knows_the_event)
                                   "CPU_CLK_UNHALTED.THREAD"),
                  100);
 
+    struct perf_event_attr slots;
+    assert_ok(hp_pfm_encode("spr::TOPDOWN:SLOTS", &slots));
+    HP_AUTO(hp_tma_model) struct hp_tma_model *spr = load_model("spr");
+    cr_assert_eq(slots.config,
+                 hp_tma_symbol_named(spr->definitions, "TOPDOWN.SLOTS")->event.config);
+
     // It has names of its own for AMD's events.
     static const char *const zen4_names[][2] = {
         {"de_no_dispatch_per_slot.no_ops_from_frontend", "DISPATCH_STALLS_1:FE_NO_OPS"},
