@@ -28,6 +28,18 @@ bool *hp_stacks_through(const struct hp_profile *profile, const bool *functions)
     return stacks;
 }
 
+double *hp_stack_weights(const struct hp_selection *selection)
+{
+    const struct hp_profile *profile = selection->profile;
+    double *weights = hp_alloc(profile->stacks.count, sizeof(*weights));
+    HP_EACH (sample, profile->samples)
+        if (hp_selection_has(selection, sample))
+            weights[sample->stack] += sample->weight;
+    for (size_t i = profile->stacks.count; i-- > HP_STACK_ROOTS;)
+        weights[profile->stacks.items[i].parent] += weights[i];
+    return weights;
+}
+
 static double missed_weight(const struct hp_event_totals *event)
 {
     return event->lost_weight + event->kernel_unseen_weight + event->unsampled_weight;

@@ -22,6 +22,10 @@ static inline bool hp_selection_has(const struct hp_selection *selection,
 // A flag per stack: whether it holds one of `functions`, a flag per function. The caller frees it.
 HP_NEVER_NULL bool *hp_stacks_through(const struct hp_profile *profile, const bool *functions);
 
+// For each stack, the weight of the selected samples on it or on those that it leads to. The caller
+// frees it.
+HP_NEVER_NULL double *hp_stack_weights(const struct hp_selection *selection);
+
 // The weight that the target spent in no sample; 0 for a selection of some threads or stacks, to
 // which none of it can be credited.
 double hp_selection_missed_weight(const struct hp_selection *selection);

@@ -75,7 +75,8 @@ static double line_end(const cJSON *row)
 
 static void add_line_cells(struct hp_table *table, const cJSON *row, int width)
 {
-    HP_AUTO_FREE char *text = hp_text_elide(hp_json_text(row, "text"), width);
+    // Code reads better wrapped than cut, unless it was generated.
+    HP_AUTO_FREE char *text = hp_text_elide(hp_json_text(row, "text"), 3 * width);
     hp_table_add(table, HP_INK_DIM, "%.0f", line_start(row));
     hp_table_add(table, HP_INK_PLAIN, "%s", text);
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "profile/call_tree.h"
 #include "profile/hotspots.h"
 
 enum {
@@ -93,14 +92,14 @@ static void warn_of_unseen_time(const struct subject *subject)
 static const struct hp_module *where_stacks_end(const struct hp_selection *selection)
 {
     const struct hp_profile *profile = selection->profile;
-    HP_AUTO_VEC hp_call_tree tree = hp_call_tree_build(selection);
+    HP_AUTO_FREE double *stack_weights = hp_stack_weights(selection);
     HP_AUTO_FREE double *weights = hp_alloc(profile->modules.count, sizeof(*weights));
     uint32_t heaviest = 0;
-    HP_EACH (node, tree) {
-        if (tree.items[node->parent].function != HP_CALL_TRUNCATED)
+    for (size_t i = HP_STACK_ROOTS; i < profile->stacks.count; i++) {
+        if (profile->stacks.items[i].parent != HP_STACK_TRUNCATED)
             continue;
-        uint32_t module = profile->functions.items[node->function].module;
-        weights[module] += node->total_weight;
+        uint32_t module = profile->locations.items[profile->stacks.items[i].location].module;
+        weights[module] += stack_weights[i];
         heaviest = weights[module] > weights[heaviest] ? module : heaviest;
     }
     return &profile->modules.items[heaviest];

@@ -6,14 +6,11 @@
 #include "ops/report/drill.h"
 #include "ops/report/figures.h"
 #include "ops/report/quality.h"
-#include "profile/call_tree.h"
+#include "profile/hot_path.h"
 #include "profile/hotspots.h"
 
 enum {
-    TEXT_ROWS = 12,
-    // Of the selection, and of its caller: the least that a step of the hottest path holds.
-    LEAST_PATH_PCT = 20,
-    LEAST_STEP_PCT = 25
+    TEXT_ROWS = 12
 };
 
 static int by_order(const void *left, const void *right)
@@ -113,37 +110,15 @@ static void add_functions(const struct hp_call *call, const struct hp_selection 
     }
 }
 
-static enum hp_module_kind kind_of(const struct hp_profile *profile,
-                                   const struct hp_call_node *node)
-{
-    if (node->function >= HP_CALL_TRUNCATED)
-        return HP_MODULE_UNKNOWN;
-    return profile->modules.items[profile->functions.items[node->function].module].kind;
-}
-
-// From the root, the heaviest callee at each step, until the time is spent or fans out. The path
-// ends where user code enters the kernel, since the frames beyond say nothing about the program.
 static void add_hot_path(const struct hp_selection *selection, const struct hp_account *account,
                          cJSON *report)
 {
-    const struct hp_profile *profile = selection->profile;
-    cJSON *path = hp_json_add_array(report, "hot_path");
-    HP_AUTO_VEC hp_call_tree tree = hp_call_tree_build(selection);
-    bool in_user_code = false, enters_kernel = false;
-    for (const struct hp_call_node *node = tree.items; node->first_child && !enters_kernel;) {
-        const struct hp_call_node *child = &tree.items[node->first_child];
-        if (child->total_weight < node->self_weight ||
-            100 * child->total_weight < LEAST_STEP_PCT * node->total_weight ||
-            100 * child->total_weight < LEAST_PATH_PCT * account->weight)
-            break;
-        enum hp_module_kind kind = kind_of(profile, child);
-        enters_kernel = in_user_code && kind == HP_MODULE_KERNEL;
-        in_user_code = kind != HP_MODULE_KERNEL && child->function != HP_CALL_TRUNCATED;
-        cJSON *step = hp_json_add_object(path, NULL);
-        hp_json_add_string(step, "name",
-                           enters_kernel ? "[kernel]" : hp_call_node_name(profile, child));
-        hp_add_share(step, "total_pct", "total_seconds", account, child->total_weight);
-        node = child;
+    cJSON *rows = hp_json_add_array(report, "hot_path");
+    HP_AUTO_VEC hp_hot_path path = hp_hot_path_find(selection);
+    HP_EACH (step, path) {
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_json_add_string(row, "name", step->name);
+        hp_add_share(row, "total_pct", "total_seconds", account, step->weight);
     }
 }
 

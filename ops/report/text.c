@@ -109,14 +109,14 @@ static void write_functions(const struct hp_view *view, FILE *out)
     hp_table_write(&table, view, out);
 }
 
-struct path_step {
+struct shown_step {
     const char *name;
     int repeats;
 };
 
 static void write_hot_path(const struct hp_view *view, FILE *out)
 {
-    HP_AUTO_VEC HP_VEC(struct path_step) steps = {0};
+    HP_AUTO_VEC HP_VEC(struct shown_step) steps = {0};
     const cJSON *step;
     double share = 0;
     cJSON_ArrayForEach (step, hp_json_get(view->data, "hot_path")) {

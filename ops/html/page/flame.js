@@ -41,7 +41,7 @@ class FlameGraph {
     constructor(runs) {
         this.runs = runs;
         this.compares = runs.length > 1;
-        this.isTime = runs[0].seconds_per_weight > 0;
+        this.isTime = runs[0].is_time;
         this.root = mergeStacks(runs);
         this.zoomed = this.root;
         this.section = section(
@@ -118,7 +118,7 @@ class FlameGraph {
     figures({ a, b }) {
         const format = (/** @type {number} */ amount) => formatAmount(amount, this.isTime);
         if (this.compares) return `${format(a)} → ${format(b)} (${withSign(format(b - a))})`;
-        const whole = this.runs[0].whole * (this.runs[0].seconds_per_weight || 1);
+        const whole = this.runs[0].whole * this.runs[0].scale;
         return `${formatPct(whole ? (100 * b) / whole : 0)} (${format(b)})`;
     }
 
@@ -134,7 +134,7 @@ class FlameGraph {
 
     /** @param {Cost} cost */
     changeOf({ a, b }) {
-        const [stepA, stepB] = this.runs.map((run) => run.weight_per_sample * (run.seconds_per_weight || 1));
+        const [stepA, stepB] = this.runs.map((run) => run.weight_per_sample * run.scale);
         if (Math.abs(b - a) <= NOISE_ERRORS * Math.sqrt(a * stepA + b * stepB)) return { tone: "same", shade: 0 };
         return { tone: b > a ? "slower" : "faster", shade: Math.min(1, (1.5 * Math.abs(b - a)) / Math.max(a, b)) };
     }

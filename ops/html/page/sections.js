@@ -70,7 +70,7 @@ function changesSection({ functions, unit, intervals_cover }, flame) {
         "functions",
         "Functions that changed",
         functions.length ? table : element("p", {}, "None changed beyond its interval."),
-        element("p", { className: "dim" }, `Intervals cover ${intervals_cover}.`),
+        element("p", { className: "dim" }, intervals_cover === "run_to_run" ? "Self time. The intervals cover the spread between repeats." : "Self time. The intervals cover sampling error only."),
     );
 }
 

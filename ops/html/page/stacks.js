@@ -80,7 +80,7 @@ function mergeStacks(runs) {
         const nodes = [root];
         for (let i = 0; i < run.nodes.length; i += 3) {
             const node = nodes[run.nodes[i]].child(frames[run.nodes[i + 1]]);
-            node.self[side] += run.nodes[i + 2] * (run.seconds_per_weight || 1);
+            node.self[side] += run.nodes[i + 2] * run.scale;
             nodes.push(node);
         }
     });

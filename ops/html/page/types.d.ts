@@ -10,8 +10,9 @@ interface StacksData {
     nodes: number[];
     whole: number;
     weight_per_sample: number;
-    /** 0 unless the event measures time. */
-    seconds_per_weight: number;
+    /** From a weight to seconds, or to the event's count. */
+    scale: number;
+    is_time: boolean;
 }
 
 interface FunctionRow {
