@@ -12,27 +12,24 @@
 #include "tma/section.h"
 
 enum {
-    BAR_COLUMNS = 20 // for all the slots
+    BAR_COLUMNS = 20, // for all the slots
+    ROUNDING_PCT = 2  // by which a part may exceed its whole
 };
 
 struct hp_figure hp_analysis_figure(double value, const char *unit)
 {
     struct hp_figure figure = {"-"};
     bool is_percentage = hp_unit_is_percentage(unit) && fabs(value) < 1e9;
+    if (is_percentage && fabs(value) < 0.05)
+        value = 0; // not -0.0
     if (!isnan(value))
         snprintf(figure.text, sizeof(figure.text), is_percentage ? "%.1f%%" : "%.4g", value);
     return figure;
 }
 
-// As in "% Slots_Estimated", or toplev's "% Slots_est".
-static bool is_estimate(const char *unit)
-{
-    return hp_starts_with(unit, "% Slots_");
-}
-
 void hp_analysis_add_unit(struct hp_table *table, const char *unit)
 {
-    if (hp_unit_is_slots(unit) && !is_estimate(unit))
+    if (hp_unit_is_counted_slots(unit))
         hp_table_add(table, HP_INK_DIM, "of slots");
     else if (*unit == '%')
         hp_table_add(table, HP_INK_DIM, "of %s", unit + strspn(unit, "%_ "));
@@ -50,6 +47,21 @@ static void write_note(const struct hp_view *view, FILE *out, const char *prefix
 {
     HP_AUTO_FREE char *text = hp_text_printable(raw);
     hp_write_wrapped(view, out, prefix, text);
+}
+
+static void write_contradictions(const struct hp_view *view, FILE *out, const hp_nodes *nodes)
+{
+    HP_EACH (each, *nodes) {
+        const struct hp_node *node = *each;
+        if (!hp_unit_is_counted_slots(node->unit) ||
+            !hp_unit_is_counted_slots(node->parent->unit) ||
+            !(node->value > node->parent->value + ROUNDING_PCT))
+            continue;
+        HP_AUTO_FREE char *text = hp_format("%s exceeds its parent, so its counters disagree; "
+                                            "collect for longer, over a steady phase.",
+                                            hp_name_leaf(node->path));
+        write_note(view, out, "  Unreliable: ", text);
+    }
 }
 
 void hp_analysis_write_heading(const struct hp_view *view, FILE *out, const struct hp_run *run)
@@ -71,6 +83,7 @@ void hp_analysis_write_heading(const struct hp_view *view, FILE *out, const stru
         counted_pct = fmin(counted_pct, (*core)->counted_pct);
         if ((*core)->estimate)
             write_note(view, out, "  An estimate: ", (*core)->estimate);
+        write_contradictions(view, out, &(*core)->nodes);
     }
     if (counted_pct < 99.5)
         fprintf(out, "  Multiplexed: some events were counted %.3g%% of the time, and scaled.\n",
@@ -147,7 +160,7 @@ static void chart_add(struct chart *chart, const cJSON *node, const char *path)
     const char *unit = hp_json_text(node, "unit"), *reason = hp_json_string(node, "reason");
     bool critical = hp_json_bool(node, "critical"), flagged = hp_json_get(node, "status");
     bool is_useful = hp_node_is_useful(&(struct hp_node){.path = path});
-    bool has_bar = hp_unit_is_slots(unit) && !is_estimate(unit);
+    bool has_bar = hp_unit_is_counted_slots(unit);
     enum hp_ink ink = reason ? HP_INK_DIM : critical ? HP_INK_BOLD : HP_INK_PLAIN;
     struct hp_table *table = &chart->table;
     hp_table_add(table, ink, "%*s%s", 2 * ((int)hp_json_number(node, "level") - 1), "",

@@ -1,6 +1,8 @@
 #include "ops/topdown/cores.h"
 
 #include "base/text.h"
+#include "tma/guide/names.h"
+#include "tma/model.h"
 #include "tma/section.h"
 
 static struct hp_breakdown *from_section(const cJSON *tree)
@@ -84,4 +86,23 @@ void hp_cores_name(const hp_cores *cores, const struct hp_breakdown *core, cJSON
 {
     if (cores->count > 1)
         hp_json_add_string(object, "core", core->core);
+}
+
+void hp_cores_supply_section(struct hp_run *run)
+{
+    if (hp_json_get(run->sections, HP_TOPDOWN_SECTION))
+        return;
+    HP_SCOPED(hp_cores_deinit) hp_cores cores = hp_cores_of(run);
+    cJSON *metrics =
+        hp_json_add_array(hp_json_add_object(run->sections, HP_TOPDOWN_SECTION), "metrics");
+    HP_EACH (each, cores.items[0]->nodes) {
+        const struct hp_node *node = *each;
+        cJSON *row = hp_json_add_object(metrics, NULL);
+        hp_json_add_string(row, "name", hp_name_leaf(node->path));
+        hp_json_add_string(row, "path", node->path);
+        hp_json_add_number(row, "level", node->level);
+        hp_json_add_number(row, "value", node->value);
+        hp_json_add_string(row, "unit",
+                           hp_unit_is_counted_slots(node->unit) ? HP_TMA_SLOTS_UNIT : node->unit);
+    }
 }

@@ -14,4 +14,7 @@ void hp_cores_deinit(hp_cores *cores);
 // Says in `object` which kind of core it is about, if there are several.
 void hp_cores_name(const hp_cores *cores, const struct hp_breakdown *core, cJSON *object);
 
+// Gives a run that has only metrics the section that reports draw from.
+void hp_cores_supply_section(struct hp_run *run);
+
 #endif

@@ -1,9 +1,11 @@
 // `hotprof query`: the top-down views of stored runs.
 #include <math.h>
 
+#include "ops/report/report.h"
 #include "ops/runs/runs.h"
 #include "ops/topdown/analysis.h"
 #include "ops/topdown/analysis_text.h"
+#include "ops/topdown/cores.h"
 #include "ops/topdown/hits.h"
 #include "tma/model.h"
 #include "tma/section.h"
@@ -138,8 +140,11 @@ static struct hp_error *query(const struct hp_call *call, struct hp_result *resu
         return hp_hits_find(call, hp_json_text(call->args, bottleneck_param.name),
                             hp_json_number(call->args, min_pct_param.name), result->data);
     HP_TRY(load(call, &result->run));
-    if (result->run)
-        replace_data(result, analyse(call->args, result->run));
+    if (!result->run)
+        return NULL;
+    replace_data(result, analyse(call->args, result->run));
+    if (call->format == HP_FORMAT_HTML)
+        hp_cores_supply_section(result->run);
     return NULL;
 }
 
@@ -189,6 +194,8 @@ static const struct hp_op query_op = {
         HP_PARAMS(&bottleneck_param, &funnel_param, &tree_param, &bottlenecks_param, &run_id_param,
                   HP_FILTER_PARAMS, &min_pct_param, &top_param, &level_param, &hp_param_db),
     .run = query,
-    .render = {[HP_FORMAT_TEXT] = write_text, [HP_FORMAT_CSV] = write_csv},
+    .render = {[HP_FORMAT_TEXT] = write_text,
+               [HP_FORMAT_CSV] = write_csv,
+               [HP_FORMAT_HTML] = hp_report_write_html},
 };
 HP_REGISTER(hp_op, query_op)

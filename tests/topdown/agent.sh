@@ -6,7 +6,7 @@ stop_all() {
     for pid in $(jobs -p); do
         kill -KILL "$pid" 2>/dev/null || true
     done
-    [[ ! -e pg/data/postmaster.pid ]] || postgres_ctl stop
+    [[ ! -d pg ]] || bash "$SOURCE"/tests/store/postgres.sh stop pg
 }
 trap stop_all EXIT
 set -eu
@@ -48,19 +48,9 @@ stop_agent() {
     wait "$agent"
 }
 
-as_postgres() {
-    local programs=(/usr/lib/postgresql/*/bin/"$1")
-    $AS_USER "${programs[-1]}" "${@:2}" >/dev/null
-}
-
-postgres_ctl() {
-    as_postgres pg_ctl -D pg/data -l pg/log -m fast -o "-k $PWD/pg -h '' -F" "$1"
-}
-
-# A server of our own, reached only through a socket in this directory.
-postgres_create() {
-    mkdir -m 777 pg
-    as_postgres initdb -D pg/data -U tester -A trust -E UTF8 --no-sync
-    postgres_ctl start
-    export HOTPROF_DB="postgresql://tester@/postgres?host=$PWD/pg"
+# A server of our own, reached only through a socket in pg/.
+start_postgres() {
+    mkdir pg
+    HOTPROF_DB=$(bash "$SOURCE"/tests/store/postgres.sh start pg)
+    export HOTPROF_DB
 }

@@ -1,4 +1,5 @@
 // The agent, under the simulated PMU.
+#include "store/timestamp.h"
 #include "tests/topdown/fixture.h"
 
 SCRATCH_SUITE(agent);
@@ -21,9 +22,9 @@ static void assert_all_stored(const cJSON *summary, const cJSON *runs)
 
 #define LIST "hotprof list --limit 0 --json"
 
-Test(agent, collects_with_labels_on_a_schedule_that_does_not_drift)
+Test(agent, collects_with_labels_on_a_schedule)
 {
-    const cJSON *summary = scenario("start_target\n"
+    const cJSON *summary = scenario("start_target; date +%s.%N >began\n"
                                     "start_agent -l 3 -e 600ms -d 300ms -L team=db --count 3\n"
                                     "wait $agent");
     const cJSON *runs = shell_json(LIST " -L team=db");
@@ -34,10 +35,8 @@ Test(agent, collects_with_labels_on_a_schedule_that_does_not_drift)
     cJSON_ArrayForEach (hit, hits)
         assert_near(hp_json_number(hit, "avg_value"), 40, 2);
     // A busy machine can delay a start, but never bring one forward.
-    double span =
-        strtod(shell_ok("date -d %s +%%s.%%N", hp_json_text(runs->child, "started_at")), NULL) -
-        strtod(shell_ok("head -c 20 log | date -f - +%%s"), NULL);
-    cr_assert_geq(span, 1.2);
+    double began = strtod(shell_ok("cat began"), NULL);
+    cr_assert_geq(hp_timestamp_parse(hp_json_text(runs->child, "started_at")) / 1e9 - began, 1.2);
 }
 
 Test(agent, waits_for_its_target_and_follows_a_restart)
@@ -103,13 +102,13 @@ Test(agent, the_next_agent_on_that_database_stores_what_waits)
     assert_contains(shell_ok("cat log"), ".hprun");
 }
 
-Test(agent, loses_no_run_while_postgresql_is_down)
+Test(agent, loses_no_run_while_postgresql_cannot_be_reached)
 {
     require_that(shell("ls /usr/lib/postgresql/*/bin/initdb").status == 0, "postgresql");
-    const cJSON *summary =
-        scenario("postgres_create; start_target; start_agent -e 200ms -d 50ms; await 1 Stored\n"
-                 "postgres_ctl stop; await 1 '2 waiting'; before=$(grep -c Stored log)\n"
-                 "postgres_ctl start; await $((before + 3)) Stored; stop_agent\n" LIST " >runs");
+    const cJSON *summary = scenario(
+        "start_postgres; start_target; start_agent -e 200ms -d 50ms; await 1 Stored\n"
+        "mv pg/.s.PGSQL.5432 pg/away; await 1 '2 waiting'; before=$(grep -c Stored log)\n"
+        "mv pg/away pg/.s.PGSQL.5432; await $((before + 3)) Stored; stop_agent\n" LIST " >runs");
     assert_all_stored(summary, shell_json("cat runs"));
 }
 

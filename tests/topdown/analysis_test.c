@@ -157,6 +157,7 @@ Test(analysis, simulated_collections_are_queried_from_the_store)
                      "Branch_Mispredicts Fetch_Bandwidth Heavy_Operations");
     assert_near(hp_json_number(rows->child, "value"), 25, 0.5);
     assert_contains(shell_ok("hotprof query -t"), "! is above the vendor's threshold");
+    assert_contains(shell_ok("hotprof query --format html"), "Memory_Bound");
 
     shell_ok("%s hotprof collect -a -d 100ms", pmusim("--cpu adl"));
     assert_contains(shell_ok("hotprof query -f"), "E-cores (cpu_atom)");

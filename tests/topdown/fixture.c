@@ -1,5 +1,7 @@
 #include "tests/topdown/fixture.h"
 
+#include <math.h>
+
 #include "tma/guide/names.h"
 
 void legacy_enter(void)
@@ -17,8 +19,10 @@ const char *column(const cJSON *rows, const char *key)
     *text = '\0';
     cJSON_ArrayForEach (row, rows) {
         const char *string = hp_json_string(row, key);
+        double number =
+            isnan(hp_json_number(row, key)) ? NAN : hp_json_number(row, key); // never -nan
         HP_AUTO_FREE char *cell =
-            string ? hp_strdup(hp_name_leaf(string)) : hp_format("%g", hp_json_number(row, key));
+            string ? hp_strdup(hp_name_leaf(string)) : hp_format("%g", number);
         used += snprintf(text + used, sizeof(text) - used, "%s%s", used ? " " : "", cell);
         cr_assert_lt(used, sizeof(text));
     }

@@ -153,6 +153,20 @@ Test(query, a_long_list_of_runs_says_that_it_is_cut)
     assert_contains(shell_ok(QUERY "-B Backend_Bound"), "the first 200");
 }
 
+Test(query, a_share_above_its_parent_is_called_unreliable)
+{
+    assert_lacks(shell_ok(QUERY_A), "Unreliable");
+    shell_ok("sqlite3 legacy.db \"UPDATE samples SET value = 60 WHERE metric_name LIKE "
+             "'%%.Core_Bound'\"");
+    assert_contains(shell_ok(QUERY_A), "Unreliable: Core_Bound exceeds its parent");
+}
+
+Test(query, the_page_has_the_funnel)
+{
+    assert_contains(shell_ok(QUERY_A "-o page.html; cat page.html"),
+                    "Backend_Bound.Memory_Bound.DRAM_Bound");
+}
+
 Test(query, csv_has_the_keys_of_the_json)
 {
     cr_assert_str_eq(shell_ok(QUERY_A "-b --top-n 1 -l 1 --csv"),

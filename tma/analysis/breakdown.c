@@ -21,6 +21,11 @@ bool hp_unit_is_slots(const char *unit)
            hp_starts_with(unit, "% Slots");
 }
 
+bool hp_unit_is_counted_slots(const char *unit)
+{
+    return hp_unit_is_slots(unit) && !hp_starts_with(unit, "% Slots_");
+}
+
 bool hp_node_is_slot_share(const struct hp_node *node)
 {
     return node->level && hp_unit_is_slots(node->unit);

@@ -48,6 +48,9 @@ double hp_breakdown_value(const struct hp_breakdown *breakdown, const char *path
 bool hp_unit_is_percentage(const char *unit);
 bool hp_unit_is_slots(const char *unit);
 
+// Leaves out estimates such as "% Slots_Estimated", which can exceed their parent.
+bool hp_unit_is_counted_slots(const char *unit);
+
 // Whether its value is a part of the 100% of slots. The others cannot be added to or ranked with
 // these.
 bool hp_node_is_slot_share(const struct hp_node *node);
