@@ -103,9 +103,12 @@ static struct hp_error *open_server(const char *address, bool create, void **con
     if (pq.PQstatus(*connection) != CONNECTION_OK)
         return failure(pq.PQerrorMessage(*connection));
     pq.PQsetNoticeProcessor(*connection, ignore_notice, NULL);
-    HP_AUTO_FREE char *settings = hp_format(
-        "SET lock_timeout = %s; SET jit = off; SET datestyle = ISO; SET extra_float_digits = 3",
-        patience);
+    // The planner cannot tell a common term from a rare one. Left free to sort, it reads all the
+    // runs of a common one in order to give the newest few.
+    HP_AUTO_FREE char *settings =
+        hp_format("SET enable_sort = off; SET jit = off; SET lock_timeout = %s;"
+                  " SET datestyle = ISO; SET extra_float_digits = 3",
+                  patience);
     return script(*connection, settings);
 }
 

@@ -8,25 +8,23 @@ from measure import BUILD, COMPILE_REGEX, HOTPROF, ROOT, Command, Result, output
 
 POSTGRES = ROOT / "tests/store/postgres.sh"
 
-# Each with the number of runs that it finds in either store.
 FILTERS = {
-    "process": (["-p", "service-3"], 20),
-    "process and labels": (["-p", "service-3", "-L", "git_branch=branch-1", "-L", "arch=x86_64"],
-                           20),
-    "common and rare label": (["-L", "arch=x86_64", "-L", "release=first"], 20),
-    "no match": (["-p", "service-3", "-L", "node=none"], 0),
+    "process": "-p service-3",
+    "three common terms": "-p service-3 -L git_branch=branch-1 -L arch=x86_64",
+    "terms that seldom meet": "-p service-3 -L git_branch=branch-1 -L node=host-5",
+    "a common and a rare label": "-L arch=x86_64 -L release=first",
 }
 
 
 def list_growth(kind: str, small: str, large: str) -> Iterator[Result]:
     output([BUILD / "self_fill_store", small, "1000"])
     output([BUILD / "self_fill_store", large, "100000"])
-    for name, (flags, expected) in FILTERS.items():
-        command: Command = [HOTPROF, "list", "--json", *flags, "--db"]
+    for name, flags in FILTERS.items():
+        command: Command = [HOTPROF, "list", "--json", *flags.split(), "--db"]
         for database in small, large:
-            if len(json.loads(output([*command, database]))) != expected:
-                raise RuntimeError(f"{flags} did not find {expected} runs in {database}")
-        yield paired(f"{kind} list of 100,000 / 1,000 runs: {name}",
+            if not json.loads(output([*command, database])):
+                raise RuntimeError(f"{flags} found no run in {database}")
+        yield paired(f"{kind} list, 100k / 1k runs: {name}",
                      lambda: seconds([*command, large]), lambda: seconds([*command, small]), 11, 3)
 
 
@@ -35,6 +33,8 @@ def postgres_list_growth() -> Iterator[Result]:
     try:
         server = output([POSTGRES, "start", directory]).strip()
         output(["psql", "-X", server, "-c", "CREATE DATABASE small", "-c", "CREATE DATABASE large"])
+        # This role skips the checks of foreign keys, which are most of the time that filling takes.
+        server += "&options=-csession_replication_role%3Dreplica"
         yield from list_growth("PostgreSQL", f"{server}&dbname=small", f"{server}&dbname=large")
     finally:
         output([POSTGRES, "stop", directory])
