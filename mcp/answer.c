@@ -7,7 +7,7 @@
 #include "mcp/cut.h"
 #include "mcp/schema.h"
 #include "mcp/tail.h"
-#include "ops/tools/tool.h"
+#include "ops/tools/words.h"
 
 enum {
     FAILURE_COLUMNS = 2000,
@@ -67,13 +67,19 @@ static struct hp_error *fit(const struct hp_op *op, const struct hp_call *call,
     most -= op->effects & HP_EFFECT_MEASURES ? 2 * HP_TAIL_ANSWER_BYTES : 0;
     HP_AUTO_FREE char *advice =
         hp_format("%s with a larger max_bytes gives more", op->more ? op->more : op->tool);
-    HP_SCOPED(hp_cuts_deinit) struct hp_cuts cuts = {.data = result->data, .advice = advice};
-    for (int i = 0;; i++) {
+    HP_SCOPED(hp_cuts_deinit)
+    struct hp_cuts cuts = {.data = result->data, .fields = op->fields, .advice = advice};
+    for (size_t i = 0, earlier_text_size = SIZE_MAX;; i++) {
         free(HP_MOVE(*text));
         HP_TRY(hp_tool_render(op, call, result, text));
-        size_t size = HP_MAX(strlen(*text), hp_json_size(result->data));
+        // Some text is drawn from the run, and no cut in the data will shorten it. The first cut
+        // does not tell, since it adds a note.
+        size_t text_size = strlen(*text);
+        size_t size =
+            HP_MAX(text_size < earlier_text_size ? text_size : 0, hp_json_size(result->data));
         if (size <= most || i == MOST_CUTS || !hp_cuts_make(&cuts, (double)most / size))
             break;
+        earlier_text_size = i ? text_size : SIZE_MAX;
     }
     hp_cut_text(text, most, advice);
     return NULL;

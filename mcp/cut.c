@@ -6,7 +6,8 @@
 
 enum {
     SHORT_STRING_BYTES = 120,
-    FEW_MEMBERS = 8
+    FEW_MEMBERS = 8,
+    LARGEST_PRUNED_TREE = 1000 // pruning takes quadratic time
 };
 
 size_t hp_json_size(const cJSON *json)
@@ -32,8 +33,8 @@ static void note(struct hp_cuts *cuts, const char *name, int count, int kept)
     cJSON *notes = hp_json_get(cuts->data, "cut");
     notes = notes ? notes : hp_json_add_array(cuts->data, "cut");
     const struct hp_cut *cut = find_or_add_cut(cuts, notes, name, count);
-    HP_AUTO_FREE char *text = count ? hp_format("%.40s: the first %d of %d are here; %s", name,
-                                                kept, cut->original_count, cuts->advice)
+    HP_AUTO_FREE char *text = count ? hp_format("%.40s: only %d of %d are here; %s", name, kept,
+                                                cut->original_count, cuts->advice)
                                     : hp_format("long texts lost their middles; %s", cuts->advice);
     cJSON_ReplaceItemInArray(notes, cut->note, hp_allocated(cJSON_CreateString(text)));
 }
@@ -51,11 +52,49 @@ static bool is_list(const cJSON *json)
     return count > (cJSON_IsArray(json) ? 1 : FEW_MEMBERS);
 }
 
+static bool is_tree(const struct hp_cuts *cuts, const cJSON *list)
+{
+    for (const struct hp_field *field = cuts->fields; field && field->name; field++)
+        if (field->type == HP_FIELD_TREE && hp_json_get(cuts->data, field->name) == list)
+            return true;
+    return false;
+}
+
+static double depth_of(const cJSON *row)
+{
+    return fmax(fmax(hp_json_number(row, "level"), hp_json_number(row, "depth")), 0);
+}
+
+// The top two levels of a top-down tree outweigh the rest, and metrics outside it weigh least.
+static double weight_of(const cJSON *row)
+{
+    static const char *const keys[] = {"value", "delta", "total_pct"};
+    double weight = 0, level = hp_json_number(row, "level");
+    for (size_t i = 0; i < HP_COUNT(keys); i++)
+        weight = fmax(weight, fabs(hp_json_number(row, keys[i])));
+    if (hp_json_get(row, "level") && !(level >= 1))
+        return -1;
+    return level <= 2 ? 1e9 / level + weight : weight;
+}
+
+static cJSON *smallest_leaf(const cJSON *tree)
+{
+    cJSON *smallest = NULL, *row;
+    cJSON_ArrayForEach (row, tree)
+        if ((weight_of(row) < 0 || depth_of(row->next) <= depth_of(row)) &&
+            (!smallest || weight_of(row) <= weight_of(smallest)))
+            smallest = row;
+    return smallest;
+}
+
 static void shorten_list(struct hp_cuts *cuts, cJSON *list, const char *name, double share)
 {
     int count = cJSON_GetArraySize(list), kept = fmin(fmax(count * share, 1), count - 1);
-    for (int i = count; i > kept; i--)
-        cJSON_Delete(cJSON_DetachItemViaPointer(list, list->child->prev));
+    bool tree = is_tree(cuts, list);
+    for (int i = count; i > kept; i--) {
+        cJSON *row = tree && i <= LARGEST_PRUNED_TREE ? smallest_leaf(list) : list->child->prev;
+        cJSON_Delete(cJSON_DetachItemViaPointer(list, row));
+    }
     note(cuts, name, count, kept);
 }
 
@@ -134,7 +173,9 @@ void hp_cut_text(char **text, size_t most_bytes, const char *advice)
     if (strlen(*text) <= most_bytes)
         return;
     HP_AUTO_FREE char *whole = *text;
-    HP_AUTO_FREE char *ending = hp_format("\nCut: the rest of this text; %s\n", advice);
-    const char *line_end = memrchr(whole, '\n', most_bytes - strlen(ending));
-    *text = hp_format("%.*s%s", line_end ? (int)(line_end - whole) : 0, whole, ending);
+    HP_AUTO_FREE char *gap = hp_format("\nCut: the lines that belong here; %s", advice);
+    // The warnings are at the end.
+    const char *tail = strchrnul(whole + strlen(whole) - most_bytes / 3, '\n');
+    const char *head_end = memrchr(whole, '\n', most_bytes - strlen(gap) - strlen(tail));
+    *text = hp_format("%.*s%s%s", head_end ? (int)(head_end - whole) : 0, whole, gap, tail);
 }

@@ -2,12 +2,12 @@
 #ifndef HP_MCP_CUT_H
 #define HP_MCP_CUT_H
 
-#include "base/json.h"
-#include "base/vec.h"
+#include "ops/op.h"
 
 struct hp_cuts {
     cJSON *data;
-    const char *advice; // how to get what was cut
+    const struct hp_field *fields; // of the data; may be NULL
+    const char *advice;            // how to get what was cut
     HP_VEC(struct hp_cut {
         char *name;
         int original_count; // 0 for strings
@@ -16,11 +16,11 @@ struct hp_cuts {
 };
 
 // Shortens the heaviest part of the data, aiming at `share` of the whole's size. Lists lose their
-// ends, and warnings go last. Returns false if nothing more can go.
+// ends and trees their smallest leaves; warnings go last. Returns false if nothing more can go.
 bool hp_cuts_make(struct hp_cuts *cuts, double share);
 void hp_cuts_deinit(struct hp_cuts *cuts);
 
-// The last resort for text: replaces `*text` with its first lines and a note, if it is too long.
+// The last resort for text: if `*text` is too long, replaces lines in its middle with a note.
 void hp_cut_text(char **text, size_t most_bytes, const char *advice);
 
 // Bytes that it takes when printed.

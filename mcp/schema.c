@@ -1,9 +1,11 @@
 #include "mcp/schema.h"
 
+#include "base/text.h"
+
 const struct hp_param hp_mcp_param_max_bytes = {
     .name = "max_bytes",
     .type = HP_PARAM_INTEGER,
-    .fallback = "8500",
+    .fallback = "9000",
     .least = 4000,
     .most = 1000000,
     .help = "size to cut the result to",
@@ -95,11 +97,12 @@ static void add_fields(cJSON *properties, const struct hp_field *fields)
     static const char *const types[] = {
         [HP_FIELD_STRING] = "string", [HP_FIELD_NUMBER] = "number", [HP_FIELD_FLAG] = "boolean",
         [HP_FIELD_OBJECT] = "object", [HP_FIELD_STRINGS] = "array", [HP_FIELD_OBJECTS] = "array",
+        [HP_FIELD_TREE] = "array",
     };
     for (const struct hp_field *field = fields; field && field->name; field++) {
         cJSON *schema = add_typed(properties, field->name, types[field->type]);
         hp_json_add_string(schema, "description", field->help);
-        if (field->type == HP_FIELD_STRINGS || field->type == HP_FIELD_OBJECTS)
+        if (hp_equal(types[field->type], "array"))
             add_typed(schema, "items", field->type == HP_FIELD_STRINGS ? "string" : "object");
     }
 }

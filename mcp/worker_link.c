@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/invocation.h"
 #include "mcp/parse.h"
 #include "mcp/worker.h"
 
@@ -39,7 +40,10 @@ static int spawn(const char *program, const int output_fds[2], int socket_fd, pi
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    char *argv[] = {"hotprof", "mcp-serve", "--worker", NULL};
+    // Under our own name, on which the default database depends. One name implies the command.
+    char *argv[] = {program_invocation_name, "mcp-serve", "--worker", NULL};
+    if (hp_invoked_as() == HP_AS_UPROF_MCP)
+        memmove(argv + 1, argv + 2, 2 * sizeof(*argv));
     int errnum = posix_spawn(pid, program, &actions, &attributes, argv, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);

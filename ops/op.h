@@ -44,7 +44,7 @@ struct hp_result {
     bool failed;                  // `data` describes a failure
     const struct hp_op *delegate; // the operation that did the work, and what it was given
     cJSON *delegate_args;
-    const char *delegate_key; // the member of `data` that holds its answer; NULL if that is all
+    const char *delegate_key; // the member of `data` that holds its answer, if that is a list
 };
 
 // What a renderer draws.
@@ -73,6 +73,7 @@ enum hp_field_type {
     HP_FIELD_OBJECT,
     HP_FIELD_STRINGS,
     HP_FIELD_OBJECTS,
+    HP_FIELD_TREE, // objects with a "level" or "depth", each before its children
 };
 
 // A member of a tool's result. It is left out where it would be null.
