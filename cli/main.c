@@ -44,6 +44,18 @@ static int show_help(const char *command, FILE *out)
     return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
+// What went wrong while measuring or storing must be seen, also when the result does not show it.
+static void repeat_warnings(const struct hp_op *op, const struct hp_output *output,
+                            enum hp_format format, const struct hp_run *run)
+{
+    bool shown = !output->path && (format == HP_FORMAT_TEXT || format == HP_FORMAT_JSON);
+    if (shown || !run || !(op->effects & HP_EFFECT_STORES))
+        return;
+    const cJSON *warning;
+    cJSON_ArrayForEach (warning, run->warnings)
+        hp_terminal_write_error(&(struct hp_error){.message = warning->valuestring});
+}
+
 static int run(const struct hp_op *op, const struct hp_command_line *line)
 {
     bool launches = hp_json_get(line->args, "command");
@@ -58,6 +70,7 @@ static int run(const struct hp_op *op, const struct hp_command_line *line)
     hp_call_progress_end(&call);
     if (!error)
         error = hp_output_write(&output, op, &call, &result);
+    repeat_warnings(op, &output, line->format, result.run);
     return error ? fail(error, launches) : result.exit_status;
 }
 

@@ -111,9 +111,10 @@ void hp_target_destroy(struct hp_target *target)
     struct hp_target_private *private = target->private;
     hp_child_deinit(&private->child);
     // A signal that came while we were stopping has had its effect; unblocked, it would cost the
-    // report.
-    for (struct signalfd_siginfo late; read(private->signal_fd, &late, sizeof(late)) > 0;)
-        continue;
+    // report. A caller that blocks signals itself, as the agent does, still wants to see it.
+    if (!sigismember(&private->original_mask, SIGTERM))
+        for (struct signalfd_siginfo late; read(private->signal_fd, &late, sizeof(late)) > 0;)
+            continue;
     hp_close(&private->signal_fd);
     pthread_sigmask(SIG_SETMASK, &private->original_mask, NULL);
     free(private->first_status);

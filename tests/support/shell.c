@@ -32,8 +32,11 @@ void scratch_enter(void)
 {
     // The test runner passes its worker state to children through this variable.
     unsetenv("BXFI_MAP");
-    unsetenv("HOTPROF_DB");
-    unsetenv("XDG_DATA_HOME");
+    static const char *const settings[] = {"HOTPROF_DB",     "HOTPROF_CPUID",   "XDG_DATA_HOME",
+                                           "XDG_CACHE_HOME", "TOPDOWN_DB_PATH", "TOPDOWN_BACKEND",
+                                           "TOPDOWN_DSN"};
+    for (size_t i = 0; i < HP_COUNT(settings); i++)
+        unsetenv(settings[i]);
     umask(0);
     cr_assert(mkdtemp(scratch) && chmod(scratch, 0777) == 0 && chdir(scratch) == 0);
     setenv("HOME", scratch, true);
