@@ -8,7 +8,7 @@
 
 enum {
     TEXT_EDGES = 10,
-    TEXT_THREADS = 20,
+    TEXT_ROWS = 20,
     DEFAULT_MIN_PCT = 1
 };
 
@@ -126,7 +126,7 @@ static void add_threads(const struct hp_call *call, const struct hp_selection *s
         shares[sample->thread].weight += sample->weight;
     }
     qsort(shares, profile->threads.count, sizeof(*shares), busiest_first);
-    size_t most = hp_report_row_limit(call, TEXT_THREADS);
+    size_t most = hp_report_row_limit(call, TEXT_ROWS);
     for (size_t i = 0; i < HP_MIN(profile->threads.count, most) && shares[i].samples; i++) {
         const struct hp_thread *thread = &profile->threads.items[shares[i].thread];
         cJSON *row = hp_json_add_object(rows, NULL);
@@ -147,10 +147,12 @@ void hp_drill_add(const struct hp_call *call, const struct hp_selection *selecti
         add_function(call, selection, account, chosen, hp_json_add_object(report, "function"));
     if (hp_json_bool(call->args, hp_param_tree.name))
         add_tree(call, selection, account, chosen, hp_json_add_array(report, "call_tree"));
-    if (hp_drill_is_by(call, "thread")) {
-        HP_AUTO_FREE bool *stacks = chosen ? hp_stacks_through(selection->profile, chosen) : NULL;
-        struct hp_selection narrowed = *selection;
-        narrowed.stacks = stacks;
+
+    HP_AUTO_FREE bool *stacks = chosen ? hp_stacks_through(selection->profile, chosen) : NULL;
+    struct hp_selection narrowed = *selection;
+    narrowed.stacks = stacks;
+    if (hp_drill_is_by(call, "thread"))
         add_threads(call, &narrowed, account, hp_json_add_array(report, "by_thread"));
-    }
+    if (hp_drill_is_by(call, "module"))
+        hp_add_modules(report, &narrowed, account, hp_report_row_limit(call, TEXT_ROWS));
 }

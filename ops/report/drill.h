@@ -7,8 +7,8 @@
 // Whether the call asks for one, or for some of the samples only.
 bool hp_drill_is_wanted(const struct hp_call *call);
 
-// Adds "selection", "function", "call_tree" and "by_thread", as the call asks. `chosen` is from
-// hp_report_choose_functions().
+// Adds "selection", "function", "call_tree" and "by_thread", and narrows "modules", as the call
+// asks. `chosen` is from hp_report_choose_functions().
 void hp_drill_add(const struct hp_call *call, const struct hp_selection *selection,
                   const struct hp_account *account, const bool *chosen, cJSON *report);
 

@@ -7,7 +7,6 @@
 #include "ops/text/table.h"
 
 enum {
-    TEXT_MODULES = 20,
     MOST_DEFINITIONS = 5,
     EDGE_FIGURES_WIDTH = 58,
     TREE_FIGURES_WIDTH = 30,
@@ -168,11 +167,8 @@ static void write_modules(const struct hp_view *view, FILE *out)
 {
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "rrll"};
     hp_table_add_titles(&table, "self|time|module|path");
-    size_t left = hp_report_row_limit(view->call, TEXT_MODULES);
     const cJSON *module;
     cJSON_ArrayForEach (module, hp_json_get(view->data, "modules")) {
-        if (!left--)
-            break;
         HP_AUTO_FREE char *path =
             hp_text_elide(hp_json_text(module, "path"),
                           HP_MAX(view->width - MODULE_FIGURES_WIDTH, LEAST_NAME_WIDTH));

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "profile/hotspots.h"
+
 void hp_add_share(cJSON *row, const char *pct_key, const char *seconds_key,
                   const struct hp_account *account, double weight)
 {
@@ -27,6 +29,22 @@ void hp_add_place(cJSON *row, const char *file, uint32_t line)
 {
     hp_json_add_string(row, "file", line ? file : NULL);
     hp_json_add_number(row, "line", line ? line : NAN);
+}
+
+void hp_add_modules(cJSON *report, const struct hp_selection *selection,
+                    const struct hp_account *account, size_t most)
+{
+    cJSON *modules = hp_json_add_array(report, "modules");
+    HP_AUTO_VEC hp_module_shares shares = hp_module_shares_compute(selection);
+    shares.count = HP_MIN(shares.count, most);
+    HP_EACH (share, shares) {
+        const struct hp_module *module = &selection->profile->modules.items[share->module];
+        cJSON *row = hp_json_add_object(modules, NULL);
+        hp_json_add_string(row, "name", module->name);
+        hp_json_add_string(row, "path", module->path);
+        hp_json_add_number(row, "samples", share->samples);
+        hp_add_share(row, "self_pct", "self_seconds", account, share->weight);
+    }
 }
 
 static void add_definition(cJSON *row, const struct hp_profile *profile, uint32_t function)

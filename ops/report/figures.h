@@ -23,6 +23,10 @@ void hp_add_identity(cJSON *row, const struct hp_profile *profile, uint32_t func
 // "file" and "line", which are null if `line` is 0.
 void hp_add_place(cJSON *row, const char *file, uint32_t line);
 
+// "modules": the `most` with the most self weight.
+void hp_add_modules(cJSON *report, const struct hp_selection *selection,
+                    const struct hp_account *account, size_t most);
+
 // Describes the function that `functions` flags, which may be several of one name.
 void hp_add_focus(cJSON *row, const struct hp_profile *profile, const bool *functions,
                   const struct hp_account *account, const struct hp_calls *calls);

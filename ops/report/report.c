@@ -44,21 +44,6 @@ static void add_ending(const struct hp_run *run, cJSON *report)
         hp_json_add_format(report, "signal", "signal %d", run->ending_code);
 }
 
-static void add_modules(const struct hp_selection *selection, const struct hp_account *account,
-                        cJSON *report)
-{
-    cJSON *modules = hp_json_add_array(report, "modules");
-    HP_AUTO_VEC hp_module_shares shares = hp_module_shares_compute(selection);
-    HP_EACH (share, shares) {
-        const struct hp_module *module = &selection->profile->modules.items[share->module];
-        cJSON *row = hp_json_add_object(modules, NULL);
-        hp_json_add_string(row, "name", module->name);
-        hp_json_add_string(row, "path", module->path);
-        hp_json_add_number(row, "samples", share->samples);
-        hp_add_share(row, "self_pct", "self_seconds", account, share->weight);
-    }
-}
-
 static void add_events(const struct hp_selection *selection, cJSON *report)
 {
     const struct hp_profile *profile = selection->profile;
@@ -70,7 +55,7 @@ static void add_events(const struct hp_selection *selection, cJSON *report)
         hp_json_add_string(row, "name", profile->events.items[each.event].name);
         hp_json_add_number(row, "samples", account.samples);
         if (profile->events.count > 1)
-            add_modules(&each, &account, row);
+            hp_add_modules(row, &each, &account, SIZE_MAX);
     }
 }
 
@@ -159,9 +144,9 @@ static struct hp_error *add_profile(const struct hp_call *call, const struct hp_
     struct hp_account account = hp_selection_account(&selection);
     add_summary(run, run->profile->events.items[selection.event].name, &account, report);
     hp_quality_add(run, &selection, &account, report);
-    hp_drill_add(call, &selection, &account, chosen, report);
     add_events(&selection, report);
-    add_modules(&selection, &account, report);
+    hp_add_modules(report, &selection, &account, SIZE_MAX);
+    hp_drill_add(call, &selection, &account, chosen, report);
     add_hot_path(&selection, &account, report);
     add_functions(call, &selection, &account, chosen, report);
     return NULL;

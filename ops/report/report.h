@@ -38,4 +38,12 @@ typedef HP_VEC(const struct hp_report_section *) hp_report_section_list;
 // The caller frees `items`.
 hp_report_section_list hp_report_sections_in_order(void);
 
+// Sections describe the whole run, so the text on one function leaves them out. One whose data
+// narrows to that function also declares its text with HP_REGISTER(hp_function_section, ...).
+struct hp_function_section {
+    void (*write_text)(const struct hp_view *view, FILE *out);
+};
+
+HP_DECLARE_REGISTRY(hp_function_section)
+
 #endif

@@ -205,6 +205,9 @@ struct hp_error *hp_report_write_text(const struct hp_view *view, FILE *out)
         HP_AUTO_VEC hp_report_section_list sections = hp_report_sections_in_order();
         HP_EACH (section, sections)
             (*section)->write_text(view, out);
+    } else if (hp_json_get(view->data, "function")) {
+        HP_EACH_REGISTERED (hp_function_section, section)
+            (*section)->write_text(view, out);
     }
     if (hp_json_string(view->data, "event"))
         write_quality(view, out);

@@ -146,6 +146,8 @@ Test(drill, modules_are_listed_and_chosen)
     const cJSON *report = shell_json("hotprof report --json --module libc.so.6");
     assert_near(hp_json_number(report, "function_count"), 1, 0);
     assert_near(self_pct(report, "memcpy"), 10, 0);
+    cr_assert_str_eq(shell_ok("hotprof report --by module -f worker --csv | cut -d, -f1,3 | xargs"),
+                     "name,self_pct app,30 libc.so.6,10\n");
     check_failure("--module libz", 1, "the run has 'app', 'libc.so.6'");
 }
 

@@ -110,3 +110,14 @@ Test(page, the_funnel_and_the_threads_have_bars)
                      "useful 30%|wasted 70%|useful 50%|wasted 10%|blocked 40%");
     assert_contains(after(seen, "opened", "text"), "never counted");
 }
+
+Test(page, a_recording_on_a_simulated_cpu_has_both)
+{
+    build_workload("halves.c", "");
+    shell_ok("%s hotprof -o page.html ./app 300", pmusim("--cpu spr"));
+    const char *text = after(browse(), "opened", "text");
+    assert_contains(text, "Backend_Bound\t40.0\t% Slots");
+    assert_contains(text, "Longest slice\napp\t");
+    assert_lacks(text, "NaN");
+    assert_lacks(text, "undefined");
+}

@@ -3,7 +3,7 @@
 "use strict";
 
 const ROW_PIXELS = 19;
-const LEAST_BOX_PIXELS = 1;
+const LEAST_BOX_PIXELS = 2;
 const LEAST_LABEL_PIXELS = 22;
 // A change within this many standard errors of the sampling is not coloured.
 const NOISE_ERRORS = 3;
