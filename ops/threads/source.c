@@ -1,5 +1,6 @@
 #include "ops/threads/source.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -16,7 +17,8 @@ bool hp_threads_source_is_run(const char *source)
     if (!source)
         return true;
     bool has_form =
-        hp_equal(source, "last") || (*source && !source[strspn(source, "0123456789abcdefABCDEF-")]);
+        hp_equal(source, "last") ||
+        (isxdigit((unsigned char)*source) && !source[strspn(source, "0123456789abcdefABCDEF-")]);
     return has_form && access(source, F_OK) != 0;
 }
 
