@@ -17,7 +17,6 @@ struct hp_event_choice {
 // A NULL `name` gives the best event that works here. Leaves the kernel out if it is forbidden.
 HP_MUST_USE struct hp_error *hp_event_choose_for(const char *name, unsigned rate_hz,
                                                  bool system_wide, struct hp_event_choice *out);
-#define hp_event_choose(name, rate_hz, out) hp_event_choose_for(name, rate_hz, false, out)
 void hp_event_choice_deinit(struct hp_event_choice *choice);
 
 // Whether periods are nanoseconds.

@@ -93,6 +93,7 @@ static void decode_source(uint32_t caps, uint64_t data2, uint64_t data3, struct 
     op->l2_miss = bit(data3, 20);
     op->open_requests = bits(data3, 26, 31);
     op->remote_node = bit(data2, 4);
+    op->hit_owned = caps & CAPS_ZEN4 && bit(data2, 5);
     op->source_code = bits(data2, 0, 2) | (caps & CAPS_ZEN4 ? bits(data2, 6, 7) << 3 : 0);
     if (op->load)
         op->source = caps & CAPS_ZEN4 ? op->source_code : before_zen4[op->source_code];

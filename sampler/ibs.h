@@ -47,6 +47,7 @@ struct hp_ibs_op {
     unsigned miss_cycles;
     bool knows_l2; // else the rest was spoilt
     bool l2_miss, remote_node;
+    bool hit_owned; // the line in another cache was owned, not modified; from Zen 4
     unsigned open_requests;
     unsigned source_code; // as the processor gave it
     enum hp_ibs_source source;

@@ -94,8 +94,9 @@ static void name(struct hp_name_source *source, uint64_t address, struct hp_name
         load(self, names);
     struct hp_symbol symbol;
     bool has_symbol = hp_symbols_find(self->symbols, address, &symbol);
-    struct hp_dwarf_position *position =
-        self->index ? hp_dwarf_index_find(self->index, address) : NULL;
+    struct hp_dwarf_position *position = self->index && !(has_symbol && symbol.is_stub)
+                                             ? hp_dwarf_index_find(self->index, address)
+                                             : NULL;
     Dwarf_Die *unit = position ? &position->unit : NULL, *outermost = NULL;
     struct hp_frame frame = position ? hp_dwarf_line_at(&self->dwarf_names, unit, address)
                                      : (struct hp_frame){.file = ""};

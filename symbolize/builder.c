@@ -8,7 +8,9 @@
 
 enum {
     MOST_CHAIN_FRAMES = 1024,
-    MOST_SKIDDED_FRAMES = 3
+    MOST_SKIDDED_FRAMES = 3,
+    PREFETCHED_BYTES = 2048,
+    CACHE_LINE_BYTES = 64,
 };
 
 // Frames, innermost first.
@@ -150,6 +152,9 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     struct stack *stack = &builder->stack;
     stack->count = 0;
     stack->end = HP_UNWIND_COMPLETE;
+    // Else each frame would wait for memory in turn.
+    for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += CACHE_LINE_BYTES)
+        __builtin_prefetch(sample->stack + i);
     if (sample->in_guest) {
         stack->sites[stack->count++] =
             hp_sites_find(&builder->sites, hp_modules_unknown(&builder->modules), 0, false);

@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "symbolize/cfi.h"
+#include "symbolize/cfi_program.h"
 #include "symbolize/plt.h"
 #include "symbolize/symbols.h"
 
@@ -18,6 +19,7 @@ enum {
 
 struct hp_code_rules {
     struct hp_elf_files *files;
+    struct hp_unwind_ranges *entries;
     Dwarf_CFI *eh_frame;
     Dwarf *dwarf; // for .debug_frame; like `symbols`, read only when .eh_frame has a hole
     bool looked_for_dwarf;
@@ -50,8 +52,11 @@ struct hp_code_rules *hp_code_rules_create(const struct hp_binary *binary)
     rules->eh_frame = open_eh_frame(rules->files->main);
     GElf_Shdr header;
     rules->is_go = hp_elf_section(rules->files->main, ".go.buildinfo", &header);
-    if (!hp_binary_unchanged(binary))
+    rules->entries = hp_unwind_ranges_create(rules->files->main);
+    if (!hp_binary_unchanged(binary)) {
         dwarf_cfi_end(HP_MOVE(rules->eh_frame));
+        hp_unwind_ranges_destroy(HP_MOVE(rules->entries));
+    }
     return rules;
 }
 
@@ -60,6 +65,7 @@ void hp_code_rules_destroy(struct hp_code_rules *rules)
     if (!rules)
         return;
     hp_symbols_destroy(rules->symbols);
+    hp_unwind_ranges_destroy(rules->entries);
     dwarf_cfi_end(rules->eh_frame);
     dwarf_end(rules->dwarf);
     hp_elf_files_destroy(rules->files);
@@ -166,12 +172,21 @@ static bool go_rule(struct hp_code_rules *rules, uint64_t elf_vaddr, struct hp_u
     return false;
 }
 
+static bool eh_frame_rule(struct hp_code_rules *rules, uint64_t elf_vaddr,
+                          struct hp_unwind_rule *out)
+{
+    struct hp_cfi_program program;
+    return (rules->entries && hp_unwind_ranges_find(rules->entries, elf_vaddr, &program) &&
+            hp_cfi_program_run(&program, elf_vaddr, out)) ||
+           hp_cfi_rule(rules->eh_frame, elf_vaddr, &rules->arena, out);
+}
+
 struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t elf_vaddr,
                                          bool is_caller)
 {
     struct hp_unwind_rule rule;
     if ((rules->is_go && go_rule(rules, elf_vaddr, &rule)) ||
-        hp_cfi_rule(rules->eh_frame, elf_vaddr, &rules->arena, &rule))
+        eh_frame_rule(rules, elf_vaddr, &rule))
         return rule;
     struct hp_plt_stub stub;
     if (hp_plt_find(rules->files, elf_vaddr, &stub))

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/map.h"
+
 enum {
     DEEPEST_NESTING = 256,
     NO_SCOPE = UINT32_MAX
@@ -17,7 +19,11 @@ struct scope {
 struct hp_dwarf_index {
     const struct hp_binary *binary;
     HP_VEC(struct scope) scopes; // units, functions and inlined calls; ranges index this
+    Dwarf *dwarf;
     hp_ranges units;
+    bool has_units;
+    hp_ranges listed_units; // from .debug_aranges; the value is the offset of the unit's entry
+    struct hp_map listed_scopes;
     struct hp_dwarf_position position;
 };
 
@@ -44,13 +50,51 @@ struct hp_dwarf_index *hp_dwarf_index_create(Dwarf *dwarf, const struct hp_binar
 {
     struct hp_dwarf_index *index = HP_NEW(struct hp_dwarf_index);
     index->binary = binary;
+    index->dwarf = dwarf;
+    Dwarf_Aranges *table;
+    size_t count = 0;
+    if (dwarf_getaranges(dwarf, &table, &count) != 0)
+        return index;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Addr start;
+        Dwarf_Word size;
+        Dwarf_Off offset;
+        if (dwarf_getarangeinfo(dwarf_onearange(table, i), &start, &size, &offset) == 0 && size &&
+            start > 1 && hp_binary_has_code_at(binary, start))
+            HP_PUSH(index->listed_units, {start, start + size, offset});
+    }
+    hp_ranges_sort(&index->listed_units);
+    return index;
+}
+
+static void index_all_units(struct hp_dwarf_index *index)
+{
     Dwarf_Die die;
     uint8_t type;
-    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL) == 0;)
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &die, NULL) == 0;)
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             add_scope(index, &die, NO_SCOPE, &index->units);
     hp_ranges_sort(&index->units);
-    return index;
+    index->has_units = true;
+}
+
+// The table of .debug_aranges spares reading every unit, but clang leaves its units out of it.
+static uint32_t find_unit(struct hp_dwarf_index *index, uint64_t elf_vaddr)
+{
+    const struct hp_range *listed = hp_ranges_find(&index->listed_units, elf_vaddr);
+    uint64_t known = listed ? hp_map_get(&index->listed_scopes, listed->value, 0) : 0;
+    Dwarf_Die die;
+    if (listed && !known && dwarf_offdie(index->dwarf, listed->value, &die)) {
+        known = HP_PUSH(index->scopes, {.die = die, .parent = NO_SCOPE}) + 1;
+        hp_map_put(&index->listed_scopes, listed->value, 0, known);
+    }
+    if (known)
+        return known - 1;
+    if (!index->has_units)
+        index_all_units(index);
+    const struct hp_range *unit = hp_ranges_find(&index->units, elf_vaddr);
+    return unit ? unit->value : NO_SCOPE;
 }
 
 void hp_dwarf_index_destroy(struct hp_dwarf_index *index)
@@ -61,6 +105,8 @@ void hp_dwarf_index_destroy(struct hp_dwarf_index *index)
         free(scope->inner.items);
     free(index->scopes.items);
     free(index->units.items);
+    free(index->listed_units.items);
+    hp_map_deinit(&index->listed_scopes);
     free(index->position.scopes.items);
     free(index);
 }
@@ -132,14 +178,14 @@ static const struct hp_range *find_inner(struct hp_dwarf_index *index, uint32_t 
 
 struct hp_dwarf_position *hp_dwarf_index_find(struct hp_dwarf_index *index, uint64_t elf_vaddr)
 {
-    const struct hp_range *unit = hp_ranges_find(&index->units, elf_vaddr);
-    if (!unit)
+    uint32_t unit = find_unit(index, elf_vaddr);
+    if (unit == NO_SCOPE)
         return NULL;
     struct hp_dwarf_position *position = &index->position;
-    position->unit = index->scopes.items[unit->value].die;
+    position->unit = index->scopes.items[unit].die;
     position->scopes.count = 0;
 
-    const struct hp_range *function = find_inner(index, unit->value, true, elf_vaddr);
+    const struct hp_range *function = find_inner(index, unit, true, elf_vaddr);
     const struct hp_range *call =
         function ? find_inner(index, function->value, false, elf_vaddr) : NULL;
     for (uint32_t scope = call       ? call->value

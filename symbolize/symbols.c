@@ -16,7 +16,7 @@ struct hp_symbols {
     hp_ranges ranges; // the value indexes `entries`
     HP_VEC(struct entry) entries;
     struct hp_unwind_ranges *unwind_ranges; // made on first use
-    struct hp_range extent;                 // the last one found
+    struct hp_cfi_program found;            // by the last lookup there
     bool damaged;
 };
 
@@ -108,8 +108,8 @@ static const struct hp_range *unwind_range_at(struct hp_symbols *symbols, uint64
             symbols->unwind_ranges = hp_unwind_ranges_create(NULL);
         }
     }
-    return hp_unwind_ranges_find(symbols->unwind_ranges, elf_vaddr, &symbols->extent)
-               ? &symbols->extent
+    return hp_unwind_ranges_find(symbols->unwind_ranges, elf_vaddr, &symbols->found)
+               ? &symbols->found.extent
                : NULL;
 }
 

@@ -12,14 +12,20 @@ struct index_row {
     int32_t start, entry;
 };
 
+struct common_entry {
+    Dwarf_CIE cie;
+    uint8_t encoding; // of addresses
+};
+
 struct hp_unwind_ranges {
     const unsigned char *identity;
     Elf_Data *frames;
     uint64_t frames_vaddr, index_vaddr;
     const char *index; // perhaps unaligned
     size_t index_rows;
-    struct hp_map encodings; // of each common entry that was read
-    hp_ranges all;           // for a file without the table
+    HP_VEC(struct common_entry) commons;
+    struct hp_map common_index;
+    hp_ranges all; // for a file without the table; the value is the entry's offset
 };
 
 // Fixed-size encodings only: no x86-64 toolchain gives addresses as LEB128.
@@ -54,35 +60,43 @@ static uint8_t address_encoding(const Dwarf_CIE *cie)
     return DW_EH_PE_absptr;
 }
 
-static uint8_t encoding_at(struct hp_unwind_ranges *ranges, Dwarf_Off offset)
+static const struct common_entry *common_at(struct hp_unwind_ranges *ranges, Dwarf_Off offset)
 {
-    uint64_t known = hp_map_get(&ranges->encodings, offset, 0);
+    uint64_t known = hp_map_get(&ranges->common_index, offset, 0);
     Dwarf_CFI_Entry entry;
     Dwarf_Off next;
-    if (!known &&
+    if (!known && offset < ranges->frames->d_size &&
         dwarf_next_cfi(ranges->identity, ranges->frames, true, offset, &next, &entry) == 0 &&
-        dwarf_cfi_cie_p(&entry))
-        hp_map_put(&ranges->encodings, offset, 0, known = 0x100 | address_encoding(&entry.cie));
-    return known;
+        dwarf_cfi_cie_p(&entry)) {
+        known = HP_PUSH(ranges->commons, {entry.cie, address_encoding(&entry.cie)}) + 1;
+        hp_map_put(&ranges->common_index, offset, 0, known);
+    }
+    return known ? &ranges->commons.items[known - 1] : NULL;
 }
 
-// Moves `*offset` on to the next entry. The range is empty unless this one describes a function.
-static bool read_entry(struct hp_unwind_ranges *ranges, Dwarf_Off *offset, struct hp_range *out)
+// Moves `*offset` on to the next entry. The extent is empty unless this one describes a function.
+static bool read_entry(struct hp_unwind_ranges *ranges, Dwarf_Off *offset,
+                       struct hp_cfi_program *out)
 {
     Dwarf_CFI_Entry entry;
-    *out = (struct hp_range){0};
-    if (*offset >= ranges->frames->d_size ||
-        dwarf_next_cfi(ranges->identity, ranges->frames, true, *offset, offset, &entry) != 0)
+    Dwarf_Off here = *offset;
+    *out = (struct hp_cfi_program){0};
+    if (here >= ranges->frames->d_size ||
+        dwarf_next_cfi(ranges->identity, ranges->frames, true, here, offset, &entry) != 0)
         return false;
-    if (dwarf_cfi_cie_p(&entry) || entry.fde.CIE_pointer >= ranges->frames->d_size)
+    const struct common_entry *common =
+        dwarf_cfi_cie_p(&entry) ? NULL : common_at(ranges, entry.fde.CIE_pointer);
+    if (!common)
         return true;
-    uint8_t encoding = encoding_at(ranges, entry.fde.CIE_pointer);
     struct hp_cursor fde = hp_cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
-    uint64_t start = take_encoded(&fde, encoding), size = take_encoded(&fde, encoding);
-    if ((encoding & 0x70) == DW_EH_PE_pcrel)
+    uint64_t start = take_encoded(&fde, common->encoding),
+             size = take_encoded(&fde, common->encoding);
+    if ((common->encoding & 0x70) == DW_EH_PE_pcrel)
         start += ranges->frames_vaddr + (entry.fde.start - (const uint8_t *)ranges->frames->d_buf);
+    if (*common->cie.augmentation == 'z')
+        hp_take(&fde, hp_take_varint(&fde));
     if (!fde.overrun)
-        *out = (struct hp_range){start, start + size, 0};
+        *out = (struct hp_cfi_program){{start, start + size, here}, &common->cie, fde};
     return true;
 }
 
@@ -115,10 +129,10 @@ struct hp_unwind_ranges *hp_unwind_ranges_create(Elf *elf)
         return ranges;
     ranges->frames_vaddr = header.sh_addr;
     find_index(ranges, elf);
-    struct hp_range range;
-    for (Dwarf_Off offset = 0; !ranges->index_rows && read_entry(ranges, &offset, &range);)
-        if (range.start < range.end)
-            HP_PUSH(ranges->all, range);
+    struct hp_cfi_program program;
+    for (Dwarf_Off offset = 0; !ranges->index_rows && read_entry(ranges, &offset, &program);)
+        if (program.extent.start < program.extent.end)
+            HP_PUSH(ranges->all, program.extent);
     hp_ranges_sort(&ranges->all);
     return ranges;
 }
@@ -127,7 +141,8 @@ void hp_unwind_ranges_destroy(struct hp_unwind_ranges *ranges)
 {
     if (!ranges)
         return;
-    hp_map_deinit(&ranges->encodings);
+    hp_map_deinit(&ranges->common_index);
+    free(ranges->commons.items);
     free(ranges->all.items);
     free(ranges);
 }
@@ -139,14 +154,12 @@ static struct index_row row_at(const struct hp_unwind_ranges *ranges, size_t num
     return row;
 }
 
-bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
-                           struct hp_range *out)
+// The offset of the last entry that starts at or before an address; past the end if there is none.
+static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t elf_vaddr)
 {
-    const struct hp_range *listed = hp_ranges_find(&ranges->all, elf_vaddr);
-    if (listed) {
-        *out = *listed;
-        return true;
-    }
+    const struct hp_range *listed = hp_ranges_floor(&ranges->all, elf_vaddr);
+    if (listed)
+        return listed->value;
     size_t low = 0;
     for (size_t high = ranges->index_rows; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -155,8 +168,14 @@ bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
         else
             high = middle;
     }
-    if (!low)
-        return false;
-    Dwarf_Off offset = ranges->index_vaddr + row_at(ranges, low - 1).entry - ranges->frames_vaddr;
-    return read_entry(ranges, &offset, out) && out->start <= elf_vaddr && elf_vaddr < out->end;
+    return low ? ranges->index_vaddr + row_at(ranges, low - 1).entry - ranges->frames_vaddr
+               : UINT64_MAX;
+}
+
+bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
+                           struct hp_cfi_program *out)
+{
+    Dwarf_Off offset = entry_before(ranges, elf_vaddr);
+    return ranges->frames && read_entry(ranges, &offset, out) && out->extent.start <= elf_vaddr &&
+           elf_vaddr < out->extent.end;
 }

@@ -1,11 +1,17 @@
-// The extent of each function according to .eh_frame, which stripping leaves in place.
+// The entry of each function in .eh_frame, which stripping leaves in place.
 #ifndef HP_SYMBOLIZE_UNWIND_RANGES_H
 #define HP_SYMBOLIZE_UNWIND_RANGES_H
 
-#include <gelf.h>
-#include <stdbool.h>
+#include <elfutils/libdw.h>
 
+#include "base/cursor.h"
 #include "base/ranges.h"
+
+struct hp_cfi_program {
+    struct hp_range extent;  // ELF addresses
+    const Dwarf_CIE *common; // lasts until the next lookup
+    struct hp_cursor code;
+};
 
 struct hp_unwind_ranges;
 
@@ -14,6 +20,6 @@ HP_NEVER_NULL struct hp_unwind_ranges *hp_unwind_ranges_create(Elf *elf);
 void hp_unwind_ranges_destroy(struct hp_unwind_ranges *ranges);
 
 bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
-                           struct hp_range *out);
+                           struct hp_cfi_program *out);
 
 #endif

@@ -80,7 +80,8 @@ static const struct hp_importer *find_importer(const struct hp_import_source *so
     return NULL;
 }
 
-static struct hp_error *explain_foreign(const struct hp_import_source *source)
+// Says what to do with a file that is well known, but not as a recording.
+static struct hp_error *with_advice(struct hp_error *error, const struct hp_import_source *source)
 {
     static const struct {
         const char *magic, *advice;
@@ -92,19 +93,22 @@ static struct hp_error *explain_foreign(const struct hp_import_source *source)
         {"\3757zXZ", "it is compressed with xz: pipe it through `xz -dc` to `hotprof import -`"},
         {"\177ELF", "it is a program: profile it with `hotprof PROGRAM`"},
     };
-    HP_AUTO_FREE char *formats = hp_strdup("");
-    HP_EACH_REGISTERED (hp_importer, importer) {
-        HP_AUTO_FREE char *before = formats;
-        formats = hp_format("%s%s%s", before, *before ? ", " : "", (*importer)->format);
-    }
-    struct hp_error *error =
-        hp_error_create(HP_ERROR_CORRUPT, "it is in none of the known formats (%s)", formats);
-    for (size_t i = 0; i < HP_COUNT(known); i++) {
+    for (size_t i = 0; error && i < HP_COUNT(known); i++) {
         size_t length = strlen(known[i].magic);
         if (source->size >= length && !memcmp(source->bytes, known[i].magic, length))
             return hp_error_hint(error, "%s", known[i].advice);
     }
     return error;
+}
+
+static struct hp_error *explain_foreign(void)
+{
+    HP_AUTO_FREE char *formats = hp_strdup("");
+    HP_EACH_REGISTERED (hp_importer, importer) {
+        HP_AUTO_FREE char *before = formats;
+        formats = hp_format("%s%s%s", before, *before ? ", " : "", (*importer)->format);
+    }
+    return hp_error_create(HP_ERROR_CORRUPT, "it is in none of the known formats (%s)", formats);
 }
 
 static struct hp_error *import_named(const struct hp_call *call, const char *path, const char *name,
@@ -119,7 +123,8 @@ static struct hp_error *import_named(const struct hp_call *call, const char *pat
     if (!open.source.size)
         return hp_error_create(HP_ERROR_CORRUPT, "it is empty");
     const struct hp_importer *importer = find_importer(&open.source);
-    return importer ? importer->read(call, &open.source, out) : explain_foreign(&open.source);
+    return with_advice(importer ? importer->read(call, &open.source, out) : explain_foreign(),
+                       &open.source);
 }
 
 struct hp_error *hp_import_file(const struct hp_call *call, const char *path, struct hp_run **out)

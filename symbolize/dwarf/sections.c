@@ -14,11 +14,11 @@ enum {
 
 static const char *const wanted_names[] = {
     ".debug_info",     ".debug_abbrev", ".debug_line",        ".debug_str",  ".debug_line_str",
-    ".debug_rnglists", ".debug_ranges", ".debug_str_offsets", ".debug_addr",
+    ".debug_rnglists", ".debug_ranges", ".debug_str_offsets", ".debug_addr", ".debug_aranges",
 };
 static const char *const unwanted_names[] = {
-    ".debug_loc",      ".debug_loclists", ".debug_macro",   ".debug_macinfo",
-    ".debug_pubnames", ".debug_frame",    ".debug_aranges",
+    ".debug_loc",     ".debug_loclists", ".debug_macro",
+    ".debug_macinfo", ".debug_pubnames", ".debug_frame",
 };
 
 struct packed_section {
