@@ -31,6 +31,14 @@ static bool pauses_too_often(const struct hp_series *series, const struct hp_ses
            100 * series->total.spans * session->clock_read_ns > NOTABLE_PCT * series->total.wall_ns;
 }
 
+static bool switching_outweighs_counts(const struct hp_series *series,
+                                       const struct hp_session *session)
+{
+    (void)session;
+    const hp_counter_groups *groups = &series->counts.groups;
+    return groups->count && groups->items[0].wanted_seconds * 1e9 > 2 * series->total.cpu_ns;
+}
+
 // CPU time does not grow while other work has the CPU, so this excess is the benchmark's own.
 static bool has_rare_costs(const struct hp_series *series, const struct hp_session *session)
 {
@@ -51,6 +59,9 @@ static const struct caution {
     {pauses_too_often,
      "the timed spans are so short that reading the clock is a notable part of them, and more so "
      "of the CPU time. Fix: do more work between hp_bench_resume() and hp_bench_pause()."},
+    {switching_outweighs_counts, "switching the counters on and off took longer than the timed "
+                                 "spans. Its share was subtracted, but the counts are rough. Fix: "
+                                 "do more work between hp_bench_resume() and hp_bench_pause()."},
     {has_rare_costs, "the mean is far above the median, so a few iterations cost much more than "
                      "the rest. Fix: go by mean_ns if those count, or make iterations alike."},
     {is_imprecise,
@@ -96,11 +107,21 @@ static void warn_of_other_work(const struct hp_session *session, enum hp_side si
                            100 * lost_ns / wall_ns);
 }
 
+static bool differ_only_in_figures(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789.");
+        b += strspn(b, "0123456789.");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
 static void add_once(cJSON *warnings, const char *text)
 {
     const cJSON *warning;
     cJSON_ArrayForEach (warning, warnings)
-        if (hp_equal(warning->valuestring, text))
+        if (differ_only_in_figures(warning->valuestring, text))
             return;
     hp_json_add_string(warnings, NULL, text);
 }

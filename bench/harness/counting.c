@@ -4,27 +4,33 @@
 
 #include "sampler/cpu_identity.h"
 
+// On a hybrid processor an event must name its PMU, and goes by Intel's architectural code.
 static const struct basic_event {
     const char *key;
-    uint32_t config;
+    uint32_t generic, architectural;
 } basic_events[] = {
-    {"cycles", PERF_COUNT_HW_CPU_CYCLES},
-    {"instructions", PERF_COUNT_HW_INSTRUCTIONS},
-    {"branch_misses", PERF_COUNT_HW_BRANCH_MISSES},
-    {"cache_misses", PERF_COUNT_HW_CACHE_MISSES},
+    {"cycles", PERF_COUNT_HW_CPU_CYCLES, 0x3c},
+    {"instructions", PERF_COUNT_HW_INSTRUCTIONS, 0xc0},
+    {"branch_misses", PERF_COUNT_HW_BRANCH_MISSES, 0xc5},
+    {"cache_misses", PERF_COUNT_HW_CACHE_MISSES, 0x412e},
 };
 
-// User mode only, so that the calls which switch the counters on and off add next to nothing.
+static uint32_t config_of(const struct basic_event *event, uint32_t type)
+{
+    return type == PERF_TYPE_HARDWARE ? event->generic : event->architectural;
+}
+
+// Those of the events that this PMU has.
 static struct hp_counter_group basic_group(const struct hp_cpu *cpu, const struct hp_core_pmu *pmu)
 {
     struct hp_counter_group group = {0};
-    uint64_t on_pmu = pmu->first_cpu < 0 ? 0 : (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
+    uint32_t type = pmu->first_cpu < 0 ? PERF_TYPE_HARDWARE : pmu->type;
     for (size_t i = 0; i < HP_COUNT(basic_events); i++) {
         group.attrs[group.count] = (struct perf_event_attr){
-            .type = PERF_TYPE_HARDWARE,
-            .config = on_pmu | basic_events[i].config,
-            .exclude_kernel = 1,
-            .exclude_hv = 1,
+            .type = type,
+            .config = config_of(&basic_events[i], type),
+            .exclude_kernel = cpu->user_only,
+            .exclude_hv = cpu->user_only,
         };
         group.count += cpu->try_group(group.attrs, group.count + 1) == 0;
     }
@@ -42,6 +48,7 @@ struct hp_counting_plan hp_counting_plan_make(void)
         if (group.count)
             HP_PUSH(plan.groups, group);
     }
+    plan.user_only = cpu.user_only;
     plan.basic_groups = plan.groups.count;
     plan.no_topdown = hp_tma_study_create(&cpu, (struct hp_tma_request){.level = 2}, &plan.study);
     if (plan.study)
@@ -94,16 +101,17 @@ static double scaled(const struct hp_counter_group *total, size_t event)
 
 // Over every kind of core on which the benchmark ran.
 static double basic_count(const struct hp_count_totals *totals, const struct hp_counting_plan *plan,
-                          uint32_t config)
+                          const struct basic_event *event)
 {
     double sum = NAN;
     for (size_t g = 0; g < plan->basic_groups; g++) {
         const struct hp_counter_group *total = &totals->groups.items[g];
         if (total->wanted_seconds <= 0)
             continue;
+        const struct perf_event_attr *attrs = plan->groups.items[g].attrs;
         double count = NAN;
         for (size_t i = 0; i < total->count; i++)
-            if ((uint32_t)plan->groups.items[g].attrs[i].config == config)
+            if (attrs[i].config == config_of(event, attrs[i].type))
                 count = scaled(total, i);
         if (isnan(count))
             return NAN;
@@ -123,10 +131,11 @@ void hp_count_totals_report(const struct hp_count_totals *totals,
     cJSON *counters = hp_json_add_object(row, "counters");
     for (size_t i = 0; i < HP_COUNT(basic_events); i++)
         hp_json_add_number(counters, basic_events[i].key,
-                           basic_count(totals, plan, basic_events[i].config) / totals->iterations);
+                           basic_count(totals, plan, &basic_events[i]) / totals->iterations);
     hp_json_add_number(counters, "ipc",
                        hp_json_number(counters, "instructions") /
                            hp_json_number(counters, "cycles"));
+    hp_json_add_bool(counters, "user_only", plan->user_only);
     if (!plan->study)
         return;
     const struct hp_counter_group *total = &totals->groups.items[plan->basic_groups];

@@ -10,6 +10,7 @@ struct hp_counting_plan {
     // One group of basic events for each kind of core, and then the study's. Empty without a PMU.
     hp_counter_groups groups;
     size_t basic_groups;
+    bool user_only;               // the kernel may not be counted
     struct hp_tma_study *study;   // or NULL
     struct hp_error *no_counters; // why `groups` is empty, or NULL
     struct hp_error *no_topdown;  // why there are counters but no study, or NULL

@@ -3,9 +3,11 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+#include "base/files.h"
 #include "base/stats.h"
 #include "base/text.h"
 #include "bench/harness/results.h"
+#include "sampler/machine.h"
 
 enum aggregate {
     MEAN,
@@ -22,6 +24,38 @@ struct place {
     size_t family, instance;
 };
 
+static void add_caches(cJSON *caches)
+{
+    for (int index = 0;; index++) {
+        HP_AUTO_FREE char *directory =
+            hp_format("/sys/devices/system/cpu/cpu0/cache/index%d", index);
+        HP_AUTO_FREE char *type = hp_read_file(NULL, "%s/type", directory);
+        HP_AUTO_FREE char *sharers = hp_read_file(NULL, "%s/shared_cpu_list", directory);
+        if (!type || !sharers)
+            return;
+        HP_AUTO_VEC hp_index_vec cpus = hp_cpu_list_parse(sharers);
+        cJSON *cache = hp_json_add_object(caches, NULL);
+        hp_json_add_string(cache, "type", hp_trim(type));
+        hp_json_add_number(cache, "level", hp_read_number(0, "%s/level", directory));
+        hp_json_add_number(cache, "size", 1024 * hp_read_number(0, "%s/size", directory));
+        hp_json_add_number(cache, "num_sharing", cpus.count);
+    }
+}
+
+static void add_processor(cJSON *context)
+{
+    HP_AUTO_FREE char *cpuinfo = hp_read_file(NULL, "/proc/cpuinfo");
+    HP_AUTO_FREE char *governor =
+        hp_read_file(NULL, "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor");
+    const char *line = cpuinfo ? strstr(cpuinfo, "cpu MHz") : NULL;
+    hp_json_add_number(context, "num_cpus", sysconf(_SC_NPROCESSORS_ONLN));
+    hp_json_add_rounded(context, "mhz_per_cpu",
+                        line ? strtod(line + strcspn(line, "0123456789"), NULL) : NAN, 0);
+    hp_json_add_bool(context, "cpu_scaling_enabled",
+                     governor && !hp_starts_with(governor, "performance"));
+    add_caches(hp_json_add_array(context, "caches"));
+}
+
 static void add_context(const char *program, cJSON *context)
 {
     char date[32];
@@ -32,7 +66,7 @@ static void add_context(const char *program, cJSON *context)
     hp_json_add_string(context, "date", date);
     hp_json_add_string(context, "host_name", system.nodename);
     hp_json_add_string(context, "executable", program);
-    hp_json_add_number(context, "num_cpus", sysconf(_SC_NPROCESSORS_ONLN));
+    add_processor(context);
     double loads[3];
     cJSON *load_avg = hp_json_add_array(context, "load_avg");
     for (int i = 0, count = getloadavg(loads, HP_COUNT(loads)); i < count; i++)

@@ -4,7 +4,7 @@
 // Each request is a JSON line, and has one answer:
 //
 //     {"do": "list"}                        {"names": [...]}
-//     {"do": "start", "name", "index",      {}, after set-up and warm-up
+//     {"do": "start", "name", "index",      {"batches": []}, after set-up and warm-up
 //      "batch_ns", "warmup_ns", "cpu",
 //      "counters"}
 //     {"do": "measure", "for_ns"}           {"batches": [...]}, at least one

@@ -35,7 +35,7 @@ struct hp_bench {
     double batch_ns, iterations;
     int64_t batch_began_ns;
     double turn_left_ns;
-    cJSON *turn; // the answer so far
+    HP_VEC(struct hp_timed_batch) batches; // of this turn
 
     struct hp_stopwatch watch;
     struct hp_counters *counters;
@@ -124,17 +124,22 @@ static cJSON *await_request(struct hp_json_lines *driver)
 
 static void end_turn(struct hp_bench *bench)
 {
+    hp_stopwatch_stop(&bench->watch);
+    HP_AUTO(cJSON) cJSON *answer = hp_allocated(cJSON_CreateObject());
+    cJSON *batches = hp_json_add_array(answer, "batches");
+    HP_EACH (batch, bench->batches)
+        hp_json_add(batches, NULL, hp_timed_batch_encode(batch));
+    bench->batches.count = 0;
+
     cpu_set_t before;
     bool pinned = pin(bench->cpu, &before);
-    hp_json_lines_send(bench->driver, bench->turn);
-    cJSON_DeleteItemFromObjectCaseSensitive(bench->turn, "batches");
+    hp_json_lines_send(bench->driver, answer);
     HP_AUTO(cJSON) cJSON *request = await_request(bench->driver);
     if (pinned)
         sched_setaffinity(0, sizeof(before), &before);
     bench->phase = hp_equal(hp_json_text(request, "do"), "measure") ? MEASURING : TEARING_DOWN;
     bench->turn_left_ns = hp_json_number(request, "for_ns");
     bench->watch.counters = bench->counters;
-    hp_json_add_array(bench->turn, "batches");
 }
 
 // Calibration never ends: a body whose first iterations were slow gets longer batches later.
@@ -152,7 +157,7 @@ static void end_batch(struct hp_bench *bench)
 
     // A batch that is merely quick still counts, or a body of uneven cost would seem slower.
     if (bench->phase == MEASURING) {
-        hp_json_add(hp_json_get(bench->turn, "batches"), NULL, hp_timed_batch_encode(&batch));
+        HP_PUSH(bench->batches, batch);
         bench->counted_iterations += batch.iterations;
     }
     if (!too_short)
@@ -163,7 +168,7 @@ static void end_batch(struct hp_bench *bench)
 
 uint64_t hp_bench_next(struct hp_bench *bench)
 {
-    hp_stopwatch_stop(&bench->watch);
+    hp_stopwatch_lap(&bench->watch);
     if (bench->phase == TEARING_DOWN)
         hp_bench_fail(bench, "it has more than one HP_BENCH_LOOP");
     else if (bench->phase == SETTING_UP)
@@ -213,14 +218,12 @@ static struct hp_loop_log *map_loop_log(void)
 static void run_repetition(struct hp_json_lines *driver, const struct hp_benchmark *benchmark,
                            const cJSON *request, cJSON *answer)
 {
-    HP_AUTO(cJSON) cJSON *turn = hp_allocated(cJSON_CreateObject());
     struct hp_bench bench = {
         .benchmark = benchmark,
         .driver = driver,
         .cpu = fmax(hp_json_number(request, "cpu"), -1),
         .batch_ns = hp_json_number(request, "batch_ns"),
         .turn_left_ns = hp_json_number(request, "warmup_ns"),
-        .turn = turn,
         .watch = {.log = map_loop_log(),
                   .pid = getpid(),
                   .benchmark = fmax(hp_json_number(request, "index"), 0)},
@@ -245,12 +248,13 @@ static void run_repetition(struct hp_json_lines *driver, const struct hp_benchma
     hp_json_add_bool(answer, "unoptimised", benchmark->unoptimised);
     hp_json_add_number(answer, "loop_cpu_ns", bench.loop_cpu_ns);
     hp_json_add_string(answer, "counters_error", error ? error->message : NULL);
-    if (bench.counters) {
-        hp_counters_read(bench.counters);
+    if (bench.watch.counters) {
+        hp_stopwatch_read_counters(&bench.watch, &groups);
         hp_json_add(answer, "counts", hp_counts_encode(&groups));
         hp_json_add_number(answer, "counted_iterations", bench.counted_iterations);
     }
     hp_counters_destroy(bench.counters);
+    free(bench.batches.items);
 }
 
 int hp_worker_serve(int fd)

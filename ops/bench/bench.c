@@ -237,7 +237,7 @@ static struct hp_error *write_text(const struct hp_view *view, FILE *out)
     fputc('\n', out);
     hp_bench_write_tables(view, out);
     hp_bench_write_changes(view, out);
-    hp_write_warnings(view, out, hp_json_get(view->data, "warnings"));
+    hp_bench_write_warnings(view, out);
     return NULL;
 }
 

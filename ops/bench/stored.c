@@ -8,7 +8,6 @@
 #include "ops/bench/text.h"
 #include "ops/compare/comparison.h"
 #include "ops/report/report.h"
-#include "ops/text/style.h"
 
 static const cJSON *rows_of(const struct hp_run *run)
 {
@@ -67,7 +66,7 @@ static struct hp_error *write_comparison(const struct hp_view *view, FILE *out)
     fprintf(out, "Benchmarks of run %.8s (old) and run %.8s (new)\n",
             hp_json_text(view->data, "baseline_run_id"), hp_json_text(view->data, "run_id"));
     hp_bench_write_changes(view, out);
-    hp_write_warnings(view, out, hp_json_get(view->data, "warnings"));
+    hp_bench_write_warnings(view, out);
     return NULL;
 }
 

@@ -23,6 +23,8 @@ static struct hp_figure amount(double value)
     const char *prefix = " kMGTPE";
     for (; value >= 999.5 && prefix[1]; prefix++)
         value /= 1000;
+    if (value > 0 && value < 0.001)
+        return (struct hp_figure){"<0.001"};
     struct hp_figure figure = {"-"};
     if (isfinite(value))
         snprintf(figure.text, sizeof(figure.text), "%.3g%.*s", value, *prefix != ' ', prefix);
@@ -47,7 +49,7 @@ static void add_times(struct hp_table *table, const cJSON *row)
     hp_table_add(table, HP_INK_PLAIN, "%s", hp_json_text(row, "name"));
     hp_table_add(table, hp_json_bool(row, "optimised_away") ? HP_INK_YELLOW : HP_INK_BOLD, "%s",
                  time_of(row, "median_ns").text);
-    if (isfinite(reach / median))
+    if (median >= 0.005 && isfinite(reach))
         hp_table_add(table, HP_INK_PLAIN, "±%.1f%%", ceil(1000 * reach / median) / 10);
     else
         hp_table_add(table, HP_INK_PLAIN, "-");
@@ -63,7 +65,8 @@ static void add_counters(struct hp_table *table, const cJSON *row)
 {
     static const char *const keys[] = {"cycles", "instructions", "ipc", "branch_misses",
                                        "cache_misses"};
-    hp_table_add(table, HP_INK_PLAIN, "%s", hp_json_text(row, "name"));
+    hp_table_add(table, HP_INK_PLAIN, "%s%s", hp_json_text(row, "name"),
+                 hp_json_bool(hp_json_get(row, "counters"), "user_only") ? " (user mode)" : "");
     for (size_t i = 0; i < HP_COUNT(keys); i++)
         hp_table_add(table, HP_INK_PLAIN, "%s",
                      amount(hp_json_number(hp_json_get(row, "counters"), keys[i])).text);
@@ -201,6 +204,14 @@ void hp_bench_write_changes(const struct hp_view *view, FILE *out)
         hp_ink_printf(view, out, HP_INK_RED, "%sFailed: %s is broken or over %g%% slower.\n",
                       item->prev->next ? "" : "\n", item->valuestring,
                       hp_json_number(view->data, "fail_above"));
+}
+
+void hp_bench_write_warnings(const struct hp_view *view, FILE *out)
+{
+    const cJSON *warnings = hp_json_get(view->data, "warnings");
+    if (cJSON_GetArraySize(warnings))
+        fputc('\n', out);
+    hp_write_warnings(view, out, warnings);
 }
 
 struct hp_error *hp_bench_write_csv(const struct hp_view *view, FILE *out)

@@ -10,6 +10,8 @@ void hp_bench_write_tables(const struct hp_view *view, FILE *out);
 // "changes", and "failed" under them.
 void hp_bench_write_changes(const struct hp_view *view, FILE *out);
 
+void hp_bench_write_warnings(const struct hp_view *view, FILE *out);
+
 // "changes" if there are any, else "benchmarks".
 hp_renderer hp_bench_write_csv;
 

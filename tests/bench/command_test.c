@@ -15,7 +15,8 @@ Test(command, a_benchmark_that_goes_wrong_is_named_and_the_others_are_kept)
     cr_assert_eq(outcome.status, 1);
     assert_contains(outcome.out, "crashes crashed");
     assert_lacks(outcome.out, "\033");
-    const cJSON *stored = shell_json("hotprof report --json");
+    const cJSON *stored = shell_json(
+        "hotprof report --json $(hotprof list --json | grep -oP 'run_id\":\\s*\"\\K[^\"]+')");
     for (size_t i = 0; i < HP_COUNT(cases); i++) {
         const cJSON *row = benchmark(stored, cases[i][0]);
         cr_assert_str_eq(hp_json_text(row, "status"), cases[i][1]);

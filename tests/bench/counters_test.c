@@ -17,13 +17,14 @@ static void check_cpu(const char *cpu)
                    pmusim("--cpu %s --counts counts.json --log opens --paranoid 2", cpu));
     const cJSON *row = benchmark(results, "long_setup"), *counters = hp_json_get(row, "counters");
     double cycles = hp_json_number(counters, "cycles");
-    assert_near(cycles / hp_json_number(row, "cpu_ns"), 3, 0.6);
+    assert_near(cycles / hp_json_number(row, "cpu_ns"), 3, 0.3);
     assert_near(hp_json_number(counters, "ipc"), 2, 0.05);
     assert_near(hp_json_number(counters, "branch_misses") / cycles, 0.001, 0.00005);
     assert_near(hp_json_number(counters, "cache_misses") / cycles, 0.002, 0.0001);
     assert_near(node_value(row, "Retiring"), 30, 1);
     assert_near(node_value(row, "Frontend_Bound"), 20, 1);
-    assert_near(node_value(row, "Branch_Mispredicts"), 8, 1);
+    assert_near(node_value(row, "Bad_Speculation"), 10, 1);
+    assert_near(node_value(row, "Fetch_Latency"), 12, 1);
     assert_near(node_value(row, "Memory_Bound"), 25, 1);
     assert_lacks(shell_ok("cat opens"), "\"unknown\"");
 }
@@ -36,6 +37,20 @@ Test(counters, on_intel_they_are_those_that_the_counts_imply)
 Test(counters, on_amd_they_are_those_that_the_counts_imply)
 {
     check_cpu("zen4");
+}
+
+Test(counters, a_pause_is_not_counted_on_either_kind_of_core)
+{
+    for (int cpu = 0; cpu < 2; cpu++) {
+        require_that(shell("taskset -c %d true", cpu).status == 0, "a second CPU");
+        const cJSON *results =
+            shell_json("%s taskset -c %d $BUILD/bench_known --filter rare_pause --json " QUICK,
+                       pmusim("--cpu adl"), cpu);
+        const cJSON *row = benchmark(results, "rare_pause");
+        assert_near(hp_json_number(hp_json_get(row, "counters"), "cycles") /
+                        hp_json_number(row, "cpu_ns"),
+                    3, 0.5);
+    }
 }
 
 // The simulator makes every kernel memory bound, which is right for two of them.

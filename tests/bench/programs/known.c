@@ -61,6 +61,16 @@ HP_BENCH(pausing, bench)
     }
 }
 
+HP_BENCH(rare_pause, bench)
+{
+    HP_BENCH_LOOP (bench) {
+        work(500);
+        hp_bench_pause(bench);
+        prepare(500);
+        hp_bench_resume(bench);
+    }
+}
+
 HP_BENCH(lazy, bench)
 {
     int64_t first_us = 20000;
