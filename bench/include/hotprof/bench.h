@@ -114,13 +114,28 @@ uint64_t hp_bench_next(struct hp_bench *bench);
 // The rest is private.
 
 #ifdef __cplusplus
-extern "C++" template <class hp_type>
-__attribute__((always_inline)) inline void hp_bench_keep_(const hp_type &value)
+#define HP_BENCH_INLINE_ __attribute__((always_inline)) inline
+extern "C++" {
+template <bool hp_fits_registers> struct hp_bench_place_ {
+};
+
+template <class hp_type>
+HP_BENCH_INLINE_ void hp_bench_keep_in_(const hp_type &value, hp_bench_place_<true>)
 {
-    if constexpr (__is_trivially_copyable(hp_type) && sizeof(hp_type) <= 2 * sizeof(void *))
-        __asm__ __volatile__("" : : "r,m"(value) : "memory");
-    else
-        __asm__ __volatile__("" : : "m"(value) : "memory");
+    __asm__ __volatile__("" : : "r,m"(value) : "memory");
+}
+
+template <class hp_type>
+HP_BENCH_INLINE_ void hp_bench_keep_in_(const hp_type &value, hp_bench_place_<false>)
+{
+    __asm__ __volatile__("" : : "m"(value) : "memory");
+}
+
+template <class hp_type> HP_BENCH_INLINE_ void hp_bench_keep_(const hp_type &value)
+{
+    constexpr bool fits = __is_trivially_copyable(hp_type) && sizeof(value) <= sizeof(void *);
+    hp_bench_keep_in_(value, hp_bench_place_<fits>());
+}
 }
 #define HP_BENCH_ZERO_
 #else
