@@ -245,13 +245,13 @@ static struct hp_error *read_head(struct reader *reader, struct hp_run *run)
     if (rows.count != 1)
         return bad("description");
     struct head *head = rows.items;
-    *run = head->run;
-    head->run = (struct hp_run){0};
-
-    if (!*head->id || strlen(head->id) >= sizeof(run->id) ||
-        head->id[strspn(head->id, "0123456789abcdef-")])
+    size_t id_length = strspn(head->id, "0123456789abcdef-");
+    if (!id_length || id_length >= sizeof(run->id) || head->id[id_length])
         return bad("id");
-    memcpy(run->id, head->id, strlen(head->id));
+    memcpy(head->run.id, head->id, id_length);
+    *run = head->run;
+    memset(&head->run, 0, sizeof(head->run));
+
     run->labels = cJSON_Parse(head->labels);
     run->warnings = cJSON_Parse(head->warnings);
     run->sections = cJSON_Parse(head->sections);

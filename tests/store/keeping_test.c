@@ -1,5 +1,7 @@
 // Where `record` keeps a run, and what happens when it cannot.
+#include "store/saved_file.h"
 #include "tests/store/databases.h"
+#include "tests/store/made_runs.h"
 #include "tests/support/report.h"
 
 DATABASE_SUITE(keeping);
@@ -86,6 +88,21 @@ Test(keeping, a_run_that_cannot_be_stored_is_saved_to_a_file)
     assert_saved_instead("HOTPROF_DB=notes.txt/runs.db", "Not a directory");
     assert_saved_instead("HOTPROF_DB=.", "not a regular file");
     assert_saved_instead("ulimit -f 16; HOTPROF_DB=limited.db", "limited.db");
+}
+
+Test(keeping, a_saved_run_without_samples_is_imported_with_only_its_own_labels)
+{
+    HP_AUTO(hp_run) struct hp_run *run = plain_run("aa", "app", 1, "{\"node\":\"far\"}");
+    HP_AUTO_FREE char *path = NULL;
+    assert_ok(hp_saved_file_write(run, &path));
+    shell_ok("hotprof import -L note=late - <%s", path);
+    const cJSON *rows = shell_json("hotprof list --json");
+    cr_assert(cJSON_Compare(hp_json_get(rows->child, "labels"),
+                            parse_json("{\"node\":\"far\",\"note\":\"late\"}"), true));
+
+    struct outcome cut = shell("head -c -9 %s | hotprof import -", path);
+    cr_assert_eq(cut.status, 1);
+    assert_contains(cut.err, "cut short");
 }
 
 Test(keeping, a_server_that_is_down_is_named_without_its_password)

@@ -29,6 +29,7 @@ Test(labels, describe_the_machine_and_yield_to_the_user)
     assert_label(labels, "cmdline", "echo true");
     assert_label(labels, "arch", "echo mine");
     assert_contains(hp_json_string(labels, "platform"), "x86_64-");
+    cr_assert_gt(strtol(hp_json_text(labels, "pid"), NULL, 10), 0);
     cJSON_ArrayForEach (label, labels)
         cr_assert(hp_label_is_automatic(label->string), "%s", label->string);
 }
