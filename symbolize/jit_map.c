@@ -124,7 +124,8 @@ void hp_jit_map_refresh(struct hp_jit_map *map, bool is_final)
             fseeko(map->file, -length, SEEK_CUR);
             return;
         }
-        add_line(map, line);
+        for (char *rest = line; rest;) // a carriage return alone also ends a line
+            add_line(map, strsep(&rest, "\r"));
     }
 }
 

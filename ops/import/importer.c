@@ -16,14 +16,16 @@ enum {
 
 struct open_source {
     struct hp_import_source source;
-    void *mapping;
+    HP_VEC(struct hp_cursor) mappings; // the file, then its parts
     HP_VEC(uint8_t) piped;
 };
 
 static void open_source_deinit(struct open_source *open)
 {
-    if (open->mapping)
-        munmap(open->mapping, open->source.size);
+    HP_EACH (mapping, open->mappings)
+        if (mapping->left)
+            munmap((void *)mapping->next, mapping->left);
+    free(open->mappings.items);
     free(open->piped.items);
 }
 
@@ -47,6 +49,40 @@ static struct hp_error *read_pipe(int fd, struct open_source *open)
     return NULL;
 }
 
+static struct hp_error *map_file(int fd, struct open_source *open)
+{
+    struct stat status;
+    if (fstat(fd, &status) || !S_ISREG(status.st_mode))
+        return hp_error_create(HP_ERROR_FAILED, "it is not a file or a pipe");
+    void *bytes = status.st_size ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    if (bytes == MAP_FAILED)
+        return hp_error_from_errno(errno, "cannot map it");
+    if (!open->mappings.count) {
+        open->source.bytes = bytes;
+        open->source.size = status.st_size;
+        open->source.mtime_ns = hp_timespec_ns(status.st_mtim);
+    }
+    HP_PUSH(open->mappings, hp_cursor_over(bytes, status.st_size));
+    open->source.parts = open->mappings.items + 1;
+    open->source.part_count = open->mappings.count - 1;
+    return NULL;
+}
+
+static struct hp_error *map_directory(int directory, struct open_source *open)
+{
+    for (size_t count = 0;; count++) {
+        HP_AUTO_FREE char *name = count ? hp_format("data.%zu", count - 1) : hp_strdup("data");
+        HP_AUTO_FD int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (fd < 0 && errno == ENOENT)
+            return count ? NULL
+                         : hp_error_create(HP_ERROR_FAILED,
+                                           "it is a directory, and not one that perf made");
+        if (fd < 0)
+            return hp_error_from_errno(errno, "cannot open its file '%s'", name);
+        HP_TRY(hp_error_context(map_file(fd, open), "%s", name));
+    }
+}
+
 static struct hp_error *load(int fd, struct open_source *open)
 {
     struct stat status;
@@ -54,21 +90,7 @@ static struct hp_error *load(int fd, struct open_source *open)
         return hp_error_from_errno(errno, "cannot read it");
     if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
         return read_pipe(fd, open);
-    if (S_ISDIR(status.st_mode))
-        return hp_error_hint(
-            hp_error_create(HP_ERROR_FAILED, "it is a directory"),
-            "if perf made it, join its parts with `perf inject -i DIRECTORY -o FILE`");
-    if (!S_ISREG(status.st_mode))
-        return hp_error_create(HP_ERROR_FAILED, "it is a device, not a file or a pipe");
-    if (!status.st_size)
-        return NULL;
-    void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (mapping == MAP_FAILED)
-        return hp_error_from_errno(errno, "cannot map it");
-    open->source.bytes = open->mapping = mapping;
-    open->source.size = status.st_size;
-    open->source.mtime_ns = hp_timespec_ns(status.st_mtim);
-    return NULL;
+    return S_ISDIR(status.st_mode) ? map_directory(fd, open) : map_file(fd, open);
 }
 
 static const struct hp_importer *find_importer(const struct hp_import_source *source)

@@ -3,6 +3,7 @@
 #ifndef HP_OPS_IMPORT_IMPORTER_H
 #define HP_OPS_IMPORT_IMPORTER_H
 
+#include "base/cursor.h"
 #include "ops/op.h"
 
 // A whole file in read-only memory. It lasts until the function that received it returns.
@@ -11,6 +12,9 @@ struct hp_import_source {
     const uint8_t *bytes;
     size_t size;      // never 0
     int64_t mtime_ns; // since the epoch; the present for a pipe
+    // perf can write a directory. `bytes` is then its file `data`, and these are `data.N`.
+    const struct hp_cursor *parts;
+    size_t part_count;
 };
 
 struct hp_importer {
@@ -25,7 +29,8 @@ struct hp_importer {
 
 HP_DECLARE_REGISTRY(hp_importer)
 
-// Reads a file of any registered format. `path` may be a pipe, or "-" for standard input.
+// Reads a file of any registered format. `path` may be a pipe, a directory of perf's, or "-" for
+// standard input.
 HP_MUST_USE struct hp_error *hp_import_file(const struct hp_call *call, const char *path,
                                             struct hp_run **out);
 

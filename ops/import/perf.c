@@ -134,7 +134,8 @@ static struct hp_error *read_recording(const struct hp_call *call,
     struct hp_perf_flaws flaws;
     struct hp_event_sink sink = {.consume = consume, .pause = pause_builder, .context = &import};
     struct hp_error *error =
-        hp_perf_data_read(source->bytes, source->size, sink, &import.header, &flaws);
+        hp_perf_data_read(hp_cursor_over(source->bytes, source->size), source->parts,
+                          source->part_count, sink, &import.header, &flaws);
     hp_call_progress_end(call);
     HP_TRY(error);
     add_new_events(&import);

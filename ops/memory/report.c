@@ -155,3 +155,6 @@ static void add_json(const struct hp_call *call, const struct hp_run *run, cJSON
 static const struct hp_report_section memory_section = {
     .order = 20, .add_json = add_json, .write_text = hp_memory_write_text};
 HP_REGISTER(hp_report_section, memory_section)
+
+static const struct hp_function_section memory_of_function = {hp_memory_write_text};
+HP_REGISTER(hp_function_section, memory_of_function)

@@ -36,6 +36,7 @@ struct reader {
     struct hp_perf_order order;
     struct hp_perf_zstd zstd;
     uint64_t delivered;
+    bool has_parts; // each of them spans the whole time, so no round ends early
 };
 
 static void reader_deinit(struct reader *reader)
@@ -125,7 +126,7 @@ static struct hp_error *add_record(struct reader *reader, struct hp_cursor recor
     case RECORD_COMPRESSED2:
         return add_compressed(reader, type, body, is_unpacked);
     case RECORD_FINISHED_ROUND:
-        return hp_perf_order_end_round(&reader->order);
+        return reader->has_parts ? NULL : hp_perf_order_end_round(&reader->order);
     case RECORD_TRACING_DATA:
         hp_take(rest, hp_take_u32(&body));
         return NULL;
@@ -174,6 +175,16 @@ static struct hp_error *take_records(struct reader *reader, struct hp_cursor *re
 static struct hp_error *take_unpacked_records(void *context, struct hp_cursor *records)
 {
     return take_records(context, records, true);
+}
+
+// Each file has a compressed stream of its own.
+static struct hp_error *read_stream(struct reader *reader, struct hp_cursor records)
+{
+    hp_perf_zstd_deinit(&reader->zstd);
+    reader->zstd = (struct hp_perf_zstd){.take_records = take_unpacked_records, .context = reader};
+    HP_TRY(take_records(reader, &records, false));
+    reader->flaws->records_cut |= records.left || records.overrun || reader->zstd.held_bytes;
+    return NULL;
 }
 
 // Takes an offset and a size off `table`, and gives as much of that section as the file has.
@@ -262,30 +273,32 @@ static struct hp_error *find_records(struct reader *reader, struct hp_cursor *re
     return read_file_header(reader, head, records);
 }
 
-struct hp_error *hp_perf_data_read(const void *bytes, size_t size, struct hp_event_sink sink,
+struct hp_error *hp_perf_data_read(struct hp_cursor file, const struct hp_cursor *parts,
+                                   size_t part_count, struct hp_event_sink sink,
                                    struct hp_perf_header *header, struct hp_perf_flaws *flaws)
 {
     HP_SCOPED(reader_deinit)
     struct reader reader = {
-        .file = hp_cursor_over(bytes, size),
+        .file = file,
         .header = header,
         .flaws = flaws,
         .events = {.header = header, .sink = sink},
         .order = {.deliver = deliver, .context = &reader},
-        .zstd = {.take_records = take_unpacked_records, .context = &reader},
     };
     *flaws = (struct hp_perf_flaws){0};
     struct hp_cursor records = {0};
     HP_TRY(find_records(&reader, &records));
-    if (header->has_other_files)
+    if (header->has_other_files && !part_count)
         return hp_error_hint(hp_error_create(HP_ERROR_UNSUPPORTED,
                                              "it is one part of a recording made with --threads"),
-                             "join the parts with `perf inject -i DIRECTORY -o FILE`");
-    HP_TRY(take_records(&reader, &records, false));
+                             "import the whole directory");
+    reader.has_parts = part_count;
+    HP_TRY(read_stream(&reader, records));
+    for (size_t i = 0; i < part_count; i++)
+        HP_TRY(hp_error_context(read_stream(&reader, reader.file = parts[i]), "data.%zu", i));
     HP_TRY(hp_perf_order_finish(&reader.order));
     if (!header->events.count)
         return hp_error_create(HP_ERROR_CORRUPT, "it is truncated before its list of events");
-    flaws->records_cut |= records.left || records.overrun || reader.zstd.held_bytes;
     flaws->orphan_samples = reader.events.orphans;
     return NULL;
 }

@@ -17,9 +17,10 @@ bool hp_perf_data_recognises(const void *bytes, size_t size);
 
 // Gives the sink's consume() every event in time order, and calls its pause() now and then. A
 // sample's event is an index into those of `header`, which is filled as the file is read, and
-// which the caller deinitialises even after an error.
-HP_MUST_USE struct hp_error *hp_perf_data_read(const void *bytes, size_t size,
-                                               struct hp_event_sink sink,
+// which the caller deinitialises even after an error. `parts` are the files of records that
+// `perf record --threads` writes beside `file`.
+HP_MUST_USE struct hp_error *hp_perf_data_read(struct hp_cursor file, const struct hp_cursor *parts,
+                                               size_t part_count, struct hp_event_sink sink,
                                                struct hp_perf_header *header,
                                                struct hp_perf_flaws *flaws);
 

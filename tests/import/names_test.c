@@ -43,7 +43,7 @@ static void write_jit_line(FILE *out, uint64_t *seed, const char **model)
         fprintf(out, "%s%" PRIx64 "%s%" PRIx64, indent, JIT_BASE + start, gap, size);
     else
         fprintf(out, "%s0x%016" PRIX64 "%s0x%" PRIX64, indent, JIT_BASE + start, gap, size);
-    fprintf(out, "%s%s%s", gap, name, PICK(seed, "\n", "\r\n", " \n"));
+    fprintf(out, "%s%s%s", gap, name, PICK(seed, "\n", "\r\n", " \n", "\r"));
     for (uint64_t i = start; i < start + size; i++)
         model[i] = name;
 }
@@ -59,6 +59,8 @@ Test(names, a_jit_map_gives_the_latest_name_however_it_is_typed_and_flushed)
         fputs(trial % 4 ? "" : "\uFEFF", lines);
         for (uint64_t left = 1 + random_below(&seed, 40); left; left--)
             write_jit_line(lines, &seed, model);
+        if (trial % 3)
+            fputc('\n', lines);
         fclose(lines);
         size -= trial % 3 == 0; // no final line end
 

@@ -43,6 +43,14 @@ Test(perf, call_chains_compression_and_pipes)
     assert_halves(shell_json(RECORD "--call-graph dwarf -o - ./app 300 | hotprof import --json -"));
 }
 
+Test(perf, a_directory_of_parts)
+{
+    prepare();
+    assert_halves(
+        shell_json(RECORD "--threads -z -g ./app 300 && hotprof import --json perf.data"));
+    assert_contains(shell("hotprof import perf.data/data").err, "the whole directory");
+}
+
 Test(perf, a_rebuilt_file_is_never_used)
 {
     prepare();

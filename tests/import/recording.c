@@ -100,7 +100,7 @@ struct hp_error *import_bytes(const void *bytes, size_t size, struct hp_run **ou
 {
     // A copy of the exact size, so that a sanitizer sees a read past the end.
     HP_AUTO_FREE uint8_t *copy = hp_memdup(bytes, size);
-    struct hp_import_source source = {"test.data", copy, size, INT64_MAX};
+    struct hp_import_source source = {.name = "test.data", .bytes = copy, .size = size};
     return hp_perf_importer.read(&(struct hp_call){0}, &source, out);
 }
 

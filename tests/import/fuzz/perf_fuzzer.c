@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    const struct hp_import_source source = {"input", bytes, size, 0};
+    const struct hp_import_source source = {.name = "input", .bytes = bytes, .size = size};
     if (!hp_perf_importer.recognises(&source))
         return 0;
     HP_AUTO(cJSON) cJSON *args = cJSON_CreateObject(), *report = cJSON_CreateObject();
