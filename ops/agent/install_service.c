@@ -75,8 +75,6 @@ static struct hp_error *compose(const cJSON *args, struct service *service)
     HP_TRY(hp_agent_check_target(args));
     HP_TRY(choose_name(hp_json_text(args, name_param.name), service));
     const char *directory = hp_json_text(args, directory_param.name);
-    if (!*directory)
-        return hp_error_create(HP_ERROR_USAGE, "the directory for the unit is empty");
     if (!(service->directory = realpath(directory, NULL)))
         service->directory = hp_strdup(directory);
     service->unit_path = hp_format("%s/%s.service", service->directory, service->name);
@@ -141,6 +139,8 @@ static struct hp_error *install(const struct service *service)
 
 static struct hp_error *install_service(const struct hp_call *call, struct hp_result *result)
 {
+    if (!*hp_json_text(call->args, directory_param.name))
+        return hp_error_create(HP_ERROR_USAGE, "the directory for the unit is empty");
     HP_SCOPED(service_deinit) struct service service = {0};
     HP_TRY(compose(call->args, &service));
     bool preview = hp_json_bool(call->args, preview_param.name);

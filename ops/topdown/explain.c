@@ -1,6 +1,4 @@
 // `hotprof explain`.
-#include "ops/topdown/explain.h"
-
 #include "base/text.h"
 #include "ops/text/style.h"
 #include "tma/guide/guide.h"
@@ -73,7 +71,7 @@ static struct hp_error *explain(const struct hp_call *call, struct hp_result *re
     return NULL;
 }
 
-void hp_explain_write_metrics(const struct hp_view *view, FILE *out)
+static void write_metrics(const struct hp_view *view, FILE *out)
 {
     HP_EACH (topic, *hp_guide_topics()) {
         if (!is_usual_place(topic))
@@ -84,11 +82,6 @@ void hp_explain_write_metrics(const struct hp_view *view, FILE *out)
         hp_ink_printf(view, out, HP_INK_BOLD, "%s\n", topic->path);
         hp_write_wrapped(view, out, "    ", sentence);
     }
-}
-
-void hp_explain_write_methodology(FILE *out)
-{
-    fputs(hp_guide_methodology(), out);
 }
 
 static void write_list(const struct hp_view *view, FILE *out, const char *title, const char *key)
@@ -105,9 +98,9 @@ static struct hp_error *write_text(const struct hp_view *view, FILE *out)
     const char *metric = hp_json_string(view->data, "metric");
     if (!metric) {
         if (hp_json_get(view->data, "metrics"))
-            hp_explain_write_metrics(view, out);
+            write_metrics(view, out);
         else
-            hp_explain_write_methodology(out);
+            fputs(hp_guide_methodology(), out);
         return NULL;
     }
     int level = hp_json_number(view->data, "level");
