@@ -8,9 +8,10 @@ struct hp_embedded_file {
     const char *text;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `symbol` is a declared name
 #define HP_EMBED(symbol, path)                                                                     \
     __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection");     \
-    extern const char symbol[]                                                                     \
-        __attribute__((visibility("hidden"))); /* NOLINT(bugprone-macro-parentheses) */
+    extern const char symbol[] __attribute__((visibility("hidden")));
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -146,6 +146,9 @@ const char *pmusim(const char *options_format, ...)
 {
     require_reference();
     require_root();
+    setenv("LSAN_OPTIONS",
+           "print_suppressions=0:suppressions=" HP_SOURCE_DIR "/tests/support/simulator.supp",
+           true);
     return keep(
         hp_format("python3 \"$REFERENCE/pmusim/pmusim\" %s --", FORMAT_ARGUMENTS(options_format)));
 }
