@@ -42,9 +42,9 @@ static bool switching_outweighs_counts(const struct hp_series *series,
 // CPU time does not grow while other work has the CPU, so this excess is the benchmark's own.
 static bool has_rare_costs(const struct hp_series *series, const struct hp_session *session)
 {
-    double mean_ns = series->total.cpu_ns / series->total.iterations;
+    double mean_ns = fmin(series->total.cpu_ns, series->total.wall_ns) / series->total.iterations;
     return !hp_series_seems_empty(series, session) &&
-           mean_ns > 1.5 * hp_estimate_median(&series->repetition_cpu_ns).median;
+           mean_ns > 1.5 * hp_estimate_median(&series->repetition_ns).median;
 }
 
 static const struct caution {

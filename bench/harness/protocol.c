@@ -7,6 +7,12 @@
 #define BATCH_FIELDS(X)                                                                            \
     X(iterations) X(wall_ns) X(cpu_ns) X(faults) X(waits) X(preemptions) X(spans)
 
+double hp_timed_batch_undisturbed_ns(const struct hp_timed_batch *batch)
+{
+    return batch->preemptions > 0 && batch->waits == 0 ? HP_MIN(batch->wall_ns, batch->cpu_ns)
+                                                       : batch->wall_ns;
+}
+
 void hp_timed_batch_add(struct hp_timed_batch *sum, const struct hp_timed_batch *batch)
 {
 #define ADD(field) sum->field += batch->field;

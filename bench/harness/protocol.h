@@ -4,7 +4,7 @@
 // Each request is a JSON line, and has one answer:
 //
 //     {"do": "list"}                        {"names": [...]}
-//     {"do": "start", "name", "index",      {"batches": []}, after set-up and warm-up
+//     {"do": "start", "name", "index",      {"batches": [...]}, the last of the warm-up
 //      "batch_ns", "warmup_ns", "cpu",
 //      "counters"}
 //     {"do": "measure", "for_ns"}           {"batches": [...]}, at least one
@@ -27,6 +27,9 @@ struct hp_timed_batch {
     double waits, preemptions; // the two kinds of context switch
     double spans;              // times that the timer was started
 };
+
+// The wall time without any wait for a CPU, where that can be told from the benchmark's own waits.
+double hp_timed_batch_undisturbed_ns(const struct hp_timed_batch *batch);
 
 void hp_timed_batch_add(struct hp_timed_batch *sum, const struct hp_timed_batch *batch);
 HP_NEVER_NULL cJSON *hp_timed_batch_encode(const struct hp_timed_batch *batch);

@@ -9,12 +9,14 @@
 // A turn has several, since the first finds the caches as the other build left them.
 static const double BATCH_NS = 1e6, PAIRED_BATCH_NS = 4e5, PAIRED_TURN_NS = 1e6;
 static const double MEASURE_NS = 2e7, PAIRED_MEASURE_NS = 2.4e7;
+static const double LEAD_IN_STEP_NS = 3e6, LONGEST_LEAD_IN_NS = 6e6;
 
 struct runner {
     struct hp_series *series;
     struct hp_worker_process process;
     struct hp_timed_batch total;
     hp_values wall_ns, cpu_ns; // of one iteration, in each batch
+    double alone_ns;           // of one iteration, at the end of the warm-up
 };
 
 struct repetition {
@@ -57,23 +59,21 @@ static void start(struct repetition *repetition, enum hp_side side)
     hp_json_add_number(request, "cpu", repetition->cpu);
     hp_json_add(request, "counters", hp_groups_encode(&session->counting.groups));
     hp_worker_process_start(&runner->process, &session->programs[side], failure);
-    cJSON_Delete(
-        hp_worker_process_ask(&runner->process, request,
-                              session->options->timeout_seconds + session->options->warmup_seconds,
-                              "in its set-up or first iterations", failure));
-}
-
-// Without the wait for a CPU, which falls on either build by chance.
-static double undisturbed_ns(const struct hp_timed_batch *batch)
-{
-    return batch->preemptions > 0 && batch->waits == 0 ? fmin(batch->wall_ns, batch->cpu_ns)
-                                                       : batch->wall_ns;
+    double timeout_seconds = session->options->timeout_seconds + session->options->warmup_seconds;
+    HP_AUTO(cJSON)
+    cJSON *answer = hp_worker_process_ask(&runner->process, request, timeout_seconds,
+                                          "in its set-up or first iterations", failure);
+    struct hp_timed_batch last =
+        hp_timed_batch_decode(cJSON_GetArrayItem(hp_json_get(answer, "batches"), 0));
+    runner->alone_ns = hp_timed_batch_undisturbed_ns(&last) / last.iterations;
 }
 
 // Returns the turn's typical time of an iteration, or NaN if the benchmark has failed.
 static double take_turn(struct repetition *repetition, enum hp_side side, double for_ns)
 {
     struct runner *runner = &repetition->runners[side];
+    double lead_in_ns = repetition->paired ? repetition->trial->lead_in_ns : 0;
+    for_ns += lead_in_ns;
     HP_AUTO(cJSON) cJSON *request = new_request("measure");
     hp_json_add_number(request, "for_ns", for_ns);
     HP_AUTO(cJSON)
@@ -81,13 +81,16 @@ static double take_turn(struct repetition *repetition, enum hp_side side, double
         &runner->process, request, repetition->session->options->timeout_seconds + for_ns / 1e9,
         "in its timed loop", &runner->series->failure);
     HP_AUTO_VEC hp_values times = {0};
-    const cJSON *encoded;
-    cJSON_ArrayForEach (encoded, hp_json_get(answer, "batches")) {
+    const cJSON *batches = hp_json_get(answer, "batches"), *encoded;
+    int to_skip = cJSON_GetArraySize(batches) * lead_in_ns / for_ns;
+    cJSON_ArrayForEach (encoded, batches) {
+        if (to_skip-- > 0)
+            continue;
         struct hp_timed_batch batch = hp_timed_batch_decode(encoded);
         hp_timed_batch_add(&runner->total, &batch);
         HP_PUSH(runner->wall_ns, batch.wall_ns / batch.iterations);
         HP_PUSH(runner->cpu_ns, batch.cpu_ns / batch.iterations);
-        HP_PUSH(times, undisturbed_ns(&batch) / batch.iterations);
+        HP_PUSH(times, hp_timed_batch_undisturbed_ns(&batch) / batch.iterations);
     }
     return hp_estimate_median(&times).median;
 }
@@ -108,6 +111,23 @@ static double alternate(struct repetition *repetition, enum hp_side first, doubl
         HP_PUSH(log_ratios, log_ratio);
     } while (hp_now_ns() - began_ns < for_ns);
     return hp_estimate_median(&log_ratios).median;
+}
+
+// A working set that lives in the core's own caches is evicted by every turn of the other build,
+// and would be timed cold. One repetition is evidence enough only if the effect is gross.
+static void adapt_lead_in(const struct repetition *repetition)
+{
+    struct hp_trial *trial = repetition->trial;
+    double product = 1;
+    for (int side = 0; side < HP_SIDES; side++) {
+        const struct runner *runner = &repetition->runners[side];
+        product *= hp_estimate_median(&runner->wall_ns).median / runner->alone_ns;
+    }
+    HP_PUSH(trial->crowding, sqrt(product));
+    if (hp_estimate_median(&trial->crowding).median > 1.2 + 0.8 / trial->crowding.count) {
+        trial->lead_in_ns = fmin(trial->lead_in_ns + LEAD_IN_STEP_NS, LONGEST_LEAD_IN_NS);
+        trial->crowding.count = 0;
+    }
 }
 
 static void finish(struct repetition *repetition, enum hp_side side)
@@ -169,7 +189,9 @@ void hp_repetition_run(const struct hp_session *session, struct hp_trial *trial)
             take_turn(&repetition, side, fmax(MEASURE_NS, earned_ns));
     finish(&repetition, first);
     finish(&repetition, !first);
-    if (isfinite(log_ratio) && !ours->failure.status && !other->failure.status)
+    if (isfinite(log_ratio) && !ours->failure.status && !other->failure.status) {
         HP_PUSH(trial->log_ratios, log_ratio);
+        adapt_lead_in(&repetition);
+    }
     trial->spent_seconds += (hp_now_ns() - began_ns) / 1e9;
 }

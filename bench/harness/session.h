@@ -34,6 +34,11 @@ struct hp_trial {
     struct hp_series series[HP_SIDES];
     hp_values log_ratios; // ours over the other's, one for each repetition
     double spent_seconds;
+
+    // How much of each turn goes to refilling the caches after the other build's, and by what
+    // factor each repetition since that was set has still been slower than alone.
+    double lead_in_ns;
+    hp_values crowding;
 };
 
 struct hp_session {

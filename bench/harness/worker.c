@@ -1,13 +1,11 @@
 #include "bench/harness/worker.h"
 
-#include <errno.h>
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include "base/clock.h"
 #include "base/json_lines.h"
 #include "base/text.h"
 #include "bench/harness/stopwatch.h"
@@ -33,7 +31,7 @@ struct hp_bench {
 
     int cpu; // to wait on, so that each turn starts where the last one ended; or -1
     double batch_ns, iterations;
-    int64_t batch_began_ns;
+    struct hp_stopwatch pace; // runs through pauses too
     double turn_left_ns;
     HP_VEC(struct hp_timed_batch) batches; // of this turn
 
@@ -145,10 +143,11 @@ static void end_turn(struct hp_bench *bench)
 // Calibration never ends: a body whose first iterations were slow gets longer batches later.
 static void end_batch(struct hp_bench *bench)
 {
-    double elapsed_ns = hp_now_ns() - bench->batch_began_ns;
+    hp_stopwatch_stop(&bench->pace);
+    double elapsed_ns = hp_timed_batch_undisturbed_ns(&bench->pace.total);
     struct hp_timed_batch batch = bench->watch.total;
     batch.iterations = bench->iterations;
-    bench->watch.total = (struct hp_timed_batch){0};
+    bench->watch.total = bench->pace.total = (struct hp_timed_batch){0};
     bench->loop_cpu_ns += fmin(batch.cpu_ns, batch.wall_ns);
     bool too_short = elapsed_ns < bench->batch_ns / 2 && bench->iterations < MOST_ITERATIONS;
     if (too_short)
@@ -156,10 +155,11 @@ static void end_batch(struct hp_bench *bench)
             fmin(ceil(bench->iterations * fmin(10, bench->batch_ns / elapsed_ns)), MOST_ITERATIONS);
 
     // A batch that is merely quick still counts, or a body of uneven cost would seem slower.
-    if (bench->phase == MEASURING) {
-        HP_PUSH(bench->batches, batch);
+    if (bench->phase == MEASURING)
         bench->counted_iterations += batch.iterations;
-    }
+    else
+        bench->batches.count = 0;
+    HP_PUSH(bench->batches, batch);
     if (!too_short)
         bench->turn_left_ns -= fmax(elapsed_ns, bench->batch_ns / 2);
     if (!too_short && !(bench->turn_left_ns > 0))
@@ -181,7 +181,7 @@ uint64_t hp_bench_next(struct hp_bench *bench)
         return 0;
 
     uint64_t iterations = bench->iterations;
-    bench->batch_began_ns = hp_now_ns();
+    hp_stopwatch_start(&bench->pace);
     if (!bench->paused)
         hp_stopwatch_start(&bench->watch);
     return iterations;

@@ -66,6 +66,13 @@ Test(command, vs_gives_each_ratio_and_stores_both_builds)
     cr_assert(cJSON_Compare(named_in(again, "changes", "plain"), plain, true));
 }
 
+Test(command, vs_does_not_time_the_refilling_of_caches)
+{
+    const cJSON *results = shell_json("hotprof bench --vs $BUILD/bench_known $BUILD/bench_known "
+                                      "--filter evicted --json --repetitions 12");
+    cr_assert_lt(median_us(results, "evicted"), 60);
+}
+
 Test(command, vs_notes_what_only_one_build_has)
 {
     const cJSON *results = shell_json("hotprof bench --vs $BUILD/bench_faulty $BUILD/bench_known "

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #ifndef SPIN_US
@@ -77,6 +78,19 @@ HP_BENCH(lazy, bench)
     HP_BENCH_LOOP (bench) {
         work(first_us + 5);
         first_us = 0;
+    }
+}
+
+// Behaves as if its data left the cache whenever it waited.
+HP_BENCH(evicted, bench)
+{
+    struct rusage usage;
+    long waits = 0, cold = 0;
+    HP_BENCH_LOOP (bench) {
+        getrusage(RUSAGE_SELF, &usage);
+        cold = usage.ru_nvcsw != waits ? 10 : cold - 1;
+        waits = usage.ru_nvcsw;
+        work(cold > 0 ? 200 : 40);
     }
 }
 
