@@ -40,8 +40,8 @@ static void deliver_switches(struct hp_batch *batch, uint64_t until_ns, struct h
 {
     hp_merge *merge = &batch->switches_by_cpu;
     while (merge->count && (uint64_t)merge->items->time_ns <= until_ns) {
-        struct hp_merge_head *head = merge->items;
-        const struct hp_switch *change = &batch->switches.items[head->position++];
+        const struct hp_merge_head *head = merge->items;
+        const struct hp_switch *change = &batch->switches.items[head->position];
         event->pid = change->pid;
         event->tid = change->tid;
         event->cpu = head->source;
@@ -49,9 +49,8 @@ static void deliver_switches(struct hp_batch *batch, uint64_t until_ns, struct h
         event->context_switch.out = change->out;
         event->context_switch.preempted = change->preempted;
         sink->consume(sink->context, event);
-        if (head->position < head->end)
-            head->time_ns = change[1].time_ns;
-        hp_merge_settle(merge);
+        size_t next = head->position + 1;
+        hp_merge_advance(merge, next, next < head->end ? change[1].time_ns : 0);
     }
 }
 

@@ -23,9 +23,9 @@ static inline bool hp_merge_precedes(const struct hp_merge_head *a, const struct
     return a->source != b->source ? a->source < b->source : a->position < b->position;
 }
 
-static inline void hp_merge_sink(hp_merge *merge, size_t at)
+static inline void hp_merge_sink(hp_merge *merge, size_t at, struct hp_merge_head sinking)
 {
-    struct hp_merge_head *heads = merge->items, sinking = heads[at];
+    struct hp_merge_head *heads = merge->items;
     for (size_t child; (child = 2 * at + 1) < merge->count; at = child) {
         child += child + 1 < merge->count && hp_merge_precedes(&heads[child + 1], &heads[child]);
         if (!hp_merge_precedes(&heads[child], &sinking))
@@ -39,15 +39,14 @@ static inline void hp_merge_sink(hp_merge *merge, size_t at)
 static inline void hp_merge_begin(hp_merge *merge)
 {
     for (size_t i = merge->count / 2; i-- > 0;)
-        hp_merge_sink(merge, i);
+        hp_merge_sink(merge, i, merge->items[i]);
 }
 
-// Call it after moving the first head on; one that has reached its end is removed.
-static inline void hp_merge_settle(hp_merge *merge)
+// Moves the first head on to an item of this time, or removes it if that is its end.
+static inline void hp_merge_advance(hp_merge *merge, size_t position, int64_t time_ns)
 {
-    if (merge->items[0].position >= merge->items[0].end)
-        merge->items[0] = merge->items[--merge->count];
-    hp_merge_sink(merge, 0);
+    struct hp_merge_head head = {time_ns, merge->items->source, position, merge->items->end};
+    hp_merge_sink(merge, 0, position < head.end ? head : merge->items[--merge->count]);
 }
 
 #endif

@@ -22,10 +22,12 @@ def reading(mix: str) -> Iterator[Result]:
     if result["warnings"] or not result["threads"]:
         raise RuntimeError(f"the generated trace is not sound: {result['warnings']}")
     seconds(["cat", whole])
-    yield paired(f"reading 500 MB, {mix} / cat", lambda: seconds(read_command(whole)),
-                 lambda: seconds(["cat", whole]), 3, 50)
-    yield paired(f"reading 500 MB, {mix} / a tenth of it", lambda: seconds(read_command(whole)),
-                 lambda: seconds(read_command(tenth)), 3, 12)
+    rounds = [(seconds(read_command(whole)), seconds(["cat", whole]), seconds(read_command(tenth)))
+              for _ in range(3)]
+    ours, cat, small = (statistics.median(column) for column in zip(*rounds))
+    for peer_name, peer, limit in ("cat", cat, 50), ("a tenth of it", small, 12):
+        yield Result(f"reading 500 MB, {mix} / {peer_name}", ours / peer, limit,
+                     f"{ours:.4g} against {peer:.4g}, medians of 3")
     yield Result(f"peak memory / size of the file, {mix}",
                  peak_kb(read_command(whole)) * 1024 / whole.stat().st_size, 1)
 

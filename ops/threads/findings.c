@@ -1,5 +1,7 @@
 #include "ops/threads/findings.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "ops/text/style.h"
 
@@ -84,4 +86,14 @@ void hp_threads_add_findings(const struct hp_utilisation *utilisation, cJSON *fi
                            "Short of CPUs: threads were preempted for %s in all, and ran for %s.",
                            hp_seconds(totals.preempted_seconds).text,
                            hp_seconds(totals.run_seconds).text);
+}
+
+void hp_threads_warn_of_loss(const struct hp_utilisation *utilisation, cJSON *warnings)
+{
+    if (utilisation->lost_events)
+        hp_json_add_format(warnings, NULL,
+                           "%" PRId64 " context-switch records were lost, so the times of threads "
+                           "are too low; samples are not affected. Fix: raise `ulimit -l`, use a "
+                           "less busy machine, or do without them (--no-switches).",
+                           utilisation->lost_events);
 }

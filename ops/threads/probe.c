@@ -1,8 +1,7 @@
 // Takes context-switch records and CPU frequencies during a recording.
 #include "ops/record/probe.h"
 
-#include <inttypes.h>
-
+#include "ops/threads/findings.h"
 #include "profile/schedule.h"
 #include "sampler/cpufreq.h"
 #include "sampler/machine.h"
@@ -70,12 +69,7 @@ static void finish(void *context, const struct hp_sampler *sampler, struct hp_ru
     utilisation->cpu_count = state->cpufreq.cpus.count;
     hp_utilisation_finish(utilisation, end_ns);
     hp_utilisation_save(utilisation, run);
-    if (utilisation->lost_events)
-        hp_json_add_format(run->warnings, NULL,
-                           "%" PRId64 " context-switch records were lost, so the times of threads "
-                           "are too low; samples are not affected. Fix: raise `ulimit -l`, use a "
-                           "less busy machine, or do without them (--no-switches).",
-                           utilisation->lost_events);
+    hp_threads_warn_of_loss(utilisation, run->warnings);
 }
 
 static void destroy(void *context)

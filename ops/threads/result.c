@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "ops/threads/closest.h"
+#include "ops/threads/findings.h"
 
 // The sum of a process's threads.
 struct row {
@@ -163,13 +164,12 @@ static void add_recording(const struct hp_threads_source *source, cJSON *recordi
 }
 
 // A recording's other warnings are about its samples.
-static cJSON *add_warnings(const struct hp_run *run, cJSON *result)
+static cJSON *add_warnings(const struct hp_threads_source *source, cJSON *result)
 {
+    if (!source->run->profile)
+        return hp_json_add(result, "warnings", cJSON_Duplicate(source->run->warnings, true));
     cJSON *warnings = hp_json_add_array(result, "warnings");
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, run->warnings)
-        if (!run->profile || strstr(warning->valuestring, "thread"))
-            hp_json_add_string(warnings, NULL, warning->valuestring);
+    hp_threads_warn_of_loss(source->utilisation, warnings);
     return warnings;
 }
 
@@ -186,7 +186,7 @@ void hp_threads_result_fill(const struct hp_threads_source *source,
     if (hp_equal(group_by, "process"))
         add_processes(utilisation, query, result);
     add_recording(source, hp_json_add_object(result, "recording"));
-    cJSON *warnings = add_warnings(source->run, result);
+    cJSON *warnings = add_warnings(source, result);
     if (!count && query->process && utilisation->threads.count)
         hp_threads_explain_no_match(utilisation, query->process,
                                     hp_json_add_array(result, "closestProcesses"), warnings);

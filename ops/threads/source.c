@@ -2,9 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <sys/stat.h>
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "ops/import/importer.h"
@@ -22,10 +20,9 @@ bool hp_threads_source_is_run(const char *source)
     return has_form && access(source, F_OK) != 0;
 }
 
-static struct hp_run *create_trace_run(const char *path, int64_t written_ns)
+static struct hp_run *create_trace_run(const char *path)
 {
     struct hp_run *run = hp_run_create("import", path, hp_basename(path));
-    run->started_ns = written_ns;
     run->system_wide = true;
     return run;
 }
@@ -39,10 +36,9 @@ static void set_totals(const struct hp_threads_source *source)
 static struct hp_error *open_trace(const char *path, struct hp_threads_source *out)
 {
     HP_SCOPED(hp_file_cleanup) FILE *file = fopen(hp_equal(path, "-") ? "/dev/stdin" : path, "re");
-    struct stat status;
-    if (!file || fstat(fileno(file), &status) < 0)
+    if (!file)
         return hp_error_from_errno(errno, "cannot open '%s'", path);
-    out->run = create_trace_run(path, hp_timespec_ns(status.st_mtim));
+    out->run = create_trace_run(path);
     HP_TRY(hp_error_context(hp_perfetto_read_file(file, out->run->warnings, &out->utilisation),
                             "%s", path));
     set_totals(out);
@@ -98,7 +94,7 @@ static struct hp_error *import_trace(const struct hp_call *call,
 {
     (void)call;
     HP_SCOPED(hp_threads_source_deinit)
-    struct hp_threads_source source = {.run = create_trace_run(file->name, file->mtime_ns)};
+    struct hp_threads_source source = {.run = create_trace_run(file->name)};
     HP_TRY(hp_perfetto_read(file->bytes, file->size, source.run->warnings, &source.utilisation));
     HP_TRY(hp_threads_source_require_rows(&source));
     set_totals(&source);

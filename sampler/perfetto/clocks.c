@@ -71,7 +71,7 @@ static uint64_t follow(const hp_ranges *link, uint64_t time_ns)
 // Directly, or by way of one built-in clock.
 static uint64_t to_primary(const struct hp_clocks *clocks, uint64_t clock, uint64_t time_ns)
 {
-    uint64_t primary = clocks->primary ? clocks->primary : HP_CLOCK_BOOTTIME;
+    uint64_t primary = hp_clocks_primary(clocks);
     if (clock == primary)
         return time_ns;
     const hp_ranges *first = find_link(clocks, clock, primary), *second;

@@ -46,6 +46,11 @@ void hp_clocks_link(struct hp_clocks *clocks, uint64_t from, uint64_t from_ns, u
 // of an incremental clock must be converted once, in order.
 int64_t hp_clocks_convert(struct hp_clocks *clocks, uint64_t clock, uint64_t timestamp);
 
+static inline uint64_t hp_clocks_primary(const struct hp_clocks *clocks)
+{
+    return clocks->primary ? clocks->primary : HP_CLOCK_BOOTTIME;
+}
+
 void hp_clocks_deinit(struct hp_clocks *clocks);
 
 #endif

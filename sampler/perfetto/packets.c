@@ -19,7 +19,7 @@ struct hp_packet_stream {
     struct hp_packet_sink sink;
     z_stream inflater;
     ZSTD_DCtx *zstd;
-    bool in_frame;
+    bool in_frame, has_packets;
     HP_VEC(uint8_t) pending; // starts with a packet's header
 };
 
@@ -58,14 +58,19 @@ void hp_packet_stream_destroy(struct hp_packet_stream *stream)
     free(stream);
 }
 
+// A trace starts with a packet; after that, fields of a later format may lie between them.
+static bool is_welcome(const struct hp_packet_stream *stream, uint64_t number)
+{
+    return number == PACKET_FIELD || (number && stream->has_packets);
+}
+
 // Bytes that are not a whole field must be able to become one.
-static struct hp_error *check_partial_field(struct hp_cursor rest)
+static struct hp_error *check_partial_field(const struct hp_packet_stream *stream,
+                                            struct hp_cursor rest)
 {
     bool header_may_be_cut = rest.left < LONGEST_HEADER_BYTES;
     uint64_t tag = hp_take_varint(&rest), size = hp_take_varint(&rest);
-    if (header_may_be_cut && rest.overrun)
-        return NULL;
-    if (rest.overrun || tag != (PACKET_FIELD << 3 | HP_WIRE_BYTES))
+    if (rest.overrun || (tag & 7) != HP_WIRE_BYTES || !is_welcome(stream, tag >> 3))
         return header_may_be_cut ? NULL
                                  : hp_error_create(HP_ERROR_CORRUPT, "no packet starts here");
     if (size > (uint64_t)HP_LARGEST_PACKET_MIB << 20)
@@ -79,11 +84,14 @@ static struct hp_error *deliver_whole_packets(struct hp_packet_stream *stream)
     struct hp_cursor rest = hp_cursor_over(stream->pending.items, stream->pending.count);
     struct hp_field field;
     for (struct hp_cursor next = rest; hp_take_field(&next, &field); rest = next) {
-        if (field.number != PACKET_FIELD || !field.bytes.next)
+        if (!is_welcome(stream, field.number))
             return hp_error_create(HP_ERROR_CORRUPT, "no packet starts here");
+        if (field.number != PACKET_FIELD || !field.bytes.next)
+            continue;
+        stream->has_packets = true;
         HP_TRY(stream->sink.receive(stream->sink.context, field.bytes));
     }
-    HP_TRY(check_partial_field(rest));
+    HP_TRY(check_partial_field(stream, rest));
     if (rest.left < stream->pending.count)
         memmove(stream->pending.items, rest.next, rest.left);
     stream->pending.count = rest.left;

@@ -14,7 +14,7 @@ enum {
 struct cpu {
     int running; // NOBODY before the first switch
     bool slice_is_open;
-    int64_t since_ns;
+    int64_t since_ns, first_switch_ns;
 };
 
 struct wait {
@@ -85,7 +85,8 @@ static void switch_threads(struct replay *replay, const struct hp_trace_event *e
         named_thread(replay, event->other, event->other_name);
     if (cpu->slice_is_open)
         close_slice(replay, cpu, event);
-    *cpu = (struct cpu){next, is_complete && !is_early, event->time_ns};
+    *cpu = (struct cpu){next, is_complete && !is_early, event->time_ns,
+                        HP_MIN(cpu->first_switch_ns, event->time_ns)};
     if (is_complete)
         hp_bounds_include(&replay->bounds, event->time_ns);
     if (!cpu->slice_is_open)
@@ -145,22 +146,32 @@ static void apply(struct replay *replay, const struct hp_trace_event *event)
     }
 }
 
+static bool is_left_over(const struct hp_scan *scan, const struct hp_trace_event *event)
+{
+    return event->time_ns < scan->tracing_started_ns && !scan->keeps_earlier_events;
+}
+
 // Events from before all CPUs were recorded make no slices, though most count for the length.
 static void apply_ftrace(struct replay *replay, const struct hp_trace_event *event)
 {
-    const struct hp_scan *scan = replay->scan;
-    if (event->time_ns < scan->tracing_started_ns && !scan->keeps_earlier_events)
-        return;
-    bool is_early = event->time_ns < scan->all_cpus_recorded_ns;
+    bool is_early = event->time_ns < replay->scan->all_cpus_recorded_ns;
     if (event->kind == HP_TRACE_SWITCH || event->kind == HP_TRACE_COMPACT_SWITCH) {
         if (!is_early || event->kind == HP_TRACE_COMPACT_SWITCH)
             switch_threads(replay, event, is_early);
         return;
     }
-    if (event->kind != HP_TRACE_COMPACT_WAKING || replay->cpus[event->source - 1].running != NOBODY)
-        hp_bounds_include(&replay->bounds, event->time_ns);
-    if (!is_early && event->kind > HP_TRACE_COMPACT_WAKING)
+    hp_bounds_include(&replay->bounds, event->time_ns);
+    if (!is_early)
         apply(replay, event);
+}
+
+static void apply_marks(struct replay *replay, struct hp_timeline *marks)
+{
+    for (struct hp_trace_event mark; hp_timeline_take(marks, &mark);)
+        if (!is_left_over(replay->scan, &mark) &&
+            (mark.kind == HP_TRACE_OTHER ||
+             mark.time_ns >= replay->cpus[mark.source - 1].first_switch_ns))
+            hp_bounds_include(&replay->bounds, mark.time_ns);
 }
 
 static void keep_scheduled_threads(struct replay *replay)
@@ -208,7 +219,7 @@ struct hp_error *hp_replay(struct hp_scan *scan, struct hp_utilisation *utilisat
                             .scheduling = HP_NO_BOUNDS};
     hp_trace_tasks_init(&replay.tasks, utilisation);
     for (size_t cpu = 0; cpu < HP_MOST_TRACE_CPUS; cpu++)
-        replay.cpus[cpu].running = NOBODY;
+        replay.cpus[cpu] = (struct cpu){NOBODY, .first_switch_ns = HP_LATEST_TIME_NS};
     if (scan->log_bounds.first_ns <= scan->log_bounds.last_ns) {
         hp_bounds_include(&replay.bounds, hp_clocks_convert(&scan->clocks, HP_CLOCK_REALTIME,
                                                             scan->log_bounds.first_ns));
@@ -220,12 +231,16 @@ struct hp_error *hp_replay(struct hp_scan *scan, struct hp_utilisation *utilisat
     for (struct hp_trace_event event; hp_timeline_take(&scan->timeline, &event);) {
         if (event.source == HP_NOT_FTRACE)
             apply(&replay, &event);
-        else
+        else if (!is_left_over(scan, &event))
             apply_ftrace(&replay, &event);
         if (utilisation->threads.count > MOST_THREADS)
             return hp_error_create(HP_ERROR_UNSUPPORTED,
                                    "the trace has more threads than the limit of %d", MOST_THREADS);
     }
+    if (scan->last_mark_ns)
+        hp_timeline_add(&scan->marks,
+                        &(struct hp_trace_event){scan->last_mark_ns, .kind = HP_TRACE_OTHER});
+    apply_marks(&replay, &scan->marks);
     finish(&replay);
     return NULL;
 }

@@ -8,7 +8,8 @@
 #include "sampler/perfetto/wire.h"
 
 enum {
-    HP_MOST_TRACE_CPUS = 1024
+    HP_MOST_TRACE_CPUS = 1024,
+    HP_EARLY_MARKS = 200000
 };
 
 // Empty while `first_ns` is greater than `last_ns`.
@@ -28,7 +29,13 @@ static inline void hp_bounds_include(struct hp_bounds *bounds, int64_t time_ns)
 
 struct hp_scan {
     struct hp_string_table *names;
+    struct hp_map short_names; // size and name by first and last eight bytes: a quick way to most
     struct hp_timeline timeline;
+    // Ftrace events that only count towards the length. Which is the first depends on when tracing
+    // started, which may be told later; so the early ones are all kept, and of the rest the last.
+    struct hp_timeline marks;
+    size_t mark_count;
+    int64_t last_kept_mark_ns, last_mark_ns;
     struct hp_clocks clocks;
     struct hp_arena unpacked;     // lasts for one packet
     struct hp_map track_by_uuid;  // those that have been described
@@ -56,16 +63,26 @@ void *hp_scan_unpack(struct hp_scan *scan, const ProtobufCMessageDescriptor *typ
                      struct hp_cursor bytes);
 
 // A name for an event; 0 if `text` is NULL.
-static inline uint32_t hp_scan_name(struct hp_scan *scan, const uint8_t *text, size_t size)
-{
-    return text ? hp_string_id(hp_intern_bytes(scan->names, (const char *)text, size)) + 1 : 0;
-}
+uint32_t hp_scan_name(struct hp_scan *scan, const uint8_t *text, size_t size);
 
 // For an optional field that protobuf-c unpacked.
 uint32_t hp_scan_name_field(struct hp_scan *scan, bool present, ProtobufCBinaryData text);
 
 // An event with a negative time is only counted.
-void hp_scan_add(struct hp_scan *scan, const struct hp_trace_event *event);
+static inline void hp_scan_add(struct hp_scan *scan, const struct hp_trace_event *event)
+{
+    scan->latest_ns = HP_MAX(scan->latest_ns, event->time_ns);
+    if (event->time_ns < 0) {
+        scan->untimed++;
+    } else if (event->kind != HP_TRACE_OTHER && event->kind != HP_TRACE_COMPACT_WAKING) {
+        hp_timeline_add(&scan->timeline, event);
+    } else if (scan->mark_count++ < HP_EARLY_MARKS || event->time_ns < scan->last_kept_mark_ns) {
+        hp_timeline_add(&scan->marks, event);
+        scan->last_kept_mark_ns = HP_MAX(scan->last_kept_mark_ns, event->time_ns);
+    } else {
+        scan->last_mark_ns = HP_MAX(scan->last_mark_ns, event->time_ns);
+    }
+}
 
 HP_MUST_USE struct hp_error *hp_scan_ftrace_bundle(struct hp_scan *scan, uint32_t sequence,
                                                    struct hp_cursor bytes);

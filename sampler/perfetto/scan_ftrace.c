@@ -1,5 +1,4 @@
 // Bundles of ftrace events, each from one CPU.
-#include <ctype.h>
 #include <sched.h>
 
 #include "sampler/perfetto/scan.h"
@@ -58,11 +57,17 @@ struct bundle {
     uint64_t clock;
 };
 
-static struct hp_trace_event event_at(const struct bundle *bundle, uint64_t timestamp)
+static int64_t time_of(const struct bundle *bundle, uint64_t timestamp)
 {
-    return (struct hp_trace_event){
-        .time_ns = hp_clocks_convert(&bundle->scan->clocks, bundle->clock, timestamp),
-        .source = bundle->source};
+    struct hp_clocks *clocks = &bundle->scan->clocks;
+    return bundle->clock == hp_clocks_primary(clocks) && timestamp < HP_LATEST_TIME_NS
+               ? (int64_t)timestamp
+               : hp_clocks_convert(clocks, bundle->clock, timestamp);
+}
+
+static inline struct hp_trace_event event_at(const struct bundle *bundle, uint64_t timestamp)
+{
+    return (struct hp_trace_event){.time_ns = time_of(bundle, timestamp), .source = bundle->source};
 }
 
 static void read_switch(struct hp_scan *scan, struct hp_cursor body, struct hp_trace_event *event)
@@ -106,28 +111,33 @@ static void read_marker(int phase, uint32_t tid, uint32_t pid, struct hp_trace_e
 }
 
 // atrace writes a letter, `|` and its pid; then `|` and more, or nothing.
-static void read_print(struct hp_cursor text, uint32_t tid, struct hp_trace_event *event)
+static void read_print(struct hp_cursor body, uint32_t tid, struct hp_trace_event *event)
 {
+    struct hp_field field = {0};
+    while (field.number != PRINT_TEXT)
+        if (!hp_take_field(&body, &field))
+            return;
+    struct hp_cursor text = hp_cursor_over(field.bytes.next, field.bytes.left);
     uint8_t phase = hp_take_u8(&text), next;
     if (hp_take_u8(&text) != '|')
         return;
     uint32_t pid = 0;
-    while (isdigit(next = hp_take_u8(&text)))
+    while ((next = hp_take_u8(&text)) >= '0' && next <= '9')
         pid = pid * 10 + (next - '0');
     if (next == '|' || next == '\n' || !next)
         read_marker(phase, tid, pid, event);
 }
 
-static void read_driver_marker(const struct hp_field *content, uint32_t tid,
+static void read_driver_marker(uint32_t number, struct hp_cursor body, uint32_t tid,
                                struct hp_trace_event *event)
 {
     for (size_t i = 0; i < HP_COUNT(driver_markers); i++) {
-        if (driver_markers[i].event != content->number)
+        if (driver_markers[i].event != number)
             continue;
-        uint8_t phase = hp_find_field(content->bytes, driver_markers[i].phase).value;
+        uint8_t phase = hp_find_field(body, driver_markers[i].phase).value;
         if (!phase || strchr("BEC", phase))
-            read_marker(phase ? phase : 'B', tid,
-                        hp_find_field(content->bytes, driver_markers[i].pid).value, event);
+            read_marker(phase ? phase : 'B', tid, hp_find_field(body, driver_markers[i].pid).value,
+                        event);
     }
 }
 
@@ -175,35 +185,35 @@ static void read_rename(struct hp_scan *scan, struct hp_cursor body, uint32_t ti
     event->name = hp_scan_name_field(scan, task->has_newcomm, task->newcomm);
 }
 
-static void read_content(struct hp_scan *scan, const struct hp_field *content, uint32_t tid,
+static void read_content(struct hp_scan *scan, uint32_t number, struct hp_cursor body, uint32_t tid,
                          struct hp_trace_event *event)
 {
-    switch (content->number) {
+    switch (number) {
     case EVENT_SCHED_SWITCH:
-        read_switch(scan, content->bytes, event);
+        read_switch(scan, body, event);
         break;
     case EVENT_SCHED_WAKING:
     case EVENT_SCHED_PROCESS_FREE:
-        event->kind = content->number == EVENT_SCHED_WAKING ? HP_TRACE_WAKING : HP_TRACE_END;
-        read_task(scan, content->bytes, event);
+        event->kind = number == EVENT_SCHED_WAKING ? HP_TRACE_WAKING : HP_TRACE_END;
+        read_task(scan, body, event);
         break;
     case EVENT_PRINT:
-        read_print(hp_find_field(content->bytes, PRINT_TEXT).bytes, tid, event);
+        read_print(body, tid, event);
         break;
     case EVENT_CPU_FREQUENCY:
-        read_frequency(scan, content->bytes, event);
+        read_frequency(scan, body, event);
         break;
     case EVENT_TASK_NEWTASK:
-        read_new_task(scan, content->bytes, tid, event);
+        read_new_task(scan, body, tid, event);
         break;
     case EVENT_TASK_RENAME:
-        read_rename(scan, content->bytes, tid, event);
+        read_rename(scan, body, tid, event);
         break;
     case EVENT_ZERO:
-        read_zero(content->bytes, tid, event);
+        read_zero(body, tid, event);
         break;
     default:
-        read_driver_marker(content, tid, event);
+        read_driver_marker(number, body, tid, event);
     }
 }
 
@@ -211,7 +221,9 @@ static void scan_event(const struct bundle *bundle, struct hp_cursor bytes)
 {
     uint64_t timestamp = 0, tid = 0;
     bool has_timestamp = false, has_tid = false;
-    struct hp_field content = {0};
+    uint32_t content_number = 0;
+    const uint8_t *content = NULL;
+    size_t content_size = 0;
     for (struct hp_field field; hp_take_field(&bytes, &field);) {
         if (field.number == EVENT_TIMESTAMP) {
             timestamp = field.value;
@@ -220,15 +232,26 @@ static void scan_event(const struct bundle *bundle, struct hp_cursor bytes)
             tid = field.value;
             has_tid = true;
         } else if (field.bytes.next) {
-            content = field;
+            content_number = field.number;
+            content = field.bytes.next;
+            content_size = field.bytes.left;
         }
     }
     bundle->scan->malformed += bytes.overrun;
-    if (!has_timestamp || !has_tid || !content.number)
+    if (!has_timestamp || !has_tid || !content)
         return;
     struct hp_trace_event event = event_at(bundle, timestamp);
-    read_content(bundle->scan, &content, tid, &event);
+    read_content(bundle->scan, content_number, hp_cursor_over(content, content_size), tid, &event);
     hp_scan_add(bundle->scan, &event);
+}
+
+// Flattened, because copying cursors from call to call would take a third of the time.
+static __attribute__((flatten)) void scan_events(const struct bundle *bundle,
+                                                 struct hp_cursor bytes)
+{
+    for (struct hp_field field; hp_take_field(&bytes, &field);)
+        if (field.number == BUNDLE_EVENT)
+            scan_event(bundle, field.bytes);
 }
 
 static void scan_compact(const struct bundle *bundle, struct hp_cursor bytes)
@@ -295,18 +318,19 @@ static void note_first_bundle(const struct bundle *bundle, const struct hp_field
     const struct hp_field *previous = fields[BUNDLE_PREVIOUS_END_TIMESTAMP].number
                                           ? &fields[BUNDLE_PREVIOUS_END_TIMESTAMP]
                                           : &fields[BUNDLE_LAST_READ_TIMESTAMP];
-    int64_t since_ns = previous->number ? event_at(bundle, previous->value).time_ns : 0;
+    int64_t since_ns = previous->number ? time_of(bundle, previous->value) : 0;
     bundle->scan->all_cpus_recorded_ns = HP_MAX(bundle->scan->all_cpus_recorded_ns, since_ns);
 }
 
 struct hp_error *hp_scan_ftrace_bundle(struct hp_scan *scan, uint32_t sequence,
                                        struct hp_cursor bytes)
 {
-    struct hp_field fields[BUNDLE_FIELD_COUNT] = {0}, field;
+    struct hp_field fields[BUNDLE_FIELD_COUNT] = {0};
     struct hp_cursor rest = bytes;
-    while (hp_take_field(&rest, &field))
+    for (struct hp_field field; hp_take_field(&rest, &field);)
         if (field.number < BUNDLE_FIELD_COUNT && field.number != BUNDLE_EVENT)
-            fields[field.number] = field;
+            fields[field.number] = (struct hp_field){
+                field.number, field.value, {field.bytes.next, field.bytes.left, false}};
     scan->malformed += rest.overrun || !fields[BUNDLE_CPU].number;
     if (!fields[BUNDLE_CPU].number)
         return NULL;
@@ -326,8 +350,6 @@ struct hp_error *hp_scan_ftrace_bundle(struct hp_scan *scan, uint32_t sequence,
 
     if (fields[BUNDLE_COMPACT_SCHED].number)
         scan_compact(&bundle, fields[BUNDLE_COMPACT_SCHED].bytes);
-    while (hp_take_field(&bytes, &field))
-        if (field.number == BUNDLE_EVENT)
-            scan_event(&bundle, field.bytes);
+    scan_events(&bundle, bytes);
     return NULL;
 }

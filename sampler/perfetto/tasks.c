@@ -17,7 +17,7 @@ static struct hp_process_use *process_use_of(const struct hp_trace_tasks *tasks,
     return &tasks->utilisation->processes.items[process];
 }
 
-static int newest(const struct hp_map *map, uint32_t id)
+static inline int newest(const struct hp_map *map, uint32_t id)
 {
     return (int)hp_map_get(map, id, 0) - 1;
 }
@@ -33,7 +33,7 @@ static int add_thread(struct hp_trace_tasks *tasks, uint32_t tid)
     return thread;
 }
 
-static int find_process(const struct hp_trace_tasks *tasks, uint32_t pid)
+static inline int find_process(const struct hp_trace_tasks *tasks, uint32_t pid)
 {
     int process = newest(&tasks->process_by_pid, pid);
     return process == NONE || tasks->processes.items[process].ended ? NONE : process;
@@ -48,8 +48,8 @@ static bool could_be(const struct hp_trace_tasks *tasks, int thread, int64_t pid
     if (process == HP_NO_PROCESS)
         return true;
     uint32_t own_pid = process_use_of(tasks, process)->pid;
-    int holder = find_process(tasks, own_pid);
-    return !tasks->processes.items[process].ended && (holder == NONE || holder == process) &&
+    const struct hp_trace_process *owner = &tasks->processes.items[process];
+    return !owner->ended && (!owner->replaced || find_process(tasks, own_pid) == NONE) &&
            (pid == any_pid || pid == own_pid);
 }
 
@@ -79,6 +79,9 @@ static void join_process(struct hp_trace_tasks *tasks, int thread, int process)
 
 static int add_process(struct hp_trace_tasks *tasks, uint32_t pid)
 {
+    int holder = find_process(tasks, pid);
+    if (holder != NONE)
+        tasks->processes.items[holder].replaced = true;
     int process = HP_PUSH(tasks->utilisation->processes, {.pid = pid});
     HP_PUSH(tasks->processes, {.parent = NONE, .creator = NONE});
     hp_map_put(&tasks->process_by_pid, pid, 0, process + 1);

@@ -27,6 +27,7 @@ struct hp_trace_tasks {
         int creator; // the thread that forked it, or -1
         uint32_t track;
         bool ended;
+        bool replaced; // its pid went to another while it seemed to live
     }) processes;
     struct hp_map thread_by_tid, process_by_pid; // the newest
     struct hp_map tracks;                        // those met so far

@@ -1,4 +1,4 @@
-// A trace's events, gathered in file order and given back in time order. They are held as varints,
+// A trace's events, gathered in file order and given back in time order. They are held packed,
 // in less room than the file gave them. Zero is an empty timeline.
 #ifndef HP_SAMPLER_PERFETTO_TIMELINE_H
 #define HP_SAMPLER_PERFETTO_TIMELINE_H
@@ -22,6 +22,7 @@ enum hp_trace_event_kind {
     HP_TRACE_PROCESS_LISTED, // id, name; other is the parent
     HP_TRACE_THREAD_TRACK,   // id, name; other is the pid; state is a number for the track, or 0
     HP_TRACE_PROCESS_TRACK,  // the same without other
+    HP_TRACE_KIND_COUNT
 };
 
 enum {
@@ -45,11 +46,12 @@ struct hp_timeline {
     HP_VEC(uint8_t) bytes;
     hp_merge runs;   // stretches of `bytes` from one source and in time order
     int64_t last_ns; // of the event added last
+    bool is_sorted;
 };
 
 void hp_timeline_add(struct hp_timeline *timeline, const struct hp_trace_event *event);
 
-// After this, nothing may be added.
+// Without this, events come back in any order, and faster. After it, none may be added.
 void hp_timeline_sort(struct hp_timeline *timeline);
 
 // Returns false at the end.

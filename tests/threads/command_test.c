@@ -95,7 +95,8 @@ Test(command, each_failure_has_its_code_and_cause)
 {
     write_trace("trace", APP);
     write_trace("local", BUNDLE(0, "5:3" SWITCH(1, 0, 5)));
-    shell_ok("seq 1000 >prose; gzip -k prose; head -c 9 trace >stub; cat trace prose >mixed");
+    shell_ok("seq 1000 >prose; gzip -k prose; head -c 9 trace >stub; (cat trace; head -c 99 "
+             "/dev/zero) >mixed");
     check_failure("missing.pftrace -p ''", "FILE_NOT_FOUND", "No such file");
     check_failure("0123abcd", "FILE_NOT_FOUND", "0123abcd");
     check_failure(".", "CONNECTION_FAILED", "Is a directory");

@@ -68,6 +68,25 @@ Test(start, events_before_every_cpu_was_recorded_make_no_slices)
     }
 }
 
+Test(length, is_right_for_more_events_than_are_kept)
+{
+    HP_AUTO_FREE char *wakings = hp_alloc(300000, 2);
+    for (size_t i = 0; i < 2 * 300000 - 1; i++)
+        wakings[i] = "1 "[i % 2];
+    HP_AUTO_FREE char *trace =
+        hp_format(TWO_SLICES BUNDLE(0, "4{7[5000 %s]}")
+                      BUNDLE(1, EVENT(400, 5, "17{}") EVENT(600, 5, "17{}")) AT(500, "69{2:1}"),
+                  wakings);
+    cr_assert_eq(window_of(trace), 305000 - 600);
+}
+
+Test(length, unknown_fields_are_skipped_at_every_level)
+{
+    cr_assert_eq(window_of(TWO_SLICES "7'new' 8:1 " PACKET("999{1:1} 998:2")
+                               BUNDLE(0, "99'new' " SWITCH(4000, 0, 5))),
+                 3000);
+}
+
 Test(clocks, a_packet_is_converted_by_the_latest_snapshot_before_it)
 {
 #define TWO_SNAPSHOTS SNAPSHOT(CLOCK(3, 100) CLOCK(6, 5100)) SNAPSHOT(CLOCK(3, 200) CLOCK(6, 7200))
