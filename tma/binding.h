@@ -43,7 +43,7 @@ void hp_tma_binding_destroy(struct hp_tma_binding *binding);
 HP_DEFINE_CLEANUP(hp_tma_binding, hp_tma_binding_destroy)
 
 // Terms are bound when they are first asked for.
-const struct hp_tma_bound_term *hp_tma_bind(struct hp_tma_binding *binding, unsigned term);
+const struct hp_tma_bound_term *hp_tma_bind(struct hp_tma_binding *binding, unsigned index);
 
 // The term of a metric's formula.
 unsigned hp_tma_binding_formula(const struct hp_tma_binding *binding,

@@ -35,12 +35,10 @@ struct reader {
 };
 
 // The next statement, with its indented lines joined, comments cut and single spaces between
-// words; or NULL at the end. The caller frees it.
+// words. The caller frees it.
 static char *next_statement(const char **text)
 {
     const char *next = *text, *end = next;
-    if (!*next)
-        return NULL;
     do
         end += strcspn(end, "\n");
     while (*end && *++end && strchr(" \t", *end));

@@ -48,7 +48,8 @@ MACHINE = set(CONSTANTS.values())
 
 @cache
 def compiled(text: str) -> CodeType:
-    return compile(text.strip(), "formula", "eval")
+    code: CodeType = compile(text.strip(), "formula", "eval")
+    return code
 
 
 def run(text: str, inputs: dict[str, float]) -> Optional[float]:
