@@ -190,6 +190,20 @@ static double add_instance(const struct hp_counters *counters, const struct inst
     return 0;
 }
 
+// Groups are enabled one after another, so each has a slightly different time. All are scaled to
+// that of their PMU's first, which keeps a ratio across groups true. Totals are scaled, not each
+// thread's counts, because a short thread may never get its turn.
+static void scale(const hp_counter_groups *groups, struct hp_counter_group *group)
+{
+    const struct hp_counter_group *first = groups->items;
+    while (first->attrs[0].type != group->attrs[0].type)
+        first++;
+    group->wanted_seconds = first->wanted_seconds;
+    for (size_t i = 0; i < group->count; i++)
+        group->values[i] *=
+            group->running_seconds > 0 ? group->wanted_seconds / group->running_seconds : NAN;
+}
+
 double hp_counters_read(struct hp_counters *counters)
 {
     HP_EACH (group, *counters->groups) {
@@ -201,11 +215,7 @@ double hp_counters_read(struct hp_counters *counters)
     HP_EACH (instance, counters->instances)
         cpu_seconds += add_instance(counters, instance);
 
-    // Totals are scaled, not each thread's counts: a short thread may never get its turn.
     HP_EACH (group, *counters->groups)
-        for (size_t i = 0; i < group->count; i++)
-            group->values[i] *= group->running_seconds > 0
-                                    ? fmax(group->wanted_seconds / group->running_seconds, 1)
-                                    : NAN;
+        scale(counters->groups, group);
     return counters->system_wide ? NAN : cpu_seconds;
 }

@@ -3,8 +3,9 @@
 
 #include "sampler/machine.h"
 #include "tests/support/report.h"
+#include "tests/tma/support.h"
 
-SCRATCH_SUITE(collect);
+SIMULATOR_SUITE(collect);
 
 #define BURN "sh -c 'i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'"
 
