@@ -3,9 +3,8 @@
 
 #include "sampler/machine.h"
 #include "tests/support/report.h"
-#include "tests/tma/support.h"
 
-SIMULATOR_SUITE(collect);
+SCRATCH_SUITE(collect);
 
 #define BURN "sh -c 'i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'"
 

@@ -5,7 +5,7 @@
 #include "tests/support/report.h"
 #include "tests/tma/support.h"
 
-SIMULATOR_SUITE(readings);
+SCRATCH_SUITE(readings);
 
 static const struct {
     const char *reading, *model, *simulated; // the last has the same formulas

@@ -42,10 +42,3 @@ double value_of(const struct hp_tma_model *model, const double *values, const ch
     cr_assert_not_null(metric, "%s has no %s", model->name, name);
     return values[metric - model->metrics.items];
 }
-
-void simulator_enter(void)
-{
-    scratch_enter();
-    setenv("LSAN_OPTIONS",
-           "print_suppressions=0:suppressions=" HP_SOURCE_DIR "/tests/tma/simulator.supp", true);
-}

@@ -5,10 +5,6 @@
 #include "tests/support/shell.h"
 #include "tma/evaluate.h"
 
-// A scratch suite in which the simulator's own leaks do not count.
-void simulator_enter(void);
-#define SIMULATOR_SUITE(name) TestSuite(name, .init = simulator_enter, .fini = scratch_leave)
-
 // Fails the test unless the model loads.
 struct hp_tma_model *load_model(const char *name);
 
