@@ -102,7 +102,7 @@ Test(installed, the_benchmark_example_builds_through_pkg_config)
 {
     shell_ok("export PKG_CONFIG_PATH=$(dirname $(find $PWD/prefix -name hotprof-bench.pc)); "
              "cc -O2 " LIBRARY_FLAGS " prefix/share/doc/hotprof/examples/kernels.c $(pkg-config "
-                                     "--cflags --libs hotprof-bench) -o example");
+             "--cflags --libs hotprof-bench) -o example");
     assert_contains(shell_ok("hotprof bench --filter divider ./example 2>&1"), "divider_chain");
 }
 

@@ -2,7 +2,7 @@
 #include "store/timestamp.h"
 #include "tests/topdown/fixture.h"
 
-TestSuite(agent, .init = simulator_enter, .fini = scratch_leave);
+SCRATCH_SUITE(agent);
 
 // Runs steps from agent.sh, and returns the summary of the last agent.
 static const cJSON *scenario(const char *steps)

@@ -7,7 +7,7 @@
 #include "tests/topdown/fixture.h"
 #include "tma/model.h"
 
-TestSuite(analysis, .init = simulator_enter, .fini = scratch_leave);
+SCRATCH_SUITE(analysis);
 
 // Like that of a hybrid CPU, where the first kind of core has `backend` and the second 10 more.
 static struct hp_run *hybrid_run(const char *first, const char *second, double backend)

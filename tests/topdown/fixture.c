@@ -4,14 +4,6 @@
 
 #include "tma/guide/names.h"
 
-void simulator_enter(void)
-{
-    scratch_enter();
-    setenv("LSAN_OPTIONS",
-           "print_suppressions=0:suppressions=" HP_SOURCE_DIR "/tests/topdown/simulator.supp",
-           true);
-}
-
 void legacy_enter(void)
 {
     scratch_enter();

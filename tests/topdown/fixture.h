@@ -9,9 +9,6 @@
 #define RUN_B "bbbbbbbb-0000-4000-8000-000000000000"   // redis, branch=fix; the newest
 #define RUN_C "cccccccc-0000-4000-8000-000000000000"   // nginx
 
-// Enters a scratch directory. The simulated PMU's own leaks are then not held against hotprof.
-void simulator_enter(void);
-
 // Enters a scratch directory with that database as legacy.db.
 void legacy_enter(void);
 
