@@ -10,6 +10,9 @@ fi
 mapfile -t page < <(git ls-files --cached --others --exclude-standard '*.js')
 mapfile -t node < <(git ls-files --cached --others --exclude-standard '*.mjs')
 "$tools/.bin/eslint" --max-warnings 0 --config .ci/js/eslint.config.mjs "${page[@]}" "${node[@]}"
+# With --write in place of --check, this reformats them.
+"$tools/.bin/prettier" --log-level warn --print-width 100 --tab-width 4 --check \
+    ops/html/page/*.{css,ts} "${page[@]}"
 
 check_types() {
     "$tools/.bin/tsc" --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2022 "$@"

@@ -13,7 +13,9 @@ export default [
             // Names come from profiled programs, and must stay text.
             "no-restricted-properties": [
                 "error",
-                ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+                ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+                    property,
+                })),
             ],
         },
     },

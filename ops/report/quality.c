@@ -45,6 +45,10 @@ static void warn_of_few_samples(const struct subject *subject)
                            "%s: these threads ran little. Fix: measure for longer, or raise the "
                            "rate (-F 9999).",
                            count);
+    else if (is_imported(run))
+        hp_json_add_format(subject->warnings, NULL,
+                           "%s. Fix: record for longer, or raise the rate (`perf record -F 9999`).",
+                           count);
     else if (!subject->event->seconds_per_weight)
         hp_json_add_format(
             subject->warnings, NULL,
@@ -127,7 +131,9 @@ static const char *unwinding_fix(const struct hp_run *run, const struct hp_modul
     if (module->kind == HP_MODULE_KERNEL || module->kind == HP_MODULE_UNKNOWN)
         return "record with call stacks";
     if (!module->size)
-        return "keep that file in place and readable";
+        return is_imported(run)
+                   ? "import where that file is, or unpack its `perf archive` into ~/.debug"
+                   : "keep that file in place and readable";
     return "build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer; code that "
            "switches stacks, as Go's runtime does, cannot be followed";
 }

@@ -12,7 +12,9 @@ function all(selector) {
  * @param {string} text
  */
 function click(selector, text) {
-    all(selector).find((found) => found.textContent?.trim() === text)?.click();
+    all(selector)
+        .find((found) => found.textContent?.trim() === text)
+        ?.click();
 }
 
 /**
@@ -35,12 +37,17 @@ function widthPct(part) {
 
 function snapshot() {
     const boxes = all(".boxes div").map(
-        (box) => `${Math.round(box.offsetTop / 19)} ${box.textContent} ${widthPct(box)}% ${box.className}`,
+        (box) =>
+            `${Math.round(box.offsetTop / 19)} ${box.textContent} ${widthPct(box)}% ${box.className}`,
     );
     return {
         boxes: `|${boxes.join("|")}|`,
-        functions: all("#functions .link").map((link) => link.textContent).join("|"),
-        bars: all(".bar i").map((part) => `${part.className} ${widthPct(part)}%`).join("|"),
+        functions: all("#functions .link")
+            .map((link) => link.textContent)
+            .join("|"),
+        bars: all(".bar i")
+            .map((part) => `${part.className} ${widthPct(part)}%`)
+            .join("|"),
         text: document.body.innerText,
     };
 }
@@ -68,7 +75,9 @@ function drive() {
         injected: document.body.id,
         requests: performance.getEntriesByType("resource").length,
     };
-    document.documentElement.replaceChildren(`OUTCOME:${encodeURIComponent(JSON.stringify(outcome))}`);
+    document.documentElement.replaceChildren(
+        `OUTCOME:${encodeURIComponent(JSON.stringify(outcome))}`,
+    );
 }
 
 drive();

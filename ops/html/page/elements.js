@@ -39,7 +39,8 @@ function legend(meanings) {
 function formatAmount(amount, isTime = true) {
     if (amount === null) return "–";
     if (amount === 0) return "0";
-    if (!isTime) return amount.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+    if (!isTime)
+        return amount.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
     const units = ["s", "ms", "µs", "ns"];
     let unit = 0;
     for (; Math.abs(amount) < 0.9995 && unit + 1 < units.length; unit++) amount *= 1000;

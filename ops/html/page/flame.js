@@ -26,7 +26,11 @@ class FlameGraph {
     boxes = element("div", { className: "boxes" });
     detail = element("p", { className: "detail" });
     matched = element("output");
-    search = element("input", { type: "search", placeholder: "Search functions", ariaLabel: "Search functions" });
+    search = element("input", {
+        type: "search",
+        placeholder: "Search functions",
+        ariaLabel: "Search functions",
+    });
     invert = element("input", { type: "checkbox" });
     reset = element("button", {}, "Reset zoom");
     widths = element(
@@ -66,13 +70,21 @@ class FlameGraph {
     legend() {
         return this.compares
             ? legend({ slower: "slower", faster: "faster", same: "within sampling error" })
-            : legend({ own: "own code", library: "libraries", kernel: "kernel", missing: "missing" });
+            : legend({
+                  own: "own code",
+                  library: "libraries",
+                  kernel: "kernel",
+                  missing: "missing",
+              });
     }
 
     listen() {
-        const nodeAt = (/** @type {Event} */ event) => event.target && this.nodeOfBox.get(event.target);
+        const nodeAt = (/** @type {Event} */ event) =>
+            event.target && this.nodeOfBox.get(event.target);
         this.boxes.addEventListener("click", (event) => this.zoom(nodeAt(event) ?? this.zoomed));
-        this.boxes.addEventListener("mouseover", (event) => this.describe(nodeAt(event) ?? this.zoomed));
+        this.boxes.addEventListener("mouseover", (event) =>
+            this.describe(nodeAt(event) ?? this.zoomed),
+        );
         this.boxes.addEventListener("mouseleave", () => this.describe(this.zoomed));
         this.search.addEventListener("input", () => this.find(this.search.value));
         for (const control of [this.invert, this.widths])
@@ -109,8 +121,11 @@ class FlameGraph {
         this.search.value = text;
         this.matches = !text
             ? null
-            : (frame) => (exactly ? frame.name === text : frame.name.toLowerCase().includes(wanted));
-        this.matched.value = this.matches ? `Matched: ${this.figures(matchingCost(this.root, this.matches))}` : "";
+            : (frame) =>
+                  exactly ? frame.name === text : frame.name.toLowerCase().includes(wanted);
+        this.matched.value = this.matches
+            ? `Matched: ${this.figures(matchingCost(this.root, this.matches))}`
+            : "";
         this.draw();
     }
 
@@ -135,8 +150,12 @@ class FlameGraph {
     /** @param {Cost} cost */
     changeOf({ a, b }) {
         const [stepA, stepB] = this.runs.map((run) => run.weight_per_sample * run.scale);
-        if (Math.abs(b - a) <= NOISE_ERRORS * Math.sqrt(a * stepA + b * stepB)) return { tone: "same", shade: 0 };
-        return { tone: b > a ? "slower" : "faster", shade: Math.min(1, (1.5 * Math.abs(b - a)) / Math.max(a, b)) };
+        if (Math.abs(b - a) <= NOISE_ERRORS * Math.sqrt(a * stepA + b * stepB))
+            return { tone: "same", shade: 0 };
+        return {
+            tone: b > a ? "slower" : "faster",
+            shade: Math.min(1, (1.5 * Math.abs(b - a)) / Math.max(a, b)),
+        };
     }
 
     /**
@@ -149,8 +168,13 @@ class FlameGraph {
         const { tone, shade } = this.compares
             ? this.changeOf(node.total)
             : { tone: node.frame.kind, shade: shadeOf(node.frame.name) };
-        const box = element("div", { className: tone }, width >= LEAST_LABEL_PIXELS ? node.frame.name : "");
-        if (this.matches) box.classList.add(node.parent && this.matches(node.frame) ? "match" : "faded");
+        const box = element(
+            "div",
+            { className: tone },
+            width >= LEAST_LABEL_PIXELS ? node.frame.name : "",
+        );
+        if (this.matches)
+            box.classList.add(node.parent && this.matches(node.frame) ? "match" : "faded");
         box.style.cssText = `left:${left}px;top:${depth * ROW_PIXELS}px;width:${width}px;--shade:${shade}`;
         this.nodeOfBox.set(box, node);
         return box;
@@ -163,15 +187,24 @@ class FlameGraph {
         const drawn = document.createDocumentFragment();
         const callers = [];
         for (let node = this.zoomed.parent; node; node = node.parent) callers.unshift(node);
-        callers.forEach((node, depth) => drawn.appendChild(this.box(node, depth, 0, pixels)).classList.add("above"));
+        callers.forEach((node, depth) =>
+            drawn.appendChild(this.box(node, depth, 0, pixels)).classList.add("above"),
+        );
 
         const pending = [{ node: this.zoomed, depth: callers.length, left: 0, width: pixels }];
         for (const { node, depth, left, width } of pending) {
             drawn.append(this.box(node, depth, left, width));
-            const wide = node.children().filter((child) => child.total[side] * scale >= LEAST_BOX_PIXELS);
+            const wide = node
+                .children()
+                .filter((child) => child.total[side] * scale >= LEAST_BOX_PIXELS);
             let edge = left;
             for (const child of wide.sort((x, y) => y.total[side] - x.total[side])) {
-                pending.push({ node: child, depth: depth + 1, left: edge, width: child.total[side] * scale });
+                pending.push({
+                    node: child,
+                    depth: depth + 1,
+                    left: edge,
+                    width: child.total[side] * scale,
+                });
                 edge += child.total[side] * scale;
             }
         }

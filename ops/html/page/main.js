@@ -8,7 +8,12 @@
 function heading(title, ...facts) {
     document.title = `hotprof: ${title}`;
     const spans = facts.map((fact) => (fact ? element("span", {}, fact) : ""));
-    return element("header", {}, element("h1", { title }, title), element("p", { className: "facts" }, ...spans));
+    return element(
+        "header",
+        {},
+        element("h1", { title }, title),
+        element("p", { className: "facts" }, ...spans),
+    );
 }
 
 /**
@@ -43,7 +48,8 @@ function reportParts(report, flame) {
  */
 function comparisonParts(comparison, flame) {
     const { a, b, total, verdict } = comparison;
-    const format = (/** @type {number | null} */ amount) => formatAmount(amount, comparison.unit === "seconds");
+    const format = (/** @type {number | null} */ amount) =>
+        formatAmount(amount, comparison.unit === "seconds");
     return [
         heading(
             `${format(total.a)} → ${format(total.b)} (${withSign(formatPct(total.delta_pct))}): ${verdict}`,
@@ -60,7 +66,9 @@ function comparisonParts(comparison, flame) {
 
 function main() {
     /** @type {PageData} */
-    const { report, comparison, stacks } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+    const { report, comparison, stacks } = JSON.parse(
+        document.getElementById("data")?.textContent ?? "",
+    );
     const flame = stacks.some((run) => run.nodes.length) ? new FlameGraph(stacks) : null;
     if (report) document.body.append(...reportParts(report, flame));
     if (comparison) document.body.append(...comparisonParts(comparison, flame));

@@ -36,13 +36,18 @@ function functionLink({ name, signature }, flame) {
  */
 function functionsSection(functions, flame) {
     if (!functions.length) return "";
-    const place = (/** @type {FunctionRow} */ row) => (row.file ? `${row.file.split("/").pop()}:${row.line}` : "");
+    const place = (/** @type {FunctionRow} */ row) =>
+        row.file ? `${row.file.split("/").pop()}:${row.line}` : "";
     const table = sortableTable(functions, [
         figureColumn("Self", (row) => row.self_pct, formatPct),
         figureColumn("Total", (row) => row.total_pct, formatPct),
         figureColumn("Self time", (row) => row.self_seconds, formatAmount),
         figureColumn("Total time", (row) => row.total_seconds, formatAmount),
-        textColumn("Function", (row) => row.name, (row) => functionLink(row, flame)),
+        textColumn(
+            "Function",
+            (row) => row.name,
+            (row) => functionLink(row, flame),
+        ),
         textColumn("Module", (row) => row.module),
         textColumn("Hottest line", place),
     ]);
@@ -54,7 +59,8 @@ function functionsSection(functions, flame) {
  * @param {FlameGraph | null} flame
  */
 function changesSection({ functions, unit, intervals_cover }, flame) {
-    const format = (/** @type {number | null} */ amount) => formatAmount(amount, unit === "seconds");
+    const format = (/** @type {number | null} */ amount) =>
+        formatAmount(amount, unit === "seconds");
     const signed = (/** @type {number | null} */ amount) => withSign(format(amount));
     const table = sortableTable(functions, [
         figureColumn("A", (row) => row.a, format),
@@ -62,15 +68,29 @@ function changesSection({ functions, unit, intervals_cover }, flame) {
         figureColumn("Change", (row) => row.delta, signed),
         figureColumn("At least", (row) => row.delta_low, signed),
         figureColumn("At most", (row) => row.delta_high, signed),
-        figureColumn("Relative", (row) => row.delta_pct, (pct) => withSign(formatPct(pct))),
-        textColumn("Function", (row) => row.name, (row) => functionLink(row, flame)),
+        figureColumn(
+            "Relative",
+            (row) => row.delta_pct,
+            (pct) => withSign(formatPct(pct)),
+        ),
+        textColumn(
+            "Function",
+            (row) => row.name,
+            (row) => functionLink(row, flame),
+        ),
         textColumn("Module", (row) => row.module),
     ]);
     return section(
         "functions",
         "Functions that changed",
         functions.length ? table : element("p", {}, "None changed beyond its interval."),
-        element("p", { className: "dim" }, intervals_cover === "run_to_run" ? "Self time. The intervals cover the spread between repeats." : "Self time. The intervals cover sampling error only."),
+        element(
+            "p",
+            { className: "dim" },
+            intervals_cover === "run_to_run"
+                ? "Self time. The intervals cover the spread between repeats."
+                : "Self time. The intervals cover sampling error only.",
+        ),
     );
 }
 
@@ -81,10 +101,20 @@ function changesSection({ functions, unit, intervals_cover }, flame) {
 function qualitySection(quality, warnings) {
     if (!quality && !warnings.length) return "";
     const parts = Object.entries(quality ?? {}).map(([key, pct]) =>
-        element("span", {}, element("b", {}, formatPct(pct)), ` ${key.replace("_pct", "").replaceAll("_", " ")}`),
+        element(
+            "span",
+            {},
+            element("b", {}, formatPct(pct)),
+            ` ${key.replace("_pct", "").replaceAll("_", " ")}`,
+        ),
     );
     const title = quality ? "What is missing" : "Warnings";
-    return section("quality", title, element("p", { className: "facts" }, ...parts), bullets(warnings));
+    return section(
+        "quality",
+        title,
+        element("p", { className: "facts" }, ...parts),
+        bullets(warnings),
+    );
 }
 
 /**
@@ -93,24 +123,33 @@ function qualitySection(quality, warnings) {
  */
 function funnel(tree) {
     let category = "";
-    const rows = (tree.metrics ?? []).filter((metric) => metric.level > 0).map((metric) => {
-        if (metric.level === 1) category = metric.name === "Retiring" ? "useful" : "wasted";
-        const name = element("td", { className: metric.over_threshold ? "over" : "" }, metric.name);
-        name.style.paddingLeft = `${1.4 * (metric.level - 1)}em`;
-        const figure = metric.value === null ? "–" : metric.value.toFixed(1);
-        const picture =
-            metric.value === null
-                ? element("span", { className: "dim" }, metric.reason ?? "not measured")
-                : metric.unit === "% Slots" ? bar([category, metric.value]) : "";
-        return element(
-            "tr",
-            {},
-            name,
-            element("td", { className: "figure" }, figure),
-            element("td", { className: "dim unit" }, metric.unit),
-            element("td", { className: "wide" }, picture),
-        );
-    });
+    const rows = (tree.metrics ?? [])
+        .filter((metric) => metric.level > 0)
+        .map((metric) => {
+            if (metric.level === 1) category = metric.name === "Retiring" ? "useful" : "wasted";
+            const name = element(
+                "td",
+                { className: metric.over_threshold ? "over" : "" },
+                metric.name,
+            );
+            name.style.paddingLeft = `${1.4 * (metric.level - 1)}em`;
+            const figure =
+                metric.value === null ? "–" : metric.value.toFixed(1).replace("-0.0", "0.0");
+            const picture =
+                metric.value === null
+                    ? element("span", { className: "dim" }, metric.reason ?? "not measured")
+                    : metric.unit === "% Slots"
+                      ? bar([category, metric.value])
+                      : "";
+            return element(
+                "tr",
+                {},
+                name,
+                element("td", { className: "figure" }, figure),
+                element("td", { className: "dim unit" }, metric.unit),
+                element("td", { className: "wide" }, picture),
+            );
+        });
     const about = [tree.model_title, tree.pmu, tree.estimate && `an estimate: ${tree.estimate}`];
     return element(
         "div",
@@ -124,7 +163,12 @@ function funnel(tree) {
 function funnelSection(topdown) {
     if (!topdown?.metrics?.length) return "";
     const trees = [topdown, ...(topdown.other_cores ?? [])];
-    return section("funnel", "Where the pipeline's slots went", ...trees.map(funnel));
+    const key = element(
+        "p",
+        { className: "dim" },
+        "Bars are shares of all slots. Bold is above the vendor's threshold.",
+    );
+    return section("funnel", "Where the pipeline's slots went", ...trees.map(funnel), key);
 }
 
 /** @param {Utilisation | undefined} utilisation */
@@ -152,7 +196,10 @@ function threadsSection(utilisation) {
         figureColumn("Scheduled", (row) => row.times_scheduled, String),
         figureColumn("Longest slice", (row) => row.longest_slice_seconds, formatAmount),
     ]);
-    const title = threads.length < thread_count ? `Threads (${threads.length} of ${thread_count})` : "Threads";
+    const title =
+        threads.length < thread_count
+            ? `Threads (${threads.length} of ${thread_count})`
+            : "Threads";
     const key = legend({ useful: "running", wasted: "preempted", blocked: "blocked" });
     return section("threads", title, bullets(findings.map((finding) => finding.text)), key, table);
 }
@@ -160,5 +207,7 @@ function threadsSection(utilisation) {
 /** @param {Record<string, string>} labels */
 function labelsSection(labels) {
     const lines = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
-    return lines.length ? element("details", { id: "labels" }, element("summary", {}, "Labels"), bullets(lines)) : "";
+    return lines.length
+        ? element("details", { id: "labels" }, element("summary", {}, "Labels"), bullets(lines))
+        : "";
 }

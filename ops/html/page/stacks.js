@@ -120,7 +120,10 @@ function invertStacks(root) {
     const inverted = new StackNode(root.frame, null);
     inverted.total = root.total;
     const leaves = descendants(root).filter((node) => node.self.both > 0);
-    grow(inverted, leaves.map((at) => ({ at, cost: at.self })));
+    grow(
+        inverted,
+        leaves.map((at) => ({ at, cost: at.self })),
+    );
     return inverted;
 }
 

@@ -61,7 +61,9 @@ function sortableTable(rows, columns) {
      * @param {HTMLElement} heading
      */
     function sortBy(column, heading) {
-        const rising = heading.ariaSort ? heading.ariaSort === "descending" : column.kind === "text";
+        const rising = heading.ariaSort
+            ? heading.ariaSort === "descending"
+            : column.kind === "text";
         for (const other of headings) other.ariaSort = null;
         heading.ariaSort = rising ? "ascending" : "descending";
         sorted.sort((x, y) => {
@@ -72,7 +74,11 @@ function sortableTable(rows, columns) {
     }
 
     const headings = columns.map((column) => {
-        const heading = element("th", { className: column.kind }, element("button", {}, column.title));
+        const heading = element(
+            "th",
+            { className: column.kind },
+            element("button", {}, column.title),
+        );
         heading.addEventListener("click", () => sortBy(column, heading));
         return heading;
     });
