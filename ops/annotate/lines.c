@@ -38,12 +38,14 @@ static void open_source(const struct hp_listing *listing, const struct hp_spot *
     struct hp_error *error =
         hp_source_read(spot->file, hp_json_string(listing->call->args, "source_dir"), source);
     const char *change = error ? NULL : change_of(listing, source, spot);
+    // A relative path is looked for in the working directory, where it may name another file.
+    bool is_original = *spot->file == '/' && hp_equal(source->path, spot->file);
     hp_json_add_string(file, "path", spot->file);
     hp_json_add_string(file, "state",
-                       error                                ? "missing"
-                       : change                             ? "changed"
-                       : hp_equal(source->path, spot->file) ? "unchanged"
-                                                            : "unverified");
+                       error         ? "missing"
+                       : change      ? "changed"
+                       : is_original ? "unchanged"
+                                     : "unverified");
     if (error)
         hp_listing_warn(listing, "No source text", error);
     else if (change)

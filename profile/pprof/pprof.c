@@ -34,10 +34,12 @@ static void writer_deinit(struct writer *writer)
     hp_map_deinit(&writer->function_ids);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and initialisers
 #define NEW_MESSAGE(writer, type, initialiser)                                                     \
     ((type *)hp_arena_copy(&(writer)->arena, &(type)initialiser, sizeof(type)))
 #define NEW_ARRAY(writer, type, count)                                                             \
     ((type *)hp_arena_alloc(&(writer)->arena, (count) * sizeof(type)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // pprof prints strings to the terminal as they are.
 static int64_t text_id(struct writer *writer, const char *text)
