@@ -10,7 +10,7 @@
 #include "ops/tools/words.h"
 
 enum {
-    FAILURE_COLUMNS = 2000,
+    FAILURE_BYTES = 2500,
     MOST_CUTS = 200
 };
 
@@ -24,14 +24,20 @@ static cJSON *new_answer(const char *text)
     return answer;
 }
 
+// Errors quote the caller, who may have sent anything.
+static char *tame(const char *text)
+{
+    HP_AUTO_FREE char *start = hp_strndup(text, FAILURE_BYTES);
+    HP_AUTO_FREE char *printable = hp_text_printable(start);
+    return hp_format("%.*s%s", FAILURE_BYTES, printable,
+                     strlen(printable) < FAILURE_BYTES ? "" : "…");
+}
+
 cJSON *hp_answer_failure(const struct hp_op *op, const cJSON *args, const struct hp_error *error)
 {
-    HP_AUTO_FREE char *message = hp_text_printable(error->message);
-    struct hp_error brief = *error;
-    HP_AUTO_FREE char *short_message = brief.message = hp_text_elide(message, FAILURE_COLUMNS);
-    HP_AUTO_FREE char *hint = hp_text_printable(error->hint ? error->hint : "");
-    HP_AUTO_FREE char *short_hint = brief.hint =
-        *hint ? hp_text_elide(hint, FAILURE_COLUMNS) : NULL;
+    HP_AUTO_FREE char *message = tame(error->message);
+    HP_AUTO_FREE char *hint = error->hint ? tame(error->hint) : NULL;
+    struct hp_error brief = {error->code, error->errnum, message, hint};
     HP_AUTO_FREE char *text =
         op->describe_failure ? op->describe_failure(args, &brief) : hp_tool_failure(args, &brief);
     return new_answer(text);

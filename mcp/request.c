@@ -32,17 +32,16 @@ void hp_mcp_fail_version(struct hp_mcp_request *request, const char *requested)
 static void choose_revision(struct hp_mcp_request *request)
 {
     const cJSON *meta = hp_json_get(request->params, "_meta");
-    const cJSON *version = hp_json_get(meta, HP_MCP_META("protocolVersion"));
+    const char *version = hp_json_string(meta, HP_MCP_META("protocolVersion"));
     const cJSON *capabilities = hp_json_get(meta, HP_MCP_META("clientCapabilities"));
     if (!version && !capabilities && !hp_mcp_is_modern(request->peer.revision) &&
         !hp_equal(request->method, "server/discover"))
         return;
     request->peer.revision = HP_MCP_2026_07_28;
-    if (cJSON_IsString(version) &&
-        !hp_mcp_revision_find(version->valuestring, &request->peer.revision))
-        hp_mcp_fail_version(request, version->valuestring);
+    if (version && !hp_mcp_revision_find(version, &request->peer.revision))
+        hp_mcp_fail_version(request, version);
     else if (hp_mcp_is_modern(request->peer.revision) &&
-             (!cJSON_IsString(version) || !cJSON_IsObject(capabilities)))
+             (!version || !cJSON_IsObject(capabilities)))
         hp_mcp_fail(request, HP_MCP_INVALID_PARAMS, "params._meta must have %s and %s",
                     HP_MCP_META("protocolVersion"), HP_MCP_META("clientCapabilities"));
 }

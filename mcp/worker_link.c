@@ -112,13 +112,16 @@ bool hp_worker_link_poll(struct hp_worker_link *link)
            (!link->died_ns || hp_now_ns() - link->died_ns < ORPHAN_GRACE_MS * HP_NS_PER_MS);
 }
 
+// Both wake the worker, in case its program has stopped their whole process group.
 void hp_worker_link_stop(const struct hp_worker_link *link)
 {
+    kill(-link->pid, SIGCONT);
     send(link->socket_fd, "s", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 void hp_worker_link_cancel(const struct hp_worker_link *link)
 {
+    kill(-link->pid, SIGCONT);
     shutdown(link->socket_fd, SHUT_WR);
 }
 

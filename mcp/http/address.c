@@ -24,7 +24,7 @@ struct hp_error *hp_address_resolve(const char *host, struct hp_address *out)
     HP_AUTO_FREE char *name = *host == '[' ? host_of(host) : hp_strdup(host);
     struct addrinfo *found;
     int code = getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (code)
+    if (code || !found)
         return hp_error_create(HP_ERROR_USAGE, "cannot listen on '%s': %s", host,
                                gai_strerror(code));
     const struct addrinfo *best = found;

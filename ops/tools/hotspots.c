@@ -11,7 +11,8 @@
 
 enum {
     NAME_COLUMNS = 100,
-    PATH_STEPS = 12
+    PATH_STEPS = 12,
+    NEARLY_ALL_PCT = 99
 };
 
 static const double MOSTLY_IDLE_SHARE = 0.3, NOTABLE_WALL_SECONDS = 0.2;
@@ -221,6 +222,22 @@ static void say_hottest_line(struct hp_result *result)
                 *source ? "`" : "");
 }
 
+static void note_cooler_lines(struct hp_result *result, int top)
+{
+    int sampled = 0;
+    double shown_pct = 0;
+    const cJSON *line;
+    cJSON_ArrayForEach (line, hp_json_get(result->data, "lines")) {
+        sampled += hp_json_number(line, "share_pct") > 0;
+        shown_pct += fmax(hp_json_number(line, "share_pct"), 0);
+    }
+    if (top && sampled >= top && shown_pct < NEARLY_ALL_PCT)
+        hp_tool_note_cut(result,
+                         "these lines hold %.0f%% of the function; annotate_function with a larger "
+                         "top_n gives more",
+                         shown_pct);
+}
+
 // Lines are in the order of the source, so cutting their end could lose the hottest. Fewer hot
 // ones are asked for instead.
 static struct hp_error *annotate_function(const struct hp_call *call, struct hp_result *result)
@@ -245,6 +262,8 @@ static struct hp_error *annotate_function(const struct hp_call *call, struct hp_
                          "only the %d hottest places and their neighbours fit; annotate_function "
                          "with a larger max_bytes gives more",
                          top);
+    else
+        note_cooler_lines(result, top);
     hp_json_add_string(result->data, "next",
                        "after a change, profile again and give both run ids to compare_runs.");
     return NULL;

@@ -10,8 +10,8 @@
 
 #define LEVEL_PARAM(default_level)                                                                 \
     {                                                                                              \
-        .name = "level", .forward = "level", .type = HP_PARAM_INTEGER, .fallback = default_level,  \
-        .least = 1, .most = 6, .help = "depth of the top-down tree",                               \
+        .name = "level", .forward = "level", .type = HP_PARAM_INTEGER,                             \
+        .fallback = (default_level), .least = 1, .most = 6, .help = "depth of the top-down tree",  \
     }
 
 static const struct hp_param param_process_name = {

@@ -108,9 +108,8 @@ char *hp_tool_reword(const char *advice)
 
 char *hp_tool_describe_error(const struct hp_error *error)
 {
-    struct hp_error reworded = *error;
-    HP_AUTO_FREE char *hint = reworded.hint = error->hint ? hp_tool_reword(error->hint) : NULL;
-    return hp_error_describe(&reworded);
+    HP_AUTO_FREE char *hint = error->hint ? hp_tool_reword(error->hint) : NULL;
+    return hp_error_describe(&(struct hp_error){error->code, error->errnum, error->message, hint});
 }
 
 char *hp_tool_failure(const cJSON *args, const struct hp_error *error)

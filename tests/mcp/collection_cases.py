@@ -4,8 +4,8 @@ import re
 import signal
 import time
 
-from client import (Case, Stdio, await_end, is_alive, lingering, message, pid_in, script,
-                    status_field, text_of, tool_call)
+from client import (Case, Stdio, await_end, eventually, is_alive, lingering, message, pid_in,
+                    script, status_field, text_of, tool_call)
 
 PROFILE = "profile_for_hotspots"
 SPIN = "echo $$ >pid.new; mv pid.new pid; while :; do :; done"
@@ -92,6 +92,14 @@ class Waiting(Case):
         self.assertEqual(after["exit_status"], 1)
         self.assertFalse(os.path.exists("third"))
         self.assertIn("list_profiling_runs", self.server.failure("wait_for_run", run_id="nothing"))
+
+    def test_a_program_that_stops_its_process_group_can_be_ended(self):
+        run = self.server.data(PROFILE, **script("echo $$ >p; mv p pid; kill -STOP 0; sleep 300",
+                                                 wait_seconds=0))
+        pid = pid_in("pid")
+        eventually(lambda: status_field(pid, "State") == "T", "the program to stop")
+        self.assertEqual(self.server.data("stop_run", run_id=run["run_id"])["status"], "finished")
+        self.assertFalse(is_alive(pid))
 
     def test_cancelling_ends_the_program_and_sends_and_stores_nothing(self):
         call = tool_call(PROFILE, {**lingering("pid"), "labels": {"c": "1"}})

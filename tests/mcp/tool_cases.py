@@ -175,6 +175,18 @@ class Size(Case):
         self.assertNotIn("cut", whole)
         self.assertEqual(len(whole["functions"]), whole["function_count"])
 
+    def test_a_long_listing_keeps_its_hottest_line(self):
+        Path("long.c").write_text(
+            '#include "tests/workloads/burn.h"\nint main(void) {\n'
+            + f"BURN(3); // {'x' * 100}\n" * 80 + "BURN(150);\n}\n")
+        build("long.c", "long")
+        server = self.started(Stdio())
+        server.data("profile_for_hotspots", executable="./long", executable_arguments=[])
+        for top_n, way in (3, "top_n"), (0, "max_bytes"):
+            listing = server.data("annotate_function", function="main", top_n=top_n)
+            self.assertIn(83, [row["line"] for row in listing["lines"]])
+            self.assertIn(f"larger {way}", listing["cut"][0])
+
     def test_warnings_are_in_both_forms(self):
         build(Path(os.environ["WORKLOADS"]) / "halves.c", "bare")
         subprocess.run(["strip", "bare"], check=True)
