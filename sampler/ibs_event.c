@@ -115,7 +115,7 @@ static struct hp_error *leave_out(enum hp_ibs_unit unit, bool kernel, struct per
 
 struct hp_error *hp_ibs_encode(const char *name, struct perf_event_attr *out)
 {
-    enum hp_ibs_unit unit = unit_named(name);
+    enum hp_ibs_unit unit = unit_named(name) == HP_IBS_FETCH ? HP_IBS_FETCH : HP_IBS_OP;
     long type = pmu_type(unit);
     if (type < 0)
         return hp_error_hint(hp_error_create(HP_ERROR_UNSUPPORTED,

@@ -67,7 +67,7 @@ static struct lines whole_lines(const char *text, size_t size)
 // The start of the line that holds `place`.
 static const char *line_around(struct lines lines, const char *place)
 {
-    const char *before = memrchr(lines.start, '\n', place - lines.start);
+    const char *before = lines.start ? memrchr(lines.start, '\n', place - lines.start) : NULL;
     return before ? before + 1 : lines.start;
 }
 

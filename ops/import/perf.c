@@ -7,6 +7,7 @@
 #include "ops/import/perf_account.h"
 #include "ops/memory/tally.h"
 #include "sampler/ibs_event.h"
+#include "sampler/machine.h"
 #include "symbolize/builder.h"
 
 enum {
@@ -127,6 +128,7 @@ static struct hp_error *read_recording(const struct hp_call *call,
         .span.first_ns = UINT64_MAX,
         .shown_ns = hp_now_ns(),
     };
+    hp_raise_file_limit(); // every mapped file is held open
     import.run->profile = hp_profile_create();
     import.builder = hp_builder_create(import.run->profile, false);
     hp_builder_set_origin(import.builder, &import.header.origin);

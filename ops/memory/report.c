@@ -132,7 +132,9 @@ static void add_json(const struct hp_call *call, const struct hp_run *run, cJSON
     HP_SCOPED(hp_report_selection_deinit) struct hp_selection selection = {0};
     HP_AUTO_FREE bool *functions = NULL;
     HP_AUTO(hp_error) struct hp_error *error = hp_report_select(call, run, &selection);
-    if (error || (error = hp_report_choose_functions(call, &selection, &functions)))
+    if (!error)
+        error = hp_report_choose_functions(call, &selection, &functions);
+    if (error)
         return;
     HP_SCOPED(hp_memory_table_deinit)
     struct hp_memory_table table = hp_memory_table_read(run, selection.event);

@@ -113,7 +113,9 @@ struct hp_memory_table hp_memory_table_read(const struct hp_run *run, uint32_t e
 {
     struct hp_memory_table table = {0};
     const cJSON *events = hp_json_get(hp_json_get(run->sections, section_name), "events");
-    const cJSON *json = events && run->profile ? events->child : NULL;
+    if (!events || !run->profile)
+        return table;
+    const cJSON *json = events->child;
     while (json && hp_json_number(json, "event") != event)
         json = json->next;
     table.filtered = hp_json_bool(json, "filtered");

@@ -66,7 +66,7 @@ static struct hp_error *decode(struct record *record)
 struct hp_error *hp_perf_events_time(struct hp_perf_events *self, const void *bytes, size_t size,
                                      uint64_t *time_ns)
 {
-    struct record record;
+    struct record record = {0};
     HP_TRY(identify(self->header, bytes, size, &record));
     *time_ns = 0;
     const struct perf_event_attr *attr = record.source ? &record.source->attr : NULL;
@@ -156,7 +156,7 @@ static bool is_made_up_fork(const struct record *record)
 
 struct hp_error *hp_perf_events_deliver(struct hp_perf_events *self, const void *bytes, size_t size)
 {
-    struct record record;
+    struct record record = {0};
     HP_TRY(identify(self->header, bytes, size, &record));
     if (!record.source) {
         self->orphans++;
