@@ -11,8 +11,8 @@ from typing import Any, Iterator
 
 from measure import BUILD, HOTPROF, ROOT, Command, Result, output, paired, record
 
-SDK_PYTHON = BUILD / "mcp-clients/env/bin/python"
-MINIMAL_SERVER = "from mcp.server.fastmcp import FastMCP; FastMCP('peer').run()"
+MINIMAL_SERVER: Command = [BUILD / "mcp-clients/env/bin/python", "-W", "ignore", "-c",
+                           "from mcp.server.fastmcp import FastMCP; FastMCP('peer').run()"]
 GREETING = {"protocolVersion": "2025-11-25", "capabilities": {},
             "clientInfo": {"name": "bench", "version": "1"}}
 CLIENTS, CALLS_EACH = 32, 50
@@ -104,6 +104,6 @@ def run() -> Iterator[Result]:
     output(["env", "-C", ROOT, "bash", ".ci/steps/mcp.sh"])
     yield paired("start to first reply / a minimal Python SDK server",
                  lambda: seconds_to_first_reply([HOTPROF, "mcp-serve"]),
-                 lambda: seconds_to_first_reply([SDK_PYTHON, "-c", MINIMAL_SERVER]), 7, 0.05)
+                 lambda: seconds_to_first_reply(MINIMAL_SERVER), 7, 0.05)
     yield from growth(record([BUILD / "self_gap_spinner", "0.2", "1"])["run_id"])
     yield concurrency()
