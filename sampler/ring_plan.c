@@ -7,7 +7,7 @@ enum {
     MOST_LOCKED_BYTES = 160 << 20, // allocating more would be felt at start-up
     LARGEST_SAMPLE_RING = 16 << 20,
     LARGEST_MAPPING_RING = 256 << 10,
-    LARGEST_SWITCH_RING = 1 << 20,
+    LARGEST_SWITCH_RING = 512 << 10,
     SIDE_RESERVE_BYTES = 96 << 10,
     DEEPEST_STACK = 65528, // the kernel's limit
     USUAL_STACK = 31 << 10,

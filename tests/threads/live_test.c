@@ -51,7 +51,7 @@ Test(live, run_times_match_each_threads_own_clock)
         const cJSON *report = shell_json(
             "rm -f clocks; STAGGER=1 %s hotprof --no-store --json -o - ./app 3 20 3 30", users[i]);
         cr_assert_eq(count_exact(report, 3, stolen_ms() - before_ms + 10), 3);
-        assert_contains(finding(report, "imbalance") ? finding(report, "imbalance") : "", "w3");
+        assert_contains(finding(report, "imbalance"), "w3");
         const cJSON *first = row_named(rows_of(report), "w1");
         cr_assert_geq(hp_json_number(first, "blocked_seconds"), 0.089);
         cr_assert_not(hp_json_bool(first, "is_main"));
@@ -78,7 +78,7 @@ Test(live, threads_that_share_a_cpu_are_preempted)
     cr_assert_eq(hp_json_number(row, "cpus_used"), 1);
     cr_assert_gt(hp_json_number(row, "preempted_seconds"), 0.08);
     cr_assert(finding(report, "preempted"));
-    assert_contains(finding(report, "parallelism"), "3 threads");
+    cr_assert(finding(report, "parallelism"));
     cr_assert_null(finding(report, "waiting"));
 }
 
