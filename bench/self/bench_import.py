@@ -40,8 +40,8 @@ def run() -> Iterator[Result]:
     samply: Command = [find_samply(), "import", "--save-only", "--unstable-presymbolicate",
                        RECORDING]
     perf: Command = ["perf", "report", "--stdio", "--no-inline", "-g", "none", "-i", RECORDING]
-    output(["perf", "record", "-q", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf", "--",
-            *COMPILE_REGEX])
+    output(["perf", "record", "-q", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf",
+            "-o", RECORDING, "--", *COMPILE_REGEX])
     stored, recorded = stored_bytes(), RECORDING.stat().st_size
     yield paired("import / samply import", lambda: seconds(IMPORT), lambda: seconds(samply), 9, 0.5)
     yield paired("import / perf report", lambda: seconds(IMPORT), lambda: seconds(perf), 5, 0.1)
