@@ -92,7 +92,7 @@ static struct hp_error *deliver_whole_packets(struct hp_packet_stream *stream)
         HP_TRY(stream->sink.receive(stream->sink.context, field.bytes));
     }
     HP_TRY(check_partial_field(stream, rest));
-    if (rest.left < stream->pending.count)
+    if (rest.next && rest.left < stream->pending.count)
         memmove(stream->pending.items, rest.next, rest.left);
     stream->pending.count = rest.left;
     return NULL;

@@ -31,7 +31,7 @@ static char *random_bundle(uint64_t *seed, struct truth *truth)
     HP_SCOPED(hp_file_cleanup) FILE *out = open_memstream(&text, &size);
     fprintf(out, "1{1{1:%u %s", number, compact ? "4{5'n' " : "");
     for (uint64_t left = 1 + random_below(seed, 6), previous_ns = 0; left; left--) {
-        uint64_t slice_ns = 1 + random_below(seed, 1ULL << random_below(seed, 40));
+        uint64_t slice_ns = 1 + (random_next(seed) >> (24 + 8 * (left % 5)));
         unsigned next = 1 + random_below(seed, TIDS - 1);
         truth->run_ns[cpu->tid] += cpu->started ? slice_ns : 0;
         truth->slices[next]++;
@@ -99,7 +99,7 @@ Test(property, no_damage_upsets_the_reader)
     for (uint64_t round = 0, seed = 2; round < 4000; round++) {
         HP_AUTO_FREE uint8_t *bytes = hp_memdup(whole.items, whole.count);
         for (uint64_t changes = 1 + random_below(&seed, 4); changes; changes--)
-            bytes[random_below(&seed, whole.count)] ^= 1 << random_below(&seed, 8);
+            bytes[random_below(&seed, HP_MAX(whole.count, 1))] ^= 1 << random_below(&seed, 8);
         LLVMFuzzerTestOneInput(bytes, whole.count);
     }
 }

@@ -1,6 +1,6 @@
 // ping_pong TURNS: two threads on one CPU hand a byte back and forth, which switches about as often
 // as a machine can. Prints the CPU seconds that they took.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // thread_clocks THREADS WORK_MS ROUNDS SLEEP_MS: each thread works and sleeps by turns; the nth is
 // named wN and, with STAGGER set, works n times as long. Writes `tid milliseconds` by each thread's
 // own CPU clock to the file `clocks`.
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
