@@ -33,7 +33,11 @@ static bool belongs_to_package(int fd)
                                           "/usr/libexec/", "/lib/",       "/lib64/"};
     HP_AUTO_FREE char *link = hp_format("/proc/self/fd/%d", fd);
     char start[16] = "";
-    if (readlink(link, start, sizeof(start) - 1) < 0)
+    // One that was written lately is someone's own build, and may be overwritten in place.
+    const time_t day = 24 * 60 * 60;
+    struct stat status;
+    if (readlink(link, start, sizeof(start) - 1) < 0 || fstat(fd, &status) < 0 ||
+        status.st_mtime > time(NULL) - day)
         return false;
     for (size_t i = 0; i < HP_COUNT(folders); i++)
         if (hp_starts_with(start, folders[i]))

@@ -106,8 +106,13 @@ static void name(struct hp_name_source *source, uint64_t address, struct hp_name
         if (i + 1 == position->scopes.count)
             break;
         frame.function = dwarf_function(self, names, unit, outermost);
+        struct hp_frame call = hp_dwarf_call_site(&self->dwarf_names, unit, outermost);
+        // gcc splits a function in two and inlines one part back: a call from its own first line.
+        if (call.line == names->functions.items[frame.function].line &&
+            hp_dwarf_function_key(outermost) == hp_dwarf_function_key(outermost + 1))
+            continue;
         HP_PUSH(names->frames, frame);
-        frame = hp_dwarf_call_site(&self->dwarf_names, unit, outermost);
+        frame = call;
     }
     // The symbol table has the public name, where DWARF often has an internal alias.
     if (outermost && !(has_symbol && symbol.name))

@@ -43,6 +43,7 @@ def run() -> Iterator[Result]:
     output(["perf", "record", "-q", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf",
             "-o", RECORDING, "--", *COMPILE_REGEX])
     stored, recorded = stored_bytes(), RECORDING.stat().st_size
-    yield paired("import / samply import", lambda: seconds(IMPORT), lambda: seconds(samply), 9, 0.5)
+    yield paired("import / samply import", lambda: seconds(IMPORT), lambda: seconds(samply),
+                 9, 0.5)
     yield paired("import / perf report", lambda: seconds(IMPORT), lambda: seconds(perf), 5, 0.1)
     yield Result("stored run / perf.data", stored / recorded, 0.01, f"{stored} of {recorded} bytes")

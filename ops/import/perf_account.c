@@ -179,4 +179,8 @@ void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_f
         hp_json_add_string(run->labels, "cmdline", header->command_line);
     warn_of_flaws(header, flaws, run->warnings);
     warn_of_scope(event, sum, run->warnings);
+    // The file holds no total to measure the samples against.
+    cJSON *unmeasured = hp_json_add_object(run->sections, "unmeasured");
+    hp_json_add_bool(unmeasured, "unsampled_pct", true);
+    hp_json_add_bool(unmeasured, "kernel_unseen_pct", event->attr.exclude_kernel);
 }

@@ -266,8 +266,11 @@ void hp_quality_add(const struct hp_run *run, const struct hp_selection *selecti
         {"unnamed_pct", account->unnamed_weight},
     };
     cJSON *quality = hp_json_add_object(report, "quality");
-    for (size_t i = 0; i < HP_COUNT(parts); i++)
-        hp_json_add_rounded(quality, parts[i].key, hp_account_pct(account, parts[i].weight), 2);
+    for (size_t i = 0; i < HP_COUNT(parts); i++) {
+        bool unknown = hp_json_bool(hp_json_get(run->sections, "unmeasured"), parts[i].key);
+        hp_json_add_rounded(quality, parts[i].key,
+                            unknown ? NAN : hp_account_pct(account, parts[i].weight), 2);
+    }
 
     struct subject subject = {
         run, selection, account, event,

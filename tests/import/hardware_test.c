@@ -119,3 +119,13 @@ Test(hardware, damage_gives_a_run_or_an_error)
     }
     cr_assert(runs > 100 && errors > 50, "%d runs, %d errors", runs, errors);
 }
+
+Test(hardware, what_a_file_cannot_say_is_null)
+{
+    require_reference();
+    const cJSON *quality = hp_json_get(
+        shell_json("hotprof import --json \"$REFERENCE/perfdata/skx-pipe-group.data\""), "quality");
+    cr_assert(cJSON_IsNull(hp_json_get(quality, "unsampled_pct")));
+    cr_assert(cJSON_IsNull(hp_json_get(quality, "kernel_unseen_pct")));
+    cr_assert_eq(hp_json_number(quality, "lost_pct"), 0);
+}

@@ -95,7 +95,7 @@ function changesSection({ functions, unit, intervals_cover }, flame) {
 }
 
 /**
- * @param {Record<string, number> | null} quality
+ * @param {Record<string, number | null> | null} quality
  * @param {string[]} warnings
  */
 function qualitySection(quality, warnings) {
@@ -104,7 +104,7 @@ function qualitySection(quality, warnings) {
         element(
             "span",
             {},
-            element("b", {}, formatPct(pct)),
+            element("b", {}, pct === null ? "unknown" : formatPct(pct)),
             ` ${key.replace("_pct", "").replaceAll("_", " ")}`,
         ),
     );
