@@ -1,12 +1,16 @@
 #include "base/map.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 static void grow(struct hp_map *map)
 {
     struct hp_map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->slots = hp_alloc(map->capacity, sizeof(*map->slots));
+    // Not calloc: a fresh page that is read before it is written faults twice.
+    map->slots = hp_realloc(NULL, map->capacity, sizeof(*map->slots));
+    memset(map->slots, 0, map->capacity * sizeof(*map->slots));
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value)
             *hp_map_probe(map, old.slots[i].key_a, old.slots[i].key_b) = old.slots[i];

@@ -25,6 +25,7 @@ void hp_profile_destroy(struct hp_profile *profile)
     free(profile->samples.items);
     hp_map_deinit(&profile->function_index);
     hp_map_deinit(&profile->stack_index);
+    free(profile->first_callee.items);
     hp_map_deinit(&profile->sample_index);
     free(profile);
 }
@@ -58,8 +59,17 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
     return index;
 }
 
+// Most stacks have one callee, which is found without hashing.
 uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location)
 {
+    while (profile->first_callee.count <= parent)
+        HP_PUSH(profile->first_callee, 0);
+    uint32_t first = profile->first_callee.items[parent];
+    if (!first)
+        return profile->first_callee.items[parent] = HP_PUSH(profile->stacks, {parent, location});
+    if (profile->stacks.items[first].location == location)
+        return first;
+
     uint32_t stack = hp_map_get(&profile->stack_index, parent, location);
     if (!stack) {
         stack = HP_PUSH(profile->stacks, {parent, location});

@@ -22,7 +22,7 @@ static double seconds_per_cycle(const struct hp_coverage *coverage, double taken
     return taken_weight > 0 && visible > unfinished ? (visible - unfinished) / taken_weight : 1e-9;
 }
 
-double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_totals *totals)
+static double settle(const struct hp_coverage *coverage, struct hp_event_totals *totals)
 {
     double mean_weight = coverage->samples    ? (double)coverage->weight / coverage->samples
                          : coverage->is_clock ? 1e9 / coverage->rate_hz
@@ -47,4 +47,13 @@ double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_to
     totals->kernel_unseen_weight = unseen / unit;
     totals->unsampled_weight = (missing - unseen) / unit;
     return taken_weight * unit + missing;
+}
+
+// Time that a hypervisor took is not the target's.
+double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_totals *totals)
+{
+    double unaccounted = coverage->cpu_seconds - coverage->user_seconds - coverage->system_seconds;
+    struct hp_coverage own = *coverage;
+    own.cpu_seconds -= fmax(fmin(unaccounted, coverage->stolen_seconds), 0);
+    return settle(&own, totals);
 }

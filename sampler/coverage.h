@@ -10,8 +10,9 @@ struct hp_coverage {
     uint64_t samples, weight, lost_samples;
     uint64_t event_count;    // the counter's own total
     double counting_seconds; // less than `cpu_seconds` when the counter was shared
-    double cpu_seconds;
-    double user_seconds, system_seconds; // only their ratio is used
+    double cpu_seconds;      // by perf's clock, which runs on while a hypervisor holds the CPU
+    double stolen_seconds;   // from the whole machine meanwhile
+    double user_seconds, system_seconds; // without stolen time; may miss orphans
     uint64_t counters;                   // threads times CPUs: each can leave one period unfinished
 };
 

@@ -192,7 +192,7 @@ struct hp_error *hp_processes_find(const char *pids_or_name, hp_pids *out)
     return NULL;
 }
 
-double hp_machine_busy_seconds(void)
+struct hp_machine_times hp_machine_times_read(void)
 {
     enum {
         IDLE = 3,
@@ -201,10 +201,13 @@ double hp_machine_busy_seconds(void)
     };
     HP_AUTO_FREE char *text = hp_read_file(NULL, "/proc/stat");
     char *next = text ? strchr(text, ' ') : NULL;
-    double ticks = 0;
-    for (int field = 0; next && field < STEAL; field++) {
-        double value = strtod(next, &next);
-        ticks += field == IDLE || field == IO_WAIT ? 0 : value;
+    struct hp_machine_times times = {0};
+    for (int field = 0; next && field <= STEAL; field++) {
+        double seconds = strtod(next, &next) / sysconf(_SC_CLK_TCK);
+        if (field == STEAL)
+            times.stolen_seconds = seconds;
+        else if (field != IDLE && field != IO_WAIT)
+            times.busy_seconds += seconds;
     }
-    return ticks / sysconf(_SC_CLK_TCK);
+    return times;
 }

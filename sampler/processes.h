@@ -37,7 +37,13 @@ HP_NEVER_NULL char *hp_process_command(pid_t pid);
 // there are none, those whose name or command line contains it. It never matches hotprof.
 HP_MUST_USE struct hp_error *hp_processes_find(const char *pids_or_name, hp_pids *out);
 
-// CPU time of the whole machine since boot, without idle and stolen time.
-double hp_machine_busy_seconds(void);
+// Summed over all CPUs.
+struct hp_machine_times {
+    double busy_seconds;
+    double stolen_seconds; // by a hypervisor; not part of the busy time
+};
+
+// Since boot.
+struct hp_machine_times hp_machine_times_read(void);
 
 #endif

@@ -176,6 +176,7 @@ void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
         .event_count = reading.count,
         .counting_seconds = reading.running_ns / 1e9,
         .cpu_seconds = hp_event_set_read(set, HP_ROLE_CLOCK).count / 1e9,
+        .stolen_seconds = target->kind == HP_TARGET_SYSTEM ? 0 : target->machine.stolen_seconds,
         .user_seconds = target->user_seconds,
         .system_seconds = target->system_seconds,
         .counters = (set->thread_count + sampler->counts.forks) * set->cpus.count,
@@ -185,7 +186,7 @@ void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
         // ticks.
         coverage.cpu_seconds = coverage.measures_time && coverage.is_clock && coverage.sees_kernel
                                    ? 0
-                                   : target->machine_busy_seconds;
+                                   : target->machine.busy_seconds;
         coverage.counters = set->cpus.count;
     }
     run->cpu_seconds = hp_coverage_settle(&coverage, &run->profile->events.items[0]);

@@ -22,6 +22,7 @@ struct hp_target_private {
     sigset_t original_mask;
     int signal_fd;
     int64_t started_ns, started_epoch_ns;
+    struct hp_machine_times machine_at_start;
     struct hp_process_status *first_status, *last_status; // of each attached process
 };
 
@@ -151,8 +152,7 @@ struct hp_error *hp_target_start(struct hp_target *target)
         hp_process_read_status(target->pids.items[i], &private->first_status[i]);
         private->last_status[i] = private->first_status[i];
     }
-    if (target->kind == HP_TARGET_SYSTEM)
-        target->machine_busy_seconds = -hp_machine_busy_seconds();
+    private->machine_at_start = hp_machine_times_read();
     private->started_epoch_ns = hp_clock_ns(CLOCK_REALTIME);
     private->started_ns = hp_now_ns();
     return private->child.pid ? hp_child_release(&private->child, private->options->launch.argv[0])
@@ -206,8 +206,9 @@ static void add_times(struct hp_target *target, const struct hp_process_status *
 static void read_cpu_times(struct hp_target *target)
 {
     struct hp_target_private *private = target->private;
-    if (target->kind == HP_TARGET_SYSTEM)
-        target->machine_busy_seconds += hp_machine_busy_seconds();
+    target->machine = hp_machine_times_read();
+    target->machine.busy_seconds -= private->machine_at_start.busy_seconds;
+    target->machine.stolen_seconds -= private->machine_at_start.stolen_seconds;
     target->user_seconds = private->child.user_seconds;
     target->system_seconds = private->child.system_seconds;
     for (size_t i = 0; private->first_status && i < target->pids.count; i++) {

@@ -33,7 +33,7 @@ struct hp_target {
     bool interrupted; // we got a signal, whatever the program made of it
     double wall_seconds;
     double user_seconds, system_seconds; // the kernel's own split, which it samples at each tick
-    double machine_busy_seconds;
+    struct hp_machine_times machine;
 
     struct hp_target_private *private;
 };

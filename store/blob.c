@@ -8,7 +8,7 @@ static const char magic[8] = "\x89HPRUN\r\n";
 
 enum {
     HEADER_BYTES = sizeof(magic) + sizeof(uint32_t),
-    COMPRESSION_LEVEL = 3
+    COMPRESSION_LEVEL = 1
 };
 
 bool hp_blob_recognise(const void *start, size_t size)

@@ -65,3 +65,22 @@ Test(coverage, user_cycles_cover_only_user_time)
     assert_near(coverage.weight * totals.seconds_per_weight, 0.4, 1e-9);
     assert_near(totals.kernel_unseen_weight * totals.seconds_per_weight, 0.6, 1e-9);
 }
+
+Test(coverage, stolen_time_is_not_the_targets_but_its_orphans_time_is)
+{
+    struct hp_coverage coverage = {.measures_time = true,
+                                   .is_clock = true,
+                                   .sees_kernel = true,
+                                   .rate_hz = 1000,
+                                   .samples = 900,
+                                   .weight = 900000000,
+                                   .cpu_seconds = 1,
+                                   .stolen_seconds = 0.3,
+                                   .user_seconds = 0.9};
+    struct hp_event_totals totals = {0};
+    assert_near(hp_coverage_settle(&coverage, &totals), 0.9, 1e-9);
+    assert_near(totals.unsampled_weight, 0, 1);
+
+    coverage.stolen_seconds = 0.02;
+    assert_near(hp_coverage_settle(&coverage, &totals), 0.98, 1e-9);
+}
