@@ -12,9 +12,11 @@
 // Repeats close in time agree better than recordings made apart, so this much error is allowed for.
 #define DRIFT 0.015
 
-// The mean of a figure over repeats, and the variance of that mean.
+// The mean of a figure over repeats. Its variance is a known least part, and what the repeats show
+// beyond that.
 struct estimate {
-    double mean, variance, degrees;
+    double mean, least_variance, excess_variance;
+    size_t count;
 };
 
 struct side {
@@ -42,21 +44,30 @@ static double counting_variance(const struct side *side, double mean)
 
 static struct estimate estimate(struct hp_summary summary, double least_variance)
 {
-    if (summary.count < 2)
-        return (struct estimate){summary.mean, least_variance, INFINITY};
-    double excess = fmax(summary.variance / summary.count - least_variance, 0);
-    return (struct estimate){summary.mean, least_variance + excess,
-                             hp_welch_degrees(least_variance, INFINITY, excess, summary.count - 1)};
+    double excess =
+        summary.count < 2 ? 0 : fmax(summary.variance / summary.count - least_variance, 0);
+    return (struct estimate){summary.mean, least_variance, excess, summary.count};
+}
+
+// With equal repeats Student's test holds, and it is much sharper than Welch's when they are few.
+static double margin(struct estimate a, struct estimate b, double alpha)
+{
+    double least = a.least_variance + b.least_variance,
+           excess = a.excess_variance + b.excess_variance;
+    if (isnan(least))
+        return NAN;
+    double degrees_a = fmax(a.count - 1, 1), degrees_b = fmax(b.count - 1, 1);
+    double degrees = a.count == b.count ? degrees_a + degrees_b
+                                        : hp_welch_degrees(a.excess_variance, degrees_a,
+                                                           b.excess_variance, degrees_b);
+    return sqrt(least + excess) *
+           hp_t_critical(alpha, hp_welch_degrees(least, INFINITY, excess, degrees));
 }
 
 static struct hp_change judge(struct estimate a, struct estimate b, double alpha,
                               double threshold_pct)
 {
-    struct hp_change change = {.a = a.mean, .b = b.mean, .margin = NAN};
-    if (!isnan(a.variance + b.variance))
-        change.margin =
-            sqrt(a.variance + b.variance) *
-            hp_t_critical(alpha, hp_welch_degrees(a.variance, a.degrees, b.variance, b.degrees));
+    struct hp_change change = {.a = a.mean, .b = b.mean, .margin = margin(a, b, alpha)};
     double size = fabs(b.mean - a.mean);
     if (size > change.margin && 100 * size >= threshold_pct * a.mean)
         change.verdict = b.mean < a.mean ? HP_IMPROVED : HP_REGRESSED;

@@ -111,3 +111,19 @@ Test(statistics, repeats_share_their_stacks_and_give_mean_seconds)
     assert_near(run->cpu_seconds, 1.2, 1e-9);
     assert_near(4 * 1200e6 * run->profile->events.items[0].seconds_per_weight, 1.2, 1e-9);
 }
+
+Test(statistics, two_noisy_repeats_still_show_a_fivefold_gain)
+{
+    static const double fifth[FUNCTIONS] = {80, 80, 80};
+    int found = 0;
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        uint64_t state = seed;
+        HP_AUTO(hp_run)
+        struct hp_run *a = generate(&state, "old", before, 0.07, 2),
+                      *b = generate(&state, "new", fifth, 0.07, 2);
+        HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison comparison = {0};
+        assert_ok(hp_runs_compare(a, b, 1, &comparison));
+        found += comparison.total.verdict == HP_IMPROVED;
+    }
+    cr_assert_geq(found, 45);
+}
