@@ -3,6 +3,7 @@
 #include "ops/collect/counting.h"
 #include "ops/target_args.h"
 #include "sampler/cpu_identity.h"
+#include "sampler/processes.h"
 #include "tma/model.h"
 
 enum {
@@ -64,6 +65,27 @@ static struct hp_error *plan(struct collection *collection)
     return hp_tma_study_create(&cpu, request, &collection->counting.study);
 }
 
+// For the whole system, a process only names and bounds the run, so it need not be running.
+static struct hp_error *create_target(struct collection *collection)
+{
+    struct hp_target_options *options = &collection->options;
+    const char *name = options->process;
+    if (options->system_wide && name && *name && !options->launch.argv[0]) {
+        HP_AUTO_VEC hp_pids pids = {0};
+        HP_AUTO(hp_error) struct hp_error *absence = hp_processes_find(name, &pids);
+        if (absence && absence->code == HP_ERROR_NOT_FOUND)
+            options->process = NULL;
+    }
+    struct hp_target *target;
+    HP_TRY(hp_target_create(options, &target));
+    collection->target = target;
+    if (name && !options->process) {
+        free(target->process_name);
+        target->process_name = hp_strdup(name);
+    }
+    return NULL;
+}
+
 static void tick(void *context, double elapsed_seconds)
 {
     const struct collection *collection = context;
@@ -80,7 +102,7 @@ struct hp_error *hp_collect(const struct hp_call *call, struct hp_run **out, int
     if (!collection.options.launch.argv[0] && collection.options.limit_seconds == 0)
         collection.options.limit_seconds = DEFAULT_SECONDS;
     HP_TRY(point_to_record(plan(&collection)));
-    HP_TRY(hp_target_create(&collection.options, &collection.target));
+    HP_TRY(create_target(&collection));
     HP_TRY(hp_counting_start(&collection.counting, collection.target));
     HP_TRY(hp_target_start(collection.target));
     hp_target_wait(collection.target, tick, &collection);

@@ -39,7 +39,9 @@ static struct hp_error *write_text(const struct hp_view *view, FILE *out)
 {
     const cJSON *data = view->data;
     hp_ink_printf(view, out, HP_INK_BOLD, "%s", hp_json_text(data, "command"));
-    fprintf(out, ": counted for %s\n", hp_seconds(view->result->run->wall_seconds).text);
+    const struct hp_run *run = view->result->run;
+    fprintf(out, ": counted for %s%s\n", hp_seconds(run->wall_seconds).text,
+            run->system_wide ? ", across all processes" : "");
     hp_topdown_write_text(view, out, data);
     if (cJSON_GetArraySize(hp_json_get(data, "warnings")))
         fputc('\n', out);

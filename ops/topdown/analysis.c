@@ -7,6 +7,10 @@
 #include "ops/topdown/cores.h"
 #include "tma/guide/names.h"
 
+enum {
+    ROUNDING_PCT = 2 // by which a part may exceed its whole
+};
+
 static bool is_top_down(const struct hp_node *node)
 {
     static const char *const roots[] = {"Frontend_Bound", "Bad_Speculation", "Backend_Bound",
@@ -42,6 +46,17 @@ struct hp_error *hp_analysis_require(const struct hp_run *run)
         "`hotprof collect` measures them, and `hotprof report` shows what this run has");
 }
 
+char *hp_analysis_doubt(const struct hp_node *node)
+{
+    if (!node->parent || !hp_unit_is_counted_slots(node->unit) ||
+        !hp_unit_is_counted_slots(node->parent->unit) ||
+        !(node->value > node->parent->value + ROUNDING_PCT))
+        return NULL;
+    return hp_format("%s exceeds its parent, so its counters disagree; collect for longer, over a "
+                     "steady phase.",
+                     hp_name_leaf(node->path));
+}
+
 static bool within(const struct hp_node *node, int depth)
 {
     return !depth || node->level <= depth;
@@ -54,6 +69,9 @@ static void add_value(const struct hp_node *node, cJSON *object)
     hp_json_add_number(object, "level", node->level);
     if (isnan(node->value))
         hp_json_add_string(object, "reason", node->reason ? node->reason : "not in this run");
+    HP_AUTO_FREE char *doubt = hp_analysis_doubt(node);
+    if (doubt)
+        hp_json_add_string(object, "unreliable", doubt);
 }
 
 static void add_kind(const struct hp_node *node, cJSON *object)

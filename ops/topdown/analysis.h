@@ -13,6 +13,9 @@ bool hp_analysis_applies(const struct hp_run *run);
 // Fails, with the command that would measure them, unless the run has top-down values.
 HP_MUST_USE struct hp_error *hp_analysis_require(const struct hp_run *run);
 
+// Why the value of a node cannot be right, or NULL. Its JSON has this as `unreliable`.
+char *hp_analysis_doubt(const struct hp_node *node);
+
 // {name, full_path, value, unit, level, children: {NAME: node}}, from the root "Pipeline Slots".
 // A node may have `status` ("above_threshold"), `critical` (true) and, if `value` is null,
 // `reason`. On a hybrid CPU the root has `core`, and `other_cores` holds a root for each other core

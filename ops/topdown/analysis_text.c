@@ -6,14 +6,14 @@
 #include "base/text.h"
 #include "ops/text/csv.h"
 #include "ops/text/table.h"
+#include "ops/topdown/analysis.h"
 #include "ops/topdown/cores.h"
 #include "tma/guide/guide.h"
 #include "tma/guide/names.h"
 #include "tma/section.h"
 
 enum {
-    BAR_COLUMNS = 20, // for all the slots
-    ROUNDING_PCT = 2  // by which a part may exceed its whole
+    BAR_COLUMNS = 20 // for all the slots
 };
 
 struct hp_figure hp_analysis_figure(double value, const char *unit)
@@ -51,16 +51,10 @@ static void write_note(const struct hp_view *view, FILE *out, const char *prefix
 
 static void write_contradictions(const struct hp_view *view, FILE *out, const hp_nodes *nodes)
 {
-    HP_EACH (each, *nodes) {
-        const struct hp_node *node = *each;
-        if (!hp_unit_is_counted_slots(node->unit) ||
-            !hp_unit_is_counted_slots(node->parent->unit) ||
-            !(node->value > node->parent->value + ROUNDING_PCT))
-            continue;
-        HP_AUTO_FREE char *text = hp_format("%s exceeds its parent, so its counters disagree; "
-                                            "collect for longer, over a steady phase.",
-                                            hp_name_leaf(node->path));
-        write_note(view, out, "  Unreliable: ", text);
+    HP_EACH (node, *nodes) {
+        HP_AUTO_FREE char *text = hp_analysis_doubt(*node);
+        if (text)
+            write_note(view, out, "  Unreliable: ", text);
     }
 }
 
@@ -88,6 +82,8 @@ void hp_analysis_write_heading(const struct hp_view *view, FILE *out, const stru
     if (counted_pct < 99.5)
         fprintf(out, "  Multiplexed: some events were counted %.3g%% of the time, and scaled.\n",
                 counted_pct);
+    if (run->system_wide)
+        fputs("  The whole system was counted, not one process.\n", out);
     if (hp_json_bool(section, "user_only"))
         fputs("  Time in the kernel was not counted.\n", out);
 }

@@ -61,6 +61,16 @@ Test(collect, a_run_is_stored_and_its_id_printed)
     cr_assert_str_eq(hp_json_text(labels, "pmu_name"), "sapphire_rapids");
 }
 
+Test(collect, for_the_whole_system_a_process_is_only_a_name)
+{
+    const char *text = shell_ok("%s hotprof collect -p absent-$$ -L t=1 --system-wide -d 100ms",
+                                pmusim("--cpu zen4"));
+    assert_contains(text, "across all processes");
+    const cJSON *runs = shell_json("hotprof list -L t=1 --json");
+    assert_contains(hp_json_text(runs->child, "process_name"), "absent-");
+    assert_contains(shell_ok("hotprof query -L t=1"), "The whole system was counted");
+}
+
 Test(collect, it_attaches_by_pid_and_by_name_and_counts_the_system)
 {
     static const char *const targets[] = {"--process $!", "--process spinner-x",

@@ -159,6 +159,8 @@ Test(query, a_share_above_its_parent_is_called_unreliable)
     shell_ok("sqlite3 legacy.db \"UPDATE samples SET value = 60 WHERE metric_name LIKE "
              "'%%.Core_Bound'\"");
     assert_contains(shell_ok(QUERY_A), "Unreliable: Core_Bound exceeds its parent");
+    assert_contains(shell_ok(QUERY_A " --json"), "Core_Bound exceeds its parent");
+    assert_contains(shell_ok(QUERY_A " --tree --json"), "\"unreliable\"");
 }
 
 Test(query, the_page_has_the_funnel)
