@@ -114,6 +114,8 @@ static struct hp_error *compare(const struct hp_call *call, struct hp_result *re
     HP_TRY(hp_tool_delegate(call, "compare", NULL, "changes", result));
     hp_json_add_string(result->data, "run_id_a", result->baseline->id);
     hp_json_add_string(result->data, "run_id_b", result->run->id);
+    if (hp_equal(result->baseline->id, result->run->id))
+        hp_tool_say(result, "A and B are the same run, so this says nothing about a change.");
     if (hp_json_get(result->data, "total"))
         return say_verdict(result);
     if (result->delegate_key) {

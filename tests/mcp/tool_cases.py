@@ -141,6 +141,13 @@ class Forms(Case):
             text = self.server.failure(tool, **arguments)
             self.assertTrue(text.startswith(start) and "Fix:" in text, text)
 
+    def test_labels_that_choose_one_run_twice_are_pointed_out(self):
+        labels = {"branch": "only"}
+        self.server.data("profile_for_hotspots", **script(
+            "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done", labels=labels))
+        compared = self.server.data("compare_by_labels", label_a=labels, label_b=labels)
+        self.assertIn("the same run", compared["finding"])
+
     def test_the_envelope_tells_of_failures(self):
         for code, arguments in [("FILE_NOT_FOUND", dict(trace_path="absent.pftrace")),
                                 ("INVALID_PARAMETERS", {})]:
