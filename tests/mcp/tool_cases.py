@@ -57,8 +57,9 @@ class Loop(Case):
         def profile(source):
             Path("slow.c").write_text(source)
             build("slow.c", "slow")
+            # On a busy machine three repeats can give an interval wider than the whole gain.
             return server.data("profile_for_hotspots", executable="./slow", executable_arguments=[],
-                               repeat=3)
+                               repeat=7)
 
         before = profile(SLOW)
         name = before["functions"][0]["name"]
