@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "bench/harness/floors.h"
 
 enum {
     MOST_NAMES = 5,

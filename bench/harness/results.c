@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "bench/harness/cautions.h"
+#include "bench/harness/floors.h"
 
 // Six digits are more than any measurement has, and keep the JSON short.
 static void add_figure(cJSON *parent, const char *key, double value)

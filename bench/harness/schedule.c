@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "bench/harness/floors.h"
 #include "bench/harness/repetition.h"
 
 enum {
@@ -63,6 +64,7 @@ void hp_schedule_run(struct hp_session *session, hp_schedule_progress *progress,
                                                    floor(100 * done / count), round, trial->name);
             progress(context, done, count, message);
             hp_repetition_run(session, trial);
+            hp_session_lower_floors(session);
             done -= completions[i];
             done += completions[i] = completion(session, trial);
             ran++;

@@ -4,10 +4,10 @@
 #include <math.h>
 #include <regex.h>
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "bench/harness/catalogue.h"
+#include "bench/harness/floors.h"
 
 // The arguments as this process got them, before a main() of the user's took its own. The strings
 // are one allocation.
@@ -90,28 +90,6 @@ static struct hp_error *add_trials(struct hp_session *session, cJSON *const name
                                   "it with --whole-archive");
 }
 
-static void measure_floors(struct hp_session *session)
-{
-    enum {
-        TRIES = 200,
-        ITERATIONS = 20000,
-        CLOCK_READS = 50
-    };
-    session->empty_loop_ns = session->clock_read_ns = INFINITY;
-    for (int try = 0; try < TRIES; try++) {
-        uint64_t left = ITERATIONS;
-        int64_t began_ns = hp_now_ns();
-        __asm__ volatile(".p2align 5\n1: sub $1, %0\njnz 1b" : "+r"(left) : : "cc", "memory");
-        int64_t looped_ns = hp_now_ns(), ended_ns = 0;
-        for (int i = 0; i < CLOCK_READS; i++)
-            ended_ns = hp_now_ns();
-        session->empty_loop_ns =
-            fmin(session->empty_loop_ns, (double)(looped_ns - began_ns) / ITERATIONS);
-        session->clock_read_ns =
-            fmin(session->clock_read_ns, (double)(ended_ns - looped_ns) / CLOCK_READS);
-    }
-}
-
 struct hp_error *hp_session_init(struct hp_session *session, const struct hp_bench_options *options,
                                  int loop_log_fd)
 {
@@ -129,7 +107,8 @@ struct hp_error *hp_session_init(struct hp_session *session, const struct hp_ben
     HP_TRY(add_trials(session, (cJSON *[]){ours, other}));
     if (options->list || options->once)
         return NULL;
-    measure_floors(session);
+    session->empty_loop_ns = session->clock_read_ns = INFINITY;
+    hp_session_lower_floors(session);
     if (!options->no_counters)
         session->counting = hp_counting_plan_make();
     return NULL;
@@ -160,9 +139,4 @@ void hp_session_deinit(struct hp_session *session)
         free(session->arguments[0]);
     free(session->arguments);
     hp_counting_plan_deinit(&session->counting);
-}
-
-bool hp_series_seems_empty(const struct hp_series *series, const struct hp_session *session)
-{
-    return series->fastest_ns < 1.3 * session->empty_loop_ns;
 }

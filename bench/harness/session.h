@@ -56,7 +56,4 @@ HP_MUST_USE struct hp_error *hp_session_init(struct hp_session *session,
                                              int loop_log_fd);
 void hp_session_deinit(struct hp_session *session);
 
-// Whether it is so fast that the loop may have been emptied.
-bool hp_series_seems_empty(const struct hp_series *series, const struct hp_session *session);
-
 #endif
