@@ -142,7 +142,8 @@ static struct hp_error *not_found(const struct hp_store *store, const char *name
 {
     return hp_error_hint(
         hp_error_create(HP_ERROR_NOT_FOUND, "run '%.64s' not found in '%s'", name, store->name),
-        "`hotprof list` shows the stored runs");
+        name && strpbrk(name, "./") ? "if that is a file, `hotprof import FILE` makes a run of it"
+                                    : "`hotprof list` shows the stored runs");
 }
 
 // Two of each source are enough to tell whether a prefix is unique.

@@ -28,6 +28,9 @@ static const struct hp_report_section bench_section = {
     .order = 5, .add_json = hp_bench_describe, .write_text = hp_bench_write_tables};
 HP_REGISTER(hp_report_section, bench_section)
 
+static const struct hp_section_table bench_table = {"benchmarks", hp_bench_write_csv};
+HP_REGISTER(hp_section_table, bench_table)
+
 static bool applies(const struct hp_run *run)
 {
     return rows_of(run);

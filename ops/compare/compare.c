@@ -93,7 +93,8 @@ static struct hp_error *compare(const struct hp_call *call, struct hp_result *re
                             "runs %.8s (%s) and %.8s (%s) have no %s results in common",
                             result->baseline->id, result->baseline->kind, result->run->id,
                             result->run->kind, wanted ? wanted : "kind of"),
-            "compare two runs made by the same command");
+            "both need samples, top-down values or benchmarks; `hotprof report RUN` shows what a "
+            "run has");
     if (call->format != HP_FORMAT_JSON && !comparison->render[call->format])
         return hp_error_create(HP_ERROR_USAGE, "a comparison by %s has no format '%s'",
                                comparison->name, hp_format_names[call->format]);

@@ -48,6 +48,9 @@ static void write_calls_csv(const cJSON *function, FILE *out)
 struct hp_error *hp_report_write_csv(const struct hp_view *view, FILE *out)
 {
     const cJSON *report = view->data;
+    HP_EACH_REGISTERED (hp_section_table, table)
+        if (!hp_json_string(report, "event") && hp_json_get(report, (*table)->key))
+            return (*table)->write_csv(view, out);
     if (hp_json_get(report, "call_tree"))
         hp_csv_write_rows(out, "depth,name,module,self_pct,total_pct,self_seconds,total_seconds",
                           hp_json_get(report, "call_tree"));

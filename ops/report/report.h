@@ -46,4 +46,12 @@ struct hp_function_section {
 
 HP_DECLARE_REGISTRY(hp_function_section)
 
+// The CSV of a run without a profile, whose report has `key`.
+struct hp_section_table {
+    const char *key;
+    hp_renderer *write_csv;
+};
+
+HP_DECLARE_REGISTRY(hp_section_table)
+
 #endif

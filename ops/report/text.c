@@ -36,7 +36,8 @@ static void write_heading(const struct hp_view *view, FILE *out)
               : hp_equal(ending, "interrupted") ? " was measured until interrupted after"
                                                 : " was measured for",
               out);
-    fprintf(out, " %s\n", hp_seconds(hp_json_number(report, "wall_seconds")).text);
+    double wall_seconds = hp_json_number(report, "wall_seconds");
+    fprintf(out, " %s\n", isnan(wall_seconds) ? "an unknown time" : hp_seconds(wall_seconds).text);
 
     if (!hp_json_string(report, "event"))
         return;
@@ -162,12 +163,14 @@ static void write_quality(const struct hp_view *view, FILE *out)
     hp_ink_printf(view, out, cJSON_GetArraySize(warnings) ? HP_INK_YELLOW : HP_INK_PLAIN,
                   "Missing:");
     int shown = 0;
+    bool all_known = true;
     for (size_t i = 0; i < HP_COUNT(parts); i++) {
         double pct = hp_json_number(hp_json_get(view->data, "quality"), parts[i][0]);
+        all_known &= !isnan(pct);
         if (pct >= 0.05)
             fprintf(out, "%s %.1f%% %s", shown++ ? "," : "", pct, parts[i][1]);
     }
-    fputs(shown ? "\n" : " nothing\n", out);
+    fputs(shown ? "\n" : all_known ? " nothing\n" : " nothing that could be measured\n", out);
     hp_write_warnings(view, out, warnings);
 }
 

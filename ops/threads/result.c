@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "ops/threads/closest.h"
 #include "ops/threads/findings.h"
+#include "profile/repeats.h"
 
 // The sum of a process's threads.
 struct row {
@@ -170,6 +171,10 @@ static cJSON *add_warnings(const struct hp_threads_source *source, cJSON *result
         return hp_json_add(result, "warnings", cJSON_Duplicate(source->run->warnings, true));
     cJSON *warnings = hp_json_add_array(result, "warnings");
     hp_threads_warn_of_loss(source->utilisation, warnings);
+    HP_AUTO_VEC hp_repeats repeats = hp_run_repeats(source->run);
+    if (repeats.count > 1)
+        hp_json_add_format(warnings, NULL, "These figures are of the first of %zu repeats.",
+                           repeats.count);
     return warnings;
 }
 

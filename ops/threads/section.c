@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "ops/report/report.h"
+#include "ops/text/csv.h"
 #include "ops/text/style.h"
 #include "ops/threads/findings.h"
 
@@ -93,6 +94,18 @@ static void write_text(const struct hp_view *view, FILE *out)
         hp_write_wrapped(view, out, "", hp_json_text(finding, "text"));
 }
 
+static struct hp_error *write_csv(const struct hp_view *view, FILE *out)
+{
+    hp_csv_write_rows(out,
+                      "name,tid,pid,process,is_main,run_seconds,cpu_pct,cpus_used,times_scheduled,"
+                      "mean_slice_seconds,longest_slice_seconds,preempted_seconds,blocked_seconds",
+                      hp_json_get(hp_json_get(view->data, "utilisation"), "threads"));
+    return NULL;
+}
+
 static const struct hp_report_section threads_section = {
     .order = 10, .add_json = add_json, .write_text = write_text};
 HP_REGISTER(hp_report_section, threads_section)
+
+static const struct hp_section_table threads_table = {"utilisation", write_csv};
+HP_REGISTER(hp_section_table, threads_table)

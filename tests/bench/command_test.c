@@ -38,6 +38,7 @@ Test(command, stored_runs_are_labelled_and_compared)
 {
     const char *old = store("bench_known"), *new = store("bench_slower");
     assert_contains(shell_ok("hotprof list -L side=bench_slower --json"), new);
+    assert_contains(shell_ok("hotprof report %s --csv", new), "\nplain,ok,");
     const cJSON *change =
         named_in(shell_json("hotprof compare %s %s --json", old, new), "changes", "plain");
     assert_near(hp_json_number(change, "ratio"), 1.2, 0.05);

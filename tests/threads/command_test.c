@@ -142,3 +142,11 @@ Test(command, stops_at_each_limit)
     write_bytes("nested", trace);
     check_failure("nested", "CONNECTION_FAILED", "nested");
 }
+
+Test(command, an_imported_trace_has_its_threads_as_its_table)
+{
+    write_trace("app.pftrace", APP);
+    assert_contains(shell("hotprof report app.pftrace").err, "hotprof import FILE");
+    assert_contains(shell_ok("hotprof import app.pftrace --csv"), "\nt5,5,5,/usr/bin/app,true,");
+    assert_contains(shell("hotprof compare last last").err, "both need samples");
+}

@@ -145,3 +145,9 @@ Test(live, the_records_can_be_turned_off)
     cr_assert_eq(outcome.status, 1);
     assert_contains(outcome.err, "--no-switches");
 }
+
+Test(live, says_that_only_the_first_repeat_is_shown)
+{
+    assert_lacks(shell_ok("hotprof true && hotprof threads"), "repeats");
+    assert_contains(shell_ok("hotprof --repeat 3 true && hotprof threads"), "first of 3 repeats");
+}

@@ -1,4 +1,6 @@
 // Advice that depends on how a run was made, and runs with nothing in them.
+#include <math.h>
+
 #include "ops/report/report.h"
 #include "tests/views/fixture.h"
 
@@ -66,4 +68,14 @@ Test(quality, a_profile_without_events_is_no_profile)
         bool needs_stacks = call.format == HP_FORMAT_FOLDED || call.format == HP_FORMAT_PPROF;
         cr_assert_eq(error != NULL, needs_stacks, "%s", hp_format_names[call.format]);
     }
+}
+
+Test(quality, what_is_unknown_is_not_called_nothing)
+{
+    struct hp_run *run = fixture_run();
+    run->wall_seconds = NAN;
+    hp_json_add_bool(hp_json_add_object(run->sections, "unmeasured"), "unsampled_pct", true);
+    const char *text = shell_ok("hotprof report %s", fixture_store(run));
+    assert_contains(text, " an unknown time\n");
+    assert_contains(text, "Missing: nothing that could be measured\n");
 }
