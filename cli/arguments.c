@@ -161,6 +161,23 @@ static struct hp_error *choose_format(const struct hp_op *op, struct hp_command_
     return hp_error_create(HP_ERROR_USAGE, "'%s' has no format '%s'", op->command, name);
 }
 
+// Validation names a parameter by its JSON key, which is not what was typed.
+static struct hp_error *name_flag(struct hp_error *error, const hp_params *params)
+{
+    HP_EACH (entry, *params) {
+        const struct hp_param *param = *entry;
+        HP_AUTO_FREE char *key = hp_format("%s: ", param->name), *flag = hp_param_flag(param);
+        if (!error || !hp_starts_with(error->message, key))
+            continue;
+        HP_AUTO_FREE char *message = error->message;
+        error->message = param->positional
+                             ? hp_format("%s %s", param->placeholder, message + strlen(key))
+                             : hp_format("--%s %s", flag, message + strlen(key));
+        break;
+    }
+    return error;
+}
+
 struct hp_error *hp_command_line_parse(const struct hp_op *op, int argc, char **argv,
                                        struct hp_command_line *out)
 {
@@ -177,7 +194,7 @@ struct hp_error *hp_command_line_parse(const struct hp_op *op, int argc, char **
     const struct hp_param *own[] = {&format_param, &json_param, &csv_param, &output_param};
     for (size_t i = 0; i < HP_COUNT(own); i++)
         cJSON_DeleteItemFromObjectCaseSensitive(out->args, own[i]->name);
-    return hp_op_validate(op, out->args);
+    return name_flag(hp_op_validate(op, out->args), &parser.params);
 }
 
 void hp_command_line_deinit(struct hp_command_line *line)

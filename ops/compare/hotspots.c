@@ -127,7 +127,13 @@ static struct hp_error *compare(const struct hp_call *call, struct hp_result *re
     add_change(hp_json_add_object(data, "total"), &comparison.total);
     add_change(hp_json_add_object(data, "wall_seconds"), &comparison.wall);
     add_functions(call, &comparison, data);
-    add_warnings(hp_json_add_array(data, "warnings"), a, b, has_spread);
+    cJSON *warnings = hp_json_add_array(data, "warnings");
+    add_warnings(warnings, a, b, has_spread);
+    if (has_spread && comparison.total.verdict == HP_UNCHANGED &&
+        100 * comparison.total.margin > NOTABLE_PCT * comparison.total.a)
+        hp_json_add_string(warnings, NULL,
+                           "The repeats vary so much that a sizeable change could be hidden. Fix: "
+                           "raise --repeat, or use a less busy machine.");
 
     double limit_pct = hp_json_number(call->args, "fail_above");
     result->exit_status = comparison.total.verdict == HP_REGRESSED &&

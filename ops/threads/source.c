@@ -62,7 +62,7 @@ struct hp_error *hp_threads_source_open(const struct hp_call *call, const char *
         return NULL;
     return hp_error_hint(
         hp_error_create(HP_ERROR_UNSUPPORTED, "run %s has no context-switch records", out->run->id),
-        "`hotprof record` takes them, unless it is given --no-switches");
+        "only `hotprof record` without --no-switches, and Perfetto traces, have them");
 }
 
 void hp_threads_source_deinit(struct hp_threads_source *source)

@@ -73,10 +73,10 @@ Test(library, writes_the_json_of_google_benchmark)
 
 Test(library, warns_of_an_unoptimised_build_and_of_other_work)
 {
-    const cJSON *results =
-        shell_json("taskset -pc $(taskset -pc $$ | grep -oP ': \\K\\d+') $$ >/dev/null\n"
-                   "while :; do :; done &\n"
-                   "$BUILD/bench_unoptimised --json --filter plain " QUICK "; kill $!");
+    const cJSON *results = shell_json(
+        "taskset -pc $(taskset -pc $$ | grep -oP ': \\K\\d+') $$ >/dev/null\n"
+        "while :; do :; done &\n"
+        "$BUILD/bench_unoptimised --json --filter plain --time 1 --precision 0.001; kill $!");
     cr_assert(warning_with(results, "plain: compiled without optimisation"));
     cr_assert(warning_with(results, "The machine is noisy"));
     assert_near(median_us(results, "plain"), 52, 2);

@@ -20,7 +20,7 @@ Test(messages, bad_input_names_its_cause)
     check_failure("hotprof -p 4194999", 1, "no running process has pid 4194999");
     check_failure("hotprof -e cycels touch ran", 125, "did you mean 'cycles'");
     check_failure("hotprof -o /no/such/file touch ran", 125, "cannot write");
-    check_failure("hotprof -F 0 true", 2, "must be from 1");
+    check_failure("hotprof -F 0 true", 2, "--frequency must be from 1");
     check_failure("hotprof -d soon true", 2, "not a duration");
     check_failure("hotprof --frobnicate true", 2, "unknown option '--frobnicate'");
     check_failure("hotprof --format xml true", 2, "no format 'xml'");

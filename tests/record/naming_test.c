@@ -121,6 +121,9 @@ Test(naming, a_truncated_binary_is_called_corrupt)
 // The damage spares what the loader reads, so the program still runs.
 Test(naming, random_damage_to_symbols_and_dwarf_is_survived)
 {
+    // libelf 0.188 leaks a section that it reads while failing on a damaged one.
+    write_file("libelf.supp", "leak:libelf.so\n");
+    setenv("LSAN_OPTIONS", "print_suppressions=0:suppressions=./libelf.supp", true);
     build_workload("halves.c", "&& mv app whole");
     long first =
         strtol(shell_ok("objdump -h whole | awk '$2 == \".comment\" { print $6 }'"), NULL, 16);
