@@ -36,7 +36,8 @@ static void add_row(struct hp_table *table, const char *name, const cJSON *chang
     hp_table_add(table, HP_INK_PLAIN, "%s", amount(hp_json_number(change, "b"), in_seconds).text);
     hp_table_add(table, ink_of(change), "%s%s", delta > 0 ? "+" : "",
                  amount(delta, in_seconds).text);
-    hp_table_add(table, HP_INK_DIM, isnan(margin) ? "" : "± %s", amount(margin, in_seconds).text);
+    hp_table_add(table, HP_INK_DIM, "%s%s", isnan(margin) ? "" : "± ",
+                 isnan(margin) ? "" : amount(margin, in_seconds).text);
     hp_table_add(table, ink_of(change), isnan(pct) ? "new" : "%+.1f%%", pct);
 }
 
