@@ -35,7 +35,13 @@ void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink);
 
 void hp_batch_destroy(struct hp_batch *batch);
 
+enum {
+    HP_STACK_BASE_SLOTS = 256
+};
+
 struct hp_batch_queue {
+    // The consumer's hints, by thread id. Threads may share a slot, as their stacks do not overlap.
+    _Atomic uint64_t stack_bases[HP_STACK_BASE_SLOTS];
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct hp_batch *first, *last;

@@ -50,6 +50,10 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
             counts->dropped[stream]++;
             return false;
         }
+        uint64_t used_bytes = drain->queue->stack_bases[event->tid % HP_STACK_BASE_SLOTS] -
+                              event->sample.user.value[HP_RSP];
+        if (used_bytes)
+            event->sample.stack_size = HP_MIN(event->sample.stack_size, used_bytes);
         bool cut =
             backlog_bytes > BACKLOG_LIMIT_BYTES && event->sample.stack_size > SHED_STACK_BYTES;
         if (cut)

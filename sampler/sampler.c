@@ -98,6 +98,11 @@ struct hp_error *hp_sampler_start(struct hp_sampler *sampler, struct hp_event_si
     return hp_drain_start(sampler->set, &sampler->queue, &sampler->counts, &sampler->drain);
 }
 
+void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64_t base)
+{
+    sampler->queue.stack_bases[tid % HP_STACK_BASE_SLOTS] = base;
+}
+
 uint64_t hp_sampler_samples_so_far(const struct hp_sampler *sampler)
 {
     return sampler->counts.samples;

@@ -27,6 +27,11 @@ const struct hp_event_choice *hp_sampler_event(const struct hp_sampler *sampler)
 HP_MUST_USE struct hp_error *hp_sampler_start(struct hp_sampler *sampler,
                                               struct hp_event_sink sink);
 
+// Says that nothing above `base` belongs to the thread's stack, or with 0 that this is unknown.
+// The kernel copies on past the end of a thread's stack, and this spares us doing so again.
+// Safe on any thread.
+void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64_t base);
+
 // Safe on any thread.
 uint64_t hp_sampler_samples_so_far(const struct hp_sampler *sampler);
 

@@ -18,6 +18,7 @@ struct stack {
     const struct hp_code_site *sites[HP_MOST_FRAMES + MOST_CHAIN_FRAMES];
     size_t count;
     enum hp_unwind_end end;
+    uint64_t root_sp; // 0 unless a root frame was reached
 };
 
 struct hp_builder {
@@ -116,7 +117,8 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
         size_t count = 0;
         const struct hp_code_lookup lookup = {user_site, confirm, builder};
         if (sample->user.known >> HP_RIP & 1)
-            stack->end = hp_unwind(sample, &lookup, stack->sites + stack->count, &count);
+            stack->end =
+                hp_unwind(sample, &lookup, stack->sites + stack->count, &count, &stack->root_sp);
         else
             stack->end = HP_UNWIND_STUCK;
         stack->count += count;
@@ -151,6 +153,7 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
 {
     struct stack *stack = &builder->stack;
     stack->count = 0;
+    stack->root_sp = 0;
     stack->end = HP_UNWIND_COMPLETE;
     // Else each frame would wait for memory in turn.
     for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += CACHE_LINE_BYTES)
@@ -195,6 +198,15 @@ uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event
         return add_sample(builder, event);
     hp_tasks_apply(&builder->tasks, event);
     return 0;
+}
+
+// Other roots, such as a goroutine's, are of stacks that move.
+uint64_t hp_builder_stack_base(const struct hp_builder *builder)
+{
+    const struct stack *stack = &builder->stack;
+    const struct hp_profile *profile = builder->profile;
+    uint32_t module = profile->locations.items[stack->sites[stack->count - 1]->location].module;
+    return profile->modules.items[module].kind == HP_MODULE_LIBRARY ? stack->root_sp : 0;
 }
 
 void hp_builder_pause(struct hp_builder *builder)

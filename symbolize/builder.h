@@ -24,6 +24,9 @@ void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event
 // For a sample, returns its innermost location in the profile; else 0.
 uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event);
 
+// Of the sample just added: where its stack begins, if libc made that stack for a thread; else 0.
+uint64_t hp_builder_stack_base(const struct hp_builder *builder);
+
 // Lets naming catch up in the background. Call it between batches of events.
 void hp_builder_pause(struct hp_builder *builder);
 

@@ -4,7 +4,6 @@
 
 enum {
     RED_ZONE_BYTES = 128,
-    PREFETCHED_BYTES = 4096,
     FRAME_REGISTERS = 1 << HP_RSP | 1 << HP_RIP | 1 << HP_RBP,
     PRESERVED_REGISTERS =
         FRAME_REGISTERS | 1 << HP_RBX | 1 << HP_R12 | 1 << HP_R13 | 1 << HP_R14 | 1 << HP_R15,
@@ -83,20 +82,19 @@ static bool step(const struct hp_unwind_rule *rule, struct hp_frame_state *state
 
 enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
                              const struct hp_code_lookup *lookup, const struct hp_code_site **sites,
-                             size_t *count)
+                             size_t *count, uint64_t *root_sp)
 {
     struct hp_frame_state state = {sample->user, sample->stack, sample->user.value[HP_RSP],
                                    sample->stack_size, false};
-    // Each read of the stack depends on the last, so its cache misses would come one by one.
-    for (size_t offset = 0; offset < sample->stack_size && offset < PREFETCHED_BYTES; offset += 64)
-        __builtin_prefetch(sample->stack + offset);
     const uint64_t *registers = state.registers.value;
     const struct hp_code_site *site = lookup->find(lookup->context, registers[HP_RIP], false);
     for (*count = 0; *count < HP_MOST_FRAMES;) {
         const struct hp_unwind_rule *rule = &site->rule;
         sites[(*count)++] = site;
-        if (rule->kind == HP_RULE_ROOT)
+        if (rule->kind == HP_RULE_ROOT) {
+            *root_sp = registers[HP_RSP];
             return HP_UNWIND_COMPLETE;
+        }
         state.read_past_copy = false;
         if (sample->is_32_bit || !step(rule, &state, *count == 1))
             return state.read_past_copy ? HP_UNWIND_TOO_DEEP : HP_UNWIND_STUCK;

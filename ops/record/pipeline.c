@@ -70,6 +70,9 @@ static void consume(void *context, const struct hp_event *event)
 {
     struct pipeline *pipeline = context;
     uint32_t location = hp_builder_add(pipeline->builder, event);
+    if (event->type == HP_EVENT_SAMPLE)
+        hp_sampler_hint_stack_base(pipeline->sampler, event->tid,
+                                   hp_builder_stack_base(pipeline->builder));
     HP_EACH (running, pipeline->probes)
         if (running->probe->consume)
             running->probe->consume(running->state, event, location);

@@ -75,3 +75,12 @@ Test(unwinding, python)
     cr_assert_gt(total_pct(report, "Py_BytesMain"), 90);
     cr_assert_lt(quality_pct(report, "truncated_pct"), 2);
 }
+
+// Its samples are trimmed once the base of its stack is known.
+Test(unwinding, a_thread_stays_whole_for_the_whole_run)
+{
+    build_workload("server.c", "");
+    const cJSON *report = shell_json("hotprof -d 1s --json -o - ./app");
+    cr_assert_gt(total_pct(report, "old_thread"), 40);
+    cr_assert_lt(quality_pct(report, "truncated_pct"), 2);
+}

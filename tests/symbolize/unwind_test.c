@@ -13,6 +13,7 @@ enum {
 
 static struct hp_code_site code[MOST_DEPTH + 2];
 static const struct hp_code_site *found[HP_MOST_FRAMES];
+static uint64_t root_sp;
 static uint64_t stack[MOST_DEPTH * 12];
 
 static const struct hp_code_site *find(void *context, uint64_t address, bool is_return_address)
@@ -62,13 +63,14 @@ Test(unwind, a_whole_stack_gives_every_frame_and_a_cut_one_a_marked_prefix)
         size_t depth = 2 + random_below(&state, MOST_DEPTH - 1), count;
         struct hp_sample_event sample = generate(&state, depth);
         const struct hp_code_lookup lookup = {find, confirm, &state};
-        cr_assert_eq(hp_unwind(&sample, &lookup, found, &count), HP_UNWIND_COMPLETE, "seed %lu",
-                     seed);
+        cr_assert_eq(hp_unwind(&sample, &lookup, found, &count, &root_sp), HP_UNWIND_COMPLETE,
+                     "seed %lu", seed);
         cr_assert_eq(count, depth);
+        cr_assert_eq(root_sp, STACK_BASE + sample.stack_size);
 
         sample.stack_size = random_below(&state, sample.stack_size);
-        cr_assert_eq(hp_unwind(&sample, &lookup, found, &count), HP_UNWIND_TOO_DEEP, "seed %lu",
-                     seed);
+        cr_assert_eq(hp_unwind(&sample, &lookup, found, &count, &root_sp), HP_UNWIND_TOO_DEEP,
+                     "seed %lu", seed);
         for (size_t i = 0; i < count; i++)
             cr_assert_eq(found[i], &code[i + 1]);
     }
@@ -79,8 +81,9 @@ Test(unwind, an_unconfirmed_frame_pointer_is_not_followed)
     uint64_t state = 3;
     size_t count;
     struct hp_sample_event sample = generate(&state, MOST_DEPTH);
-    cr_assert_eq(hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, NULL}, found, &count),
-                 HP_UNWIND_STUCK);
+    cr_assert_eq(
+        hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, NULL}, found, &count, &root_sp),
+        HP_UNWIND_STUCK);
     cr_assert_eq(found[count - 1]->rule.check, HP_CHECK_ANY_CALL);
 }
 
@@ -95,7 +98,8 @@ Test(unwind, a_frame_pointer_loop_ends)
     code[1].rule = code[2].rule = hp_frame_pointer_rule();
     looped[3] = 2;
     size_t count;
-    cr_assert_eq(hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, looped}, found, &count),
+    cr_assert_eq(hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, looped}, found, &count,
+                           &root_sp),
                  HP_UNWIND_STUCK);
     cr_assert_eq(count, 2);
 }

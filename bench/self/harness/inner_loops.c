@@ -39,7 +39,7 @@ HP_BENCH(unwind_step, bench)
     const struct hp_code_lookup lookup = {.find = find_site, .context = sites};
     size_t count = 0;
     HP_BENCH_LOOP (bench)
-        HP_BENCH_KEEP(hp_unwind(&sample, &lookup, found, &count));
+        HP_BENCH_KEEP(hp_unwind(&sample, &lookup, found, &count, &(uint64_t){0}));
     if (count != DEPTH)
         hp_bench_fail(bench, "the stack was not walked to its root");
     hp_bench_set_items(bench, DEPTH);
