@@ -1,4 +1,6 @@
 // `hotprof mcp-serve`.
+#include <malloc.h>
+
 #include "base/invocation.h"
 #include "mcp/http/http.h"
 #include "mcp/stdio.h"
@@ -142,6 +144,8 @@ static struct hp_error *serve(const struct hp_call *call, struct hp_result *resu
     if (hp_json_bool(call->args, param_worker.name))
         return hp_worker_main(&result->exit_status);
 
+    // Each collection has a thread, and an arena for each would make the server's memory creep up.
+    mallopt(M_ARENA_MAX, 1);
     sigset_t endings;
     sigemptyset(&endings);
     sigaddset(&endings, SIGTERM);

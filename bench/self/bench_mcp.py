@@ -59,7 +59,7 @@ def growth(run_id: str) -> Iterator[Result]:
                 ask(server, "tools/call", {"name": name, "arguments": arguments})
             return footprint(server.pid)
 
-        # The warm-up fills the store of recent answers, and the allocator's arena for each thread.
+        # The warm-up fills the store of recent answers.
         before, after = footprint_after(900, 3), footprint_after(10000, 101)
     yield Result("memory after 10,000 calls / before them", after[0] / before[0], 1.05,
                  f"{after[0]} KB against {before[0]} KB; 100 were collections")
