@@ -5,9 +5,12 @@
 static double kernel_seconds(const struct hp_coverage *coverage)
 {
     double accounted = coverage->user_seconds + coverage->system_seconds;
-    return coverage->sees_kernel || accounted <= 0
-               ? 0
-               : coverage->cpu_seconds * coverage->system_seconds / accounted;
+    if (coverage->sees_kernel || accounted <= 0)
+        return 0;
+    // What the kernel accounts beyond perf's clock is its own work of starting and ending threads.
+    if (accounted > coverage->cpu_seconds && coverage->user_seconds <= coverage->cpu_seconds)
+        return coverage->cpu_seconds - coverage->user_seconds;
+    return coverage->cpu_seconds * coverage->system_seconds / accounted;
 }
 
 // Cycles have no fixed length, so the samples share out the time that they are known to cover.

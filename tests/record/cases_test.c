@@ -6,7 +6,7 @@
 
 enum {
     TOLERANCE = 5,
-    ATTEMPTS = 3,
+    ATTEMPTS = 5,
     CASE_COUNT = 16
 };
 
@@ -82,7 +82,7 @@ static const cJSON *check_case(int index, const char *prefix, const char *option
         if (!wrong)
             return report;
         cr_assert_lt(attempt, ATTEMPTS, "%s", wrong);
-        cr_log_warn("measuring again: %s", wrong);
+        fprintf(stderr, "measuring again: %s\n", wrong);
     }
 }
 

@@ -84,3 +84,20 @@ Test(coverage, stolen_time_is_not_the_targets_but_its_orphans_time_is)
     coverage.stolen_seconds = 0.02;
     assert_near(hp_coverage_settle(&coverage, &totals), 0.98, 1e-9);
 }
+
+Test(coverage, the_ending_of_threads_is_outside_the_clock_and_not_unseen_time)
+{
+    struct hp_coverage coverage = {.measures_time = true,
+                                   .is_clock = true,
+                                   .rate_hz = 1000,
+                                   .samples = 500,
+                                   .weight = 500000000,
+                                   .cpu_seconds = 1,
+                                   .user_seconds = 0.95,
+                                   .system_seconds = 0.15,
+                                   .counters = 1600};
+    struct hp_event_totals totals = {0};
+    hp_coverage_settle(&coverage, &totals);
+    assert_near(totals.kernel_unseen_weight / 1e9, 0.05, 1e-9);
+    assert_near(totals.unsampled_weight / 1e9, 0.45, 1e-9);
+}
