@@ -51,7 +51,7 @@ function(hotprof_folder)
   add_library(hp_${folder} OBJECT ${sources})
   target_link_libraries(hp_${folder} PUBLIC ${ARGN})
   target_link_libraries(hp_all INTERFACE hp_${folder} $<TARGET_OBJECTS:hp_${folder}>)
-  file(GLOB extras CONFIGURE_DEPENDS */build.cmake)
+  file(GLOB_RECURSE extras CONFIGURE_DEPENDS */build.cmake)
   foreach(extra ${extras})
     include(${extra})
   endforeach()
@@ -76,10 +76,32 @@ function(hotprof_embed target symbol)
   target_sources(${target} PRIVATE ${source})
 endfunction()
 
+# The archive where there is one, since every shared library slows the start.
+hotprof_require(protobuf_c protobuf-c/protobuf-c.h libprotobuf-c-dev
+                NAMES libprotobuf-c.a protobuf-c)
+find_program(PROTOC_C protoc-c)
+if(NOT PROTOC_C)
+  message(FATAL_ERROR
+          "protoc-c is missing: install the package protobuf-c-compiler, or run ./dev build")
+endif()
+
+# hotprof_proto(TARGET DIR/NAME.proto) compiles the messages in; include "NAME.pb-c.h".
+function(hotprof_proto target proto)
+  get_filename_component(directory ${proto} DIRECTORY)
+  get_filename_component(name ${proto} NAME_WE)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${generated})
+  add_custom_command(OUTPUT ${generated}/${name}.pb-c.c ${generated}/${name}.pb-c.h
+                     COMMAND ${PROTOC_C} -I${directory} --c_out=${generated} ${proto}
+                     DEPENDS ${proto})
+  target_sources(${target} PRIVATE ${generated}/${name}.pb-c.c ${generated}/${name}.pb-c.h)
+  target_link_libraries(${target} PUBLIC dep::protobuf_c)
+endfunction()
+
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 add_library(hp_all INTERFACE)
-foreach(folder base profile sampler symbolize tma store ops mcp cli bench)
+foreach(folder base profile sampler symbolize tma store measure report mcp cli bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,4 +1,4 @@
-hotprof_folder(hp_ops)
+hotprof_folder(hp_measure hp_report)
 add_executable(hotprof main.c)
 target_link_libraries(hotprof PRIVATE hp_all)
 

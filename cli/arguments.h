@@ -2,7 +2,7 @@
 #ifndef HP_CLI_ARGUMENTS_H
 #define HP_CLI_ARGUMENTS_H
 
-#include "ops/op.h"
+#include "report/answer.h"
 
 struct hp_command_line {
     cJSON *args;

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/arguments.h"
-#include "ops/text/style.h"
+#include "report/text/style.h"
 
 void hp_help_write_overview(const struct hp_view *view, FILE *out)
 {

@@ -3,7 +3,7 @@
 #ifndef HP_CLI_OUTPUT_H
 #define HP_CLI_OUTPUT_H
 
-#include "ops/op.h"
+#include "report/answer.h"
 
 struct hp_output {
     int fd;

@@ -2,7 +2,7 @@
 #ifndef HP_CLI_TERMINAL_H
 #define HP_CLI_TERMINAL_H
 
-#include "ops/op.h"
+#include "report/answer.h"
 
 // A view with only its `width` and `colour` set.
 struct hp_view hp_terminal_view(int fd);

@@ -1,2 +1,2 @@
 hotprof_require(microhttpd microhttpd.h libmicrohttpd-dev)
-hotprof_folder(hp_ops dep::microhttpd)
+hotprof_folder(hp_measure hp_report dep::microhttpd)

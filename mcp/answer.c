@@ -7,7 +7,7 @@
 #include "mcp/cut.h"
 #include "mcp/schema.h"
 #include "mcp/tail.h"
-#include "ops/tools/words.h"
+#include "mcp/tools/words.h"
 
 enum {
     FAILURE_BYTES = 2500,

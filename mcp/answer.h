@@ -3,7 +3,7 @@
 #ifndef HP_MCP_ANSWER_H
 #define HP_MCP_ANSWER_H
 
-#include "ops/op.h"
+#include "report/answer.h"
 
 HP_NEVER_NULL cJSON *hp_answer_run(const struct hp_op *op, const struct hp_call *call);
 HP_NEVER_NULL cJSON *hp_answer_failure(const struct hp_op *op, const cJSON *args,

@@ -2,7 +2,7 @@
 #ifndef HP_MCP_CUT_H
 #define HP_MCP_CUT_H
 
-#include "ops/op.h"
+#include "report/answer.h"
 
 struct hp_cuts {
     cJSON *data;

@@ -3,7 +3,7 @@
 #ifndef HP_MCP_JOBS_H
 #define HP_MCP_JOBS_H
 
-#include "ops/op.h"
+#include "report/answer.h"
 
 struct hp_jobs;
 struct hp_job;

@@ -3,7 +3,7 @@
 #define HP_MCP_SCHEMA_H
 
 #include "mcp/revision.h"
-#include "ops/op.h"
+#include "report/answer.h"
 
 // Parameters that the server handles for every tool that they apply to.
 extern const struct hp_param hp_mcp_param_max_bytes, hp_mcp_param_wait_seconds;

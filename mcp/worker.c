@@ -13,7 +13,7 @@
 #include "mcp/answer.h"
 #include "mcp/lines.h"
 #include "mcp/parse.h"
-#include "ops/tools/descendants.h"
+#include "mcp/tools/descendants.h"
 
 enum {
     REMIND_MS = 200,

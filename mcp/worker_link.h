@@ -4,7 +4,7 @@
 
 #include "mcp/lines.h"
 #include "mcp/tail.h"
-#include "ops/op.h"
+#include "report/answer.h"
 
 struct hp_worker_link {
     pid_t pid;

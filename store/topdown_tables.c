@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "store/timestamp.h"
+#include "base/timestamp.h"
 
 enum {
     FIRST_PAGE_ROWS = 64

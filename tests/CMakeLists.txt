@@ -8,11 +8,12 @@ target_compile_definitions(test_support PUBLIC
 
 # Each folder with *_test.c files is one test program. Its tests run one at a time, because many
 # measure shares of CPU time.
-file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-foreach(folder ${entries})
-  file(GLOB cases CONFIGURE_DEPENDS ${folder}/*_test.c)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} * */*)
+foreach(path ${entries})
+  file(GLOB cases CONFIGURE_DEPENDS ${path}/*_test.c)
   if(cases)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    get_filename_component(folder ${path} NAME)
+    file(GLOB sources CONFIGURE_DEPENDS ${path}/*.c)
     add_executable(${folder}_tests ${sources})
     target_link_libraries(${folder}_tests PRIVATE hp_all test_support)
     add_dependencies(${folder}_tests hotprof)
@@ -21,7 +22,7 @@ foreach(folder ${entries})
   endif()
 endforeach()
 
-file(GLOB extras CONFIGURE_DEPENDS */build.cmake)
+file(GLOB_RECURSE extras CONFIGURE_DEPENDS */build.cmake)
 foreach(extra ${extras})
   include(${extra})
 endforeach()

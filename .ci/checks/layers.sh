@@ -9,10 +9,11 @@ declare -A allowed=(
     [symbolize]="base profile"
     [tma]="base"
     [store]="base profile"
-    [ops]="base profile sampler symbolize tma store"
-    [mcp]="base ops"
-    [cli]="base ops mcp"
-    [bench]="base sampler tma"
+    [measure]="base profile sampler symbolize tma store"
+    [report]="base profile tma symbolize"
+    [mcp]="base profile sampler symbolize tma store measure report"
+    [cli]="base profile sampler symbolize tma store measure report mcp"
+    [bench]="base profile sampler tma"
 )
 folders=$(IFS='|' && echo "${!allowed[*]}")
 status=0

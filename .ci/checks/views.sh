@@ -12,10 +12,10 @@ mapfile -t node < <(git ls-files --cached --others --exclude-standard '*.mjs')
 "$tools/.bin/eslint" --max-warnings 0 --config .ci/js/eslint.config.mjs "${page[@]}" "${node[@]}"
 # With --write in place of --check, this reformats them.
 "$tools/.bin/prettier" --log-level warn --print-width 100 --tab-width 4 --check \
-    ops/html/page/*.{css,ts} "${page[@]}"
+    report/html/page/*.{css,ts} "${page[@]}"
 
 check_types() {
     "$tools/.bin/tsc" --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2022 "$@"
 }
-check_types --lib es2022,dom,dom.iterable ops/html/page/types.d.ts "${page[@]}"
+check_types --lib es2022,dom,dom.iterable report/html/page/types.d.ts "${page[@]}"
 check_types --lib es2023 --typeRoots "$tools/@types" --types node --module nodenext "${node[@]}"

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "ops/bench/changes.h"
+#include "report/bench/changes.h"
 #include "tests/bench/results.h"
 
 SCRATCH_SUITE(changes);

@@ -1,5 +1,5 @@
-#include "ops/runs/git.h"
-#include "ops/runs/labels.h"
+#include "measure/git.h"
+#include "measure/labels.h"
 #include "tests/support/shell.h"
 
 SCRATCH_SUITE(labels);

@@ -1,5 +1,5 @@
 // A database that topdown-profiler made, with the column types that it uses in each.
-#include "store/timestamp.h"
+#include "base/timestamp.h"
 #include "tests/store/databases.h"
 #include "tests/store/made_runs.h"
 

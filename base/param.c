@@ -1,0 +1,193 @@
+#include "base/param.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+char *hp_param_flag(const struct hp_param *param)
+{
+    char *flag = hp_strdup(param->flag ? param->flag : param->name);
+    for (char *c = flag; (c = strchr(c, '_'));)
+        *c = '-';
+    return flag;
+}
+
+static double unit_seconds(const char *word, size_t length)
+{
+    static const struct {
+        const char *spellings;
+        double seconds;
+    } units[] = {
+        {" us usec ", 1e-6},
+        {" ms msec msecs millisecond milliseconds ", 1e-3},
+        {" s sec secs second seconds ", 1},
+        {" m min mins minute minutes ", 60},
+        {" h hr hrs hour hours ", 3600},
+        {" d day days ", 86400},
+        {" w week weeks ", 604800},
+    };
+    HP_AUTO_FREE char *wanted = hp_format(" %.*s ", (int)length, word);
+    for (size_t i = 0; i < HP_COUNT(units); i++)
+        if (strcasestr(units[i].spellings, wanted))
+            return units[i].seconds;
+    return NAN;
+}
+
+// A bare number is seconds, but only on its own: `1m30` could mean either.
+static double parse_duration(const char *text)
+{
+    double seconds = *text ? 0 : NAN;
+    for (const char *part = text; *part;) {
+        char *unit = (char *)part;
+        double amount = isdigit((unsigned char)*part) || *part == '.' ? strtod(part, &unit) : NAN;
+        if (isnan(amount) || unit == part)
+            return NAN;
+        unit += strspn(unit, " ");
+        size_t length = 0;
+        while (isalpha((unsigned char)unit[length]))
+            length++;
+        seconds += amount * (!*unit && part == text ? 1 : unit_seconds(unit, length));
+        part = unit + length + strspn(unit + length, " ");
+    }
+    return seconds;
+}
+
+static struct hp_error *parse_number(const struct hp_param *param, const char *text, cJSON *args)
+{
+    HP_AUTO_FREE char *copy = hp_strdup(text);
+    char *trimmed = hp_trim(copy), *end = "";
+    bool is_duration = param->type == HP_PARAM_DURATION;
+    double value = is_duration ? parse_duration(trimmed) : strtod(trimmed, &end);
+    bool is_percentage = param->type == HP_PARAM_NUMBER && hp_equal(end, "%") && end > trimmed;
+    if (!isfinite(value) || !*trimmed || (*end && !is_percentage))
+        return hp_error_create(HP_ERROR_USAGE, "'%s' is not %s", text,
+                               is_duration ? "a duration such as 500ms, 30s, 5m, 2h or 7d"
+                                           : "a number");
+    hp_json_add_number(args, param->name, value);
+    return NULL;
+}
+
+static struct hp_error *parse_label(const char *text, cJSON *labels)
+{
+    HP_AUTO_FREE char *copy = hp_strdup(text);
+    char *value = copy, *key = hp_trim(strsep(&value, "="));
+    if (!value || !*key)
+        return hp_error_create(HP_ERROR_USAGE, "'%s' is not of the form key=value", text);
+    hp_json_add_string(labels, key, hp_trim(value));
+    return NULL;
+}
+
+struct hp_error *hp_param_parse(const struct hp_param *param, const char *text, cJSON *args)
+{
+    cJSON *earlier = hp_json_get(args, param->name);
+    switch (param->type) {
+    case HP_PARAM_STRING:
+        hp_json_add_string(args, param->name, text);
+        return NULL;
+    case HP_PARAM_FLAG:
+        hp_json_add_bool(args, param->name, !text || !hp_equal(text, "false"));
+        return NULL;
+    case HP_PARAM_LIST:
+    case HP_PARAM_COMMAND:
+        hp_json_add_string(earlier ? earlier : hp_json_add_array(args, param->name), NULL, text);
+        return NULL;
+    case HP_PARAM_LABELS:
+        return parse_label(text, earlier ? earlier : hp_json_add_object(args, param->name));
+    default:
+        return parse_number(param, text, args);
+    }
+}
+
+static struct hp_error *check_number(const struct hp_param *param, const cJSON *value)
+{
+    double number = cJSON_GetNumberValue(value);
+    bool whole = param->type == HP_PARAM_INTEGER;
+    if (!isfinite(number) || (whole && number != floor(number)))
+        return hp_error_create(HP_ERROR_USAGE, "must be a %snumber", whole ? "whole " : "");
+    double most = param->most ? param->most : whole ? INT32_MAX : 1e12;
+    if (number < param->least || number > most)
+        return hp_error_create(HP_ERROR_USAGE, "must be from %.10g to %.10g, not %.10g",
+                               param->least, most, number);
+    return NULL;
+}
+
+// Also gives a choice its declared spelling.
+static struct hp_error *check_string(const struct hp_param *param, cJSON *value)
+{
+    if (!cJSON_IsString(value))
+        return hp_error_create(HP_ERROR_USAGE, "must be a string");
+    if (!param->choices)
+        return NULL;
+    HP_AUTO_FREE char *list = NULL;
+    for (const char *const *choice = param->choices; *choice; choice++) {
+        if (strcasecmp(*choice, value->valuestring) == 0) {
+            cJSON_SetValuestring(value, *choice);
+            return NULL;
+        }
+        HP_AUTO_FREE char *earlier = list;
+        list = earlier ? hp_format("%s, %s", earlier, *choice) : hp_strdup(*choice);
+    }
+    return hp_error_create(HP_ERROR_USAGE, "must be one of %s, not '%s'", list, value->valuestring);
+}
+
+static struct hp_error *check_strings(const cJSON *value, bool keyed)
+{
+    bool valid = keyed ? cJSON_IsObject(value) : cJSON_IsArray(value);
+    const cJSON *item;
+    cJSON_ArrayForEach (item, value)
+        valid &= cJSON_IsString(item);
+    return valid ? NULL
+                 : hp_error_create(HP_ERROR_USAGE, "must be an %s of strings",
+                                   keyed ? "object" : "array");
+}
+
+static struct hp_error *check(const struct hp_param *param, cJSON *args)
+{
+    if (cJSON_IsNull(hp_json_get(args, param->name)))
+        cJSON_DeleteItemFromObjectCaseSensitive(args, param->name);
+    cJSON *value = hp_json_get(args, param->name);
+    if (!value && !param->fallback)
+        return param->required ? hp_error_create(HP_ERROR_USAGE, "is required") : NULL;
+    if (!value || (param->type == HP_PARAM_DURATION && cJSON_IsString(value)))
+        HP_TRY(hp_param_parse(param, value ? value->valuestring : param->fallback, args));
+
+    value = hp_json_get(args, param->name);
+    switch (param->type) {
+    case HP_PARAM_STRING:
+        return check_string(param, value);
+    case HP_PARAM_FLAG:
+        return cJSON_IsBool(value) ? NULL
+                                   : hp_error_create(HP_ERROR_USAGE, "must be true or false");
+    case HP_PARAM_LIST:
+    case HP_PARAM_COMMAND:
+    case HP_PARAM_LABELS:
+        return check_strings(value, param->type == HP_PARAM_LABELS);
+    default:
+        return check_number(param, value);
+    }
+}
+
+static struct hp_error *check_known(const hp_params *params, const char *name)
+{
+    const char *near = NULL;
+    HP_EACH (param, *params) {
+        if (hp_equal((*param)->name, name))
+            return NULL;
+        if (strlen(name) < 64 && hp_text_distance((*param)->name, name) <= 3)
+            near = (*param)->name;
+    }
+    struct hp_error *error = hp_error_create(HP_ERROR_USAGE, "unknown parameter '%.64s'", name);
+    return near ? hp_error_hint(error, "did you mean '%s'?", near) : error;
+}
+
+struct hp_error *hp_params_validate(const hp_params *params, cJSON *args)
+{
+    const cJSON *given;
+    cJSON_ArrayForEach (given, args)
+        HP_TRY(check_known(params, given->string));
+    HP_EACH (param, *params)
+        HP_TRY(hp_error_context(check(*param, args), "%s", (*param)->name));
+    return NULL;
+}

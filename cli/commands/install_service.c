@@ -1,0 +1,183 @@
+// `hotprof install-service`: writes and enables a systemd unit for the agent.
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/commands/unit.h"
+#include "measure/agent/agent.h"
+#include "measure/agent/database.h"
+
+enum {
+    LONGEST_NAME = 200
+};
+
+static const struct hp_param name_param = {
+    .name = "service_name",
+    .fallback = "topdown-agent",
+    .placeholder = "NAME",
+    .help = "name of the service",
+};
+static const struct hp_param directory_param = {
+    .name = "unit_dir",
+    .fallback = "/etc/systemd/system",
+    .placeholder = "DIR",
+    .help = "directory to write the unit in",
+};
+static const struct hp_param preview_param = {
+    .name = "preview",
+    .type = HP_PARAM_FLAG,
+    .help = "print the unit, and change nothing",
+};
+
+struct service {
+    char *name, *directory;
+    char *unit_path, *unit;
+    char *environment_path, *environment; // the text is NULL if the unit needs no such file
+};
+
+static void service_deinit(struct service *service)
+{
+    free(service->name);
+    free(service->directory);
+    free(service->unit_path);
+    free(service->unit);
+    free(service->environment_path);
+    free(service->environment);
+}
+
+static struct hp_error *choose_name(const char *given, struct service *service)
+{
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:";
+    size_t length = strlen(given) - (hp_ends_with(given, ".service") ? strlen(".service") : 0);
+    if (!length || length > LONGEST_NAME || given[strspn(given, allowed)] || strchr("-.", *given))
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_USAGE, "'%s' cannot be the name of a service", given),
+            "use up to %d ASCII letters, digits and _-.: with no dash or dot first", LONGEST_NAME);
+    service->name = hp_strndup(given, length);
+    return NULL;
+}
+
+// systemd has no quoting for the path of an environment file, and takes it as a pattern.
+static struct hp_error *check_environment_path(const char *path)
+{
+    HP_AUTO_FREE char *printable = hp_text_printable(path);
+    if (*path == '/' && hp_equal(printable, path) && !strpbrk(path, "*?[{\\"))
+        return NULL;
+    return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "a unit cannot refer to '%s'", path),
+                         "give --unit-dir an absolute path without wildcards or backslashes");
+}
+
+static struct hp_error *compose(const cJSON *args, struct service *service)
+{
+    HP_TRY(hp_agent_check_target(args));
+    HP_TRY(choose_name(hp_json_text(args, name_param.name), service));
+    const char *directory = hp_json_text(args, directory_param.name);
+    if (!(service->directory = realpath(directory, NULL)))
+        service->directory = hp_strdup(directory);
+    service->unit_path = hp_format("%s/%s.service", service->directory, service->name);
+    service->environment_path = hp_format("%s/%s.env", service->directory, service->name);
+
+    HP_AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+    if (!program)
+        return hp_error_from_errno(errno, "cannot find this program's own path");
+    // A service inherits neither this environment nor this directory, so the unit has to say which
+    // database they select.
+    struct hp_place place;
+    HP_TRY(hp_agent_database(hp_json_string(args, hp_param_db.name), &place));
+    HP_AUTO_FREE char *address = place.address;
+    bool is_file = place.driver == &hp_sqlite_driver;
+    if (!is_file) {
+        HP_TRY(check_environment_path(service->environment_path));
+        service->environment = hp_unit_environment(address);
+    }
+    service->unit =
+        hp_unit_text(program, args, is_file ? address : NULL, service->environment_path);
+    return NULL;
+}
+
+static struct hp_error *replace_file(const char *path, const char *text, mode_t mode)
+{
+    HP_AUTO_FREE char *draft = hp_format("%s.XXXXXX", path);
+    HP_AUTO_FD int fd = mkostemp(draft, O_CLOEXEC);
+    if (fd >= 0 && dprintf(fd, "%s", text) >= 0 && fchmod(fd, mode) == 0 && fsync(fd) == 0 &&
+        rename(draft, path) == 0)
+        return NULL;
+    struct hp_error *error = hp_error_from_errno(errno, "cannot write '%s'", path);
+    if (fd >= 0)
+        unlink(draft);
+    return hp_error_hint(error, error->errnum == ENOENT
+                                    ? "name systemd's directory with --unit-dir, or use --preview"
+                                    : "run this as root, or use --preview");
+}
+
+// This link is all that `systemctl enable` makes.
+static struct hp_error *enable(const struct service *service)
+{
+    HP_AUTO_FREE char *wants = hp_format("%s/multi-user.target.wants", service->directory),
+                      *link = hp_format("%s/%s.service", wants, service->name);
+    if ((mkdir(wants, 0755) < 0 && errno != EEXIST) ||
+        (symlink(service->unit_path, link) < 0 && errno != EEXIST))
+        return hp_error_from_errno(errno, "cannot enable the service with the link '%s'", link);
+    return NULL;
+}
+
+static struct hp_error *install(const struct service *service)
+{
+    HP_AUTO_FREE char *earlier = hp_read_file(NULL, "%s", service->unit_path);
+    if (earlier && !hp_unit_is_for_agent(earlier))
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_FAILED, "'%s' is another service", service->unit_path),
+            "choose a name with --service-name, or remove that file");
+    if (service->environment)
+        HP_TRY(replace_file(service->environment_path, service->environment, 0600));
+    HP_TRY(replace_file(service->unit_path, service->unit, 0644));
+    return enable(service);
+}
+
+static struct hp_error *install_service(const struct hp_call *call, struct hp_result *result)
+{
+    if (!*hp_json_text(call->args, directory_param.name))
+        return hp_error_create(HP_ERROR_USAGE, "the directory for the unit is empty");
+    HP_SCOPED(service_deinit) struct service service = {0};
+    HP_TRY(compose(call->args, &service));
+    bool preview = hp_json_bool(call->args, preview_param.name);
+    if (!preview)
+        HP_TRY(install(&service));
+    hp_json_add_string(result->data, "service_name", service.name);
+    hp_json_add_string(result->data, "path", service.unit_path);
+    hp_json_add_string(result->data, "unit", service.unit);
+    hp_json_add_string(result->data, "environment_file",
+                       service.environment ? service.environment_path : NULL);
+    hp_json_add_bool(result->data, "installed", !preview);
+    return NULL;
+}
+
+static struct hp_error *write_text(const struct hp_view *view, FILE *out)
+{
+    const char *name = hp_json_text(view->data, "service_name"),
+               *environment = hp_json_string(view->data, "environment_file");
+    if (!hp_json_bool(view->data, "installed")) {
+        fputs(hp_json_text(view->result->data, "unit"), out); // it has escaped what it quotes
+        return NULL;
+    }
+    fprintf(out, "Installed and enabled: %s\n", hp_json_text(view->data, "path"));
+    if (environment)
+        fprintf(out, "  The database's address is in %s\n", environment);
+    fprintf(out, "  Start: systemctl daemon-reload && systemctl restart %s\n", name);
+    fprintf(out, "  Logs:  journalctl -f -u %s\n", name);
+    return NULL;
+}
+
+static const struct hp_op install_service_op = {
+    .command = "install-service",
+    .order = 140,
+    .summary = "write and enable a systemd unit that runs the agent",
+    .params = HP_PARAMS(HP_AGENT_PARAMS, &name_param, &directory_param, &preview_param),
+    .effects = HP_EFFECT_CALLER_PATHS,
+    .run = install_service,
+    .render = {[HP_FORMAT_TEXT] = write_text},
+};
+HP_REGISTER(hp_op, install_service_op)

@@ -1,0 +1,191 @@
+// `hotprof mcp-serve`.
+#include <malloc.h>
+
+#include "base/invocation.h"
+#include "mcp/http/http.h"
+#include "mcp/stdio.h"
+#include "mcp/worker.h"
+#include "measure/runs.h"
+
+// Through a link with the name of a tool that hotprof replaces, it has that tool's defaults.
+static const struct identity {
+    const char *name, *host, *path;
+} identities[] = {
+    [HP_AS_HOTPROF] = {"hotprof", "127.0.0.1", "/mcp"},
+    [HP_AS_TOPDOWN] = {"topdown-profiler", "localhost", "/mcp"},
+    [HP_AS_UPROF_MCP] = {"uprof_profiler", "127.0.0.1", "/uprof_mcp"},
+};
+
+static const struct hp_param param_transport = {
+    .name = "transport",
+    .fallback = "stdio",
+    .choices = (const char *const[]){"stdio", "http", NULL},
+    .placeholder = "NAME",
+    .help = "stdio, or http for Streamable HTTP",
+};
+static const struct hp_param param_host = {
+    .name = "host",
+    .placeholder = "ADDRESS",
+    .help = "address to listen on (default: 127.0.0.1)",
+};
+static const struct hp_param param_port = {
+    .name = "port",
+    .type = HP_PARAM_INTEGER,
+    .fallback = "8000",
+    .most = 65535,
+    .placeholder = "N",
+    .help = "port to listen on; 0 takes a free one",
+};
+static const struct hp_param param_path = {
+    .name = "path",
+    .placeholder = "PATH",
+    .help = "path of the endpoint (default: /mcp)",
+};
+static const struct hp_param param_read_only = {
+    .name = "read_only",
+    .type = HP_PARAM_FLAG,
+    .help = "leave out every tool that launches, attaches or touches a caller's path",
+};
+static const struct hp_param param_token_file = {
+    .name = "token_file",
+    .placeholder = "FILE",
+    .help = "where the bearer token is kept; created if it is missing",
+};
+static const struct hp_param param_no_auth = {
+    .name = "no_auth",
+    .type = HP_PARAM_FLAG,
+    .help = "ask for no token; only on loopback, where every local user can then run programs",
+};
+static const struct hp_param param_allow_host = {
+    .name = "allow_host",
+    .type = HP_PARAM_LIST,
+    .placeholder = "NAME",
+    .help = "accept this Host header too, as a reverse proxy sends it",
+};
+static const struct hp_param param_allow_origin = {
+    .name = "allow_origin",
+    .type = HP_PARAM_LIST,
+    .placeholder = "URL",
+    .help = "accept this Origin header too",
+};
+static const struct hp_param param_worker = {
+    .name = "worker",
+    .type = HP_PARAM_FLAG,
+    .help = "run one call for a server, which starts such processes itself",
+};
+
+static struct hp_error *choose_token(const cJSON *args, struct hp_http_options *options)
+{
+    bool none = hp_json_bool(args, param_no_auth.name);
+    if (!none)
+        HP_TRY(hp_token_mode_is_none(&none));
+    if (!none)
+        return hp_token_load(hp_json_string(args, param_token_file.name), &options->token);
+    if (hp_address_is_loopback(&options->site.address))
+        return NULL;
+    return hp_error_hint(
+        hp_error_create(HP_ERROR_USAGE,
+                        "refusing to serve on %s without authentication, since it is not loopback",
+                        options->site.host),
+        "drop --no-auth and TOPDOWN_AUTH_MODE=none, or use --host 127.0.0.1");
+}
+
+static void announce(const struct hp_http_options *options)
+{
+    const char *host = options->site.host;
+    bool needs_brackets = strchr(host, ':') && *host != '[';
+    fprintf(stderr, "hotprof: serving MCP at http://%s%s%s:%d%s\n", needs_brackets ? "[" : "", host,
+            needs_brackets ? "]" : "", options->port, options->path);
+    if (options->token.secret)
+        fprintf(stderr, "hotprof: the bearer token is in %s\n", options->token.source);
+    else
+        fprintf(stderr, "hotprof: authentication is off, so any local user can call its tools\n");
+    if (!hp_address_is_loopback(&options->site.address))
+        fprintf(stderr,
+                "hotprof: the token crosses the network in clear unless a proxy adds TLS\n");
+}
+
+static void http_options_deinit(struct hp_http_options *options)
+{
+    free(options->site.allowed_hosts);
+    free(options->site.allowed_origins);
+    hp_token_deinit(&options->token);
+}
+
+static struct hp_error *serve_http(struct hp_mcp_server *server, const cJSON *args,
+                                   const sigset_t *endings)
+{
+    const char *host = hp_json_string(args, param_host.name);
+    const char *path = hp_json_string(args, param_path.name);
+    path = path ? path : identities[hp_invoked_as()].path;
+    HP_AUTO_FREE char *absolute_path = hp_format("/%s", path + (*path == '/'));
+    HP_SCOPED(http_options_deinit)
+    struct hp_http_options options = {
+        .site = {.host = host ? host : identities[hp_invoked_as()].host,
+                 .allowed_hosts = hp_json_strings(hp_json_get(args, param_allow_host.name)),
+                 .allowed_origins = hp_json_strings(hp_json_get(args, param_allow_origin.name))},
+        .port = hp_json_number(args, param_port.name),
+        .path = absolute_path,
+    };
+    HP_TRY(hp_address_resolve(options.site.host, &options.site.address));
+    HP_TRY(choose_token(args, &options));
+    hp_token_clear_environment();
+
+    struct hp_http *http;
+    HP_TRY(hp_http_start(server, &options, &http));
+    announce(&options);
+    sigwait(endings, &(int){0});
+    hp_http_stop(http);
+    return NULL;
+}
+
+static struct hp_error *serve(const struct hp_call *call, struct hp_result *result)
+{
+    if (hp_json_bool(call->args, param_worker.name))
+        return hp_worker_main(&result->exit_status);
+
+    // Each collection has a thread, and an arena for each would make the server's memory creep up.
+    mallopt(M_ARENA_MAX, 1);
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGINT);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) { // as it is under nohup
+        signal(SIGHUP, SIG_DFL);
+        sigaddset(&endings, SIGHUP);
+    }
+    pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+
+    HP_AUTO(hp_mcp_server)
+    struct hp_mcp_server *server = hp_mcp_server_create((struct hp_mcp_options){
+        .name = identities[hp_invoked_as()].name,
+        .database = hp_json_string(call->args, hp_param_db.name),
+        .worker_program = "/proc/self/exe",
+        .read_only = hp_json_bool(call->args, param_read_only.name),
+    });
+    if (hp_equal(hp_json_text(call->args, param_transport.name), "http"))
+        return serve_http(server, call->args, &endings);
+    return hp_mcp_serve_stdio(server, &endings);
+}
+
+static struct hp_error *write_nothing(const struct hp_view *view, FILE *out)
+{
+    (void)view, (void)out;
+    return NULL;
+}
+
+static const struct hp_op serve_op = {
+    .command = "mcp-serve",
+    .order = 700,
+    .summary = "serve the profiler to AI agents over the Model Context Protocol",
+    .details = "Over HTTP, clients need a bearer token: $HOTPROF_MCP_TOKEN, or one that is "
+               "generated into ~/.config/hotprof/mcp-token.",
+    .params = HP_PARAMS(&param_transport, &param_host, &param_port, &param_path, &param_read_only,
+                        &param_token_file, &param_no_auth, &param_allow_host, &param_allow_origin,
+                        &hp_param_db, &param_worker),
+    .run = serve,
+    .render = {[HP_FORMAT_TEXT] = write_nothing},
+};
+HP_REGISTER(hp_op, serve_op)

@@ -1,0 +1,123 @@
+#include "cli/commands/unit.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "measure/agent/agent.h"
+
+static bool is_plain(const char *word)
+{
+    const char *c = word;
+    while (isalnum((unsigned char)*c) || (*c && strchr("_-./=:,+@", *c)))
+        c++;
+    return c > word && !*c;
+}
+
+// By systemd.syntax(7): C's escapes within quotes, and `%` doubled. `$` is doubled in arguments,
+// which systemd searches for variables, but not in the program's path.
+static void write_word(FILE *out, const char *word, const char *doubled)
+{
+    if (is_plain(word)) {
+        fputs(word, out);
+        return;
+    }
+    HP_AUTO_FREE char *printable = hp_text_printable(word);
+    bool is_printable = hp_equal(printable, word);
+    fputc('"', out);
+    for (const unsigned char *c = (const unsigned char *)word; *c; c++) {
+        if (!is_printable && !isprint(*c))
+            fprintf(out, "\\x%02x", *c);
+        else if (strchr(doubled, *c))
+            fprintf(out, "%c%c", *c, *c);
+        else
+            fprintf(out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+    }
+    fputc('"', out);
+}
+
+static void write_option(FILE *out, const struct hp_param *param, const char *value)
+{
+    HP_AUTO_FREE char *flag = hp_param_flag(param);
+    fprintf(out, " --%s%s", flag, value ? " " : "");
+    if (value)
+        write_word(out, value, "%$");
+}
+
+static char *number_text(const struct hp_param *param, double number)
+{
+    if (param->type != HP_PARAM_DURATION)
+        return hp_format("%.15g", number);
+    if (fmod(number, 3600) == 0)
+        return hp_format("%.0fh", number / 3600);
+    return fmod(number, 60) == 0 ? hp_format("%.0fm", number / 60) : hp_format("%.15gs", number);
+}
+
+static void write_argument(FILE *out, const struct hp_param *param, const cJSON *value)
+{
+    const cJSON *label;
+    if (cJSON_IsString(value) || cJSON_IsTrue(value)) {
+        write_option(out, param, cJSON_GetStringValue(value));
+    } else if (cJSON_IsNumber(value)) {
+        HP_AUTO_FREE char *text = number_text(param, value->valuedouble);
+        write_option(out, param, text);
+    } else {
+        cJSON_ArrayForEach (label, value) {
+            HP_AUTO_FREE char *text = hp_format("%s=%s", label->string, label->valuestring);
+            write_option(out, param, text);
+        }
+    }
+}
+
+// Writes `text` with `escape` before each of the `special` characters.
+static void write_escaped(FILE *out, const char *text, const char *special, char escape)
+{
+    for (; *text; text++) {
+        if (strchr(special, *text))
+            fputc(escape, out);
+        fputc(*text, out);
+    }
+}
+
+char *hp_unit_text(const char *program, const cJSON *args, const char *database_file,
+                   const char *environment_file)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = hp_allocated(open_memstream(&text, &size));
+    fputs("[Unit]\nDescription=hotprof top-down agent\nAfter=network.target\n\n"
+          "[Service]\nType=simple\nExecStart=",
+          out);
+    write_word(out, program, "%");
+    fputs(" agent", out);
+    for (const struct hp_param *const *param = HP_PARAMS(HP_AGENT_PARAMS); *param; param++)
+        if (*param != &hp_param_db)
+            write_argument(out, *param, hp_json_get(args, (*param)->name));
+    if (database_file) {
+        write_option(out, &hp_param_db, database_file);
+    } else {
+        fputs("\nEnvironmentFile=", out);
+        write_escaped(out, environment_file, "%", '%');
+    }
+    fputs("\nRestart=on-failure\nRestartSec=30\n\n[Install]\nWantedBy=multi-user.target\n", out);
+    fclose(out);
+    return hp_allocated(text);
+}
+
+// HOTPROF_DB takes only URLs; these variables take libpq's key=value form as well.
+char *hp_unit_environment(const char *address)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = hp_allocated(open_memstream(&text, &size));
+    fputs("TOPDOWN_BACKEND=postgresql\nTOPDOWN_DSN=\"", out);
+    write_escaped(out, address, "\"\\`$", '\\');
+    fputs("\"\n", out);
+    fclose(out);
+    return hp_allocated(text);
+}
+
+bool hp_unit_is_for_agent(const char *text)
+{
+    return strstr(text, " agent --process") || strstr(text, " agent --system-wide");
+}

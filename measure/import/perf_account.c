@@ -1,0 +1,186 @@
+#include "measure/import/perf_account.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "sampler/event_choice.h"
+#include "sampler/event_names.h"
+
+enum {
+    NOTABLE_PCT = 2
+};
+
+struct sums {
+    uint64_t samples;
+    double weight, idle_weight;
+};
+
+static struct sums *sum_events(const struct hp_profile *profile)
+{
+    struct sums *sums = hp_alloc(profile->events.count, sizeof(*sums));
+    HP_EACH (sample, profile->samples) {
+        const struct hp_thread *thread = &profile->threads.items[sample->thread];
+        sums[sample->event].samples += sample->count;
+        sums[sample->event].weight += sample->weight;
+        sums[sample->event].idle_weight += thread->pid ? 0 : sample->weight;
+    }
+    return sums;
+}
+
+// A ring's loss is announced in the name of whichever event writes next. Newer perfs also give
+// each event's own count, which is exact.
+static void settle_events(const struct hp_perf_header *header, const struct sums *sums,
+                          size_t main_event, struct hp_profile *profile)
+{
+    bool has_counts = false;
+    HP_EACH (event, header->events)
+        has_counts |= event->lost_by_count != 0;
+    for (size_t i = 0; i < header->events.count; i++) {
+        const struct hp_perf_event *event = &header->events.items[i];
+        struct hp_event_totals *totals = &profile->events.items[i];
+        totals->name = hp_intern(&profile->strings, event->name);
+        totals->seconds_per_weight = hp_event_is_clock(&event->attr) ? 1e-9 : 0;
+        totals->lost_samples += event->lost_in_hardware + event->lost_by_count;
+        if (!has_counts)
+            profile->events.items[hp_event_is_dummy(&event->attr) ? main_event : i].lost_samples +=
+                event->lost_in_ring;
+    }
+    for (size_t i = 0; i < header->events.count; i++)
+        if (sums[i].samples)
+            profile->events.items[i].lost_weight =
+                sums[i].weight / sums[i].samples * profile->events.items[i].lost_samples;
+}
+
+// The name of the process with the most weight, the idle task aside; or NULL.
+static const char *busiest_process(const struct hp_profile *profile, size_t event)
+{
+    HP_AUTO_FREE double *weights = hp_alloc(profile->strings.by_id.count, sizeof(*weights));
+    const char *busiest = NULL;
+    HP_EACH (sample, profile->samples) {
+        const struct hp_thread *thread = &profile->threads.items[sample->thread];
+        if (sample->event != event || !thread->pid || !*thread->process_name)
+            continue;
+        double weight = weights[hp_string_id(thread->process_name)] += sample->weight;
+        if (!busiest || weight > weights[hp_string_id(busiest)])
+            busiest = thread->process_name;
+    }
+    return busiest;
+}
+
+static void replace_text(char **text, const char *by)
+{
+    if (by && *by) {
+        free(*text);
+        *text = hp_strdup(by);
+    }
+}
+
+static void add_labels(const struct hp_perf_header *header, const char *process, cJSON *labels)
+{
+    const struct {
+        const char *key, *value;
+    } known[] = {
+        {"node", header->origin.host},
+        {"hostname", header->origin.host},
+        {"kernel_version", header->origin.kernel_release},
+        {"kernel", header->origin.kernel_release},
+        {"arch", header->arch},
+        {"cpu", header->cpu_name},
+        {"perf_version", header->perf_version},
+        {"comm", process},
+    };
+    for (size_t i = 0; i < HP_COUNT(known); i++)
+        if (known[i].value && *known[i].value)
+            hp_json_add_string(labels, known[i].key, known[i].value);
+}
+
+static void warn_of_flaws(const struct hp_perf_header *header, const struct hp_perf_flaws *flaws,
+                          cJSON *warnings)
+{
+    if (flaws->records_cut)
+        hp_json_add_format(warnings, NULL,
+                           "The file is truncated, so this is only the start of the recording%s. "
+                           "Fix: copy the file again, or let perf finish: stop it with Ctrl-C and "
+                           "not with kill -9.",
+                           flaws->features_cut ? ", without its build ids" : "");
+    else if (flaws->features_cut || flaws->features_damaged)
+        hp_json_add_format(warnings, NULL,
+                           "The file is %s: every sample is there, but event names and build ids "
+                           "may be missing. Fix: copy the file again.",
+                           flaws->features_cut ? "truncated" : "partly corrupt");
+    if (flaws->orphan_samples)
+        hp_json_add_format(warnings, NULL,
+                           "%" PRIu64 " samples are left out: they belong to no event that the "
+                           "file describes, so it may be corrupt. Fix: record again.",
+                           flaws->orphan_samples);
+    if (flaws->has_trace)
+        hp_json_add_string(warnings, NULL,
+                           "The file holds an instruction trace, which is left out. Fix: turn it "
+                           "into samples with `perf inject --itrace=i100us --strip`.");
+    if (!hp_perf_header_is_x86(header))
+        hp_json_add_format(warnings, NULL,
+                           "The file comes from %s, whose stack copies cannot be unwound. Fix: "
+                           "record with `--call-graph fp`.",
+                           header->arch);
+}
+
+static void warn_of_scope(const struct hp_perf_event *event, const struct sums *sums,
+                          cJSON *warnings)
+{
+    if (event->attr.exclude_kernel != event->attr.exclude_user)
+        hp_json_add_format(warnings, NULL,
+                           "perf left out %s, and the file does not say how much that was, so "
+                           "shares and totals cover only the rest. Fix: %s.",
+                           event->attr.exclude_kernel ? "the kernel" : "user code",
+                           event->attr.exclude_kernel ? "record as root, without `:u`"
+                                                      : "record without `:k`");
+    if (hp_event_is_clock(&event->attr) && 100 * sums->idle_weight > NOTABLE_PCT * sums->weight)
+        hp_json_add_format(warnings, NULL,
+                           "%.0f%% of the samples are of idle CPUs: they are in the shares, but "
+                           "not in the CPU time. Fix: record with `-e cpu-clock:I`.",
+                           100 * sums->idle_weight / sums->weight);
+}
+
+static unsigned rate_hz(const struct perf_event_attr *attr)
+{
+    if (attr->freq)
+        return HP_MIN(attr->sample_freq, HP_NS_PER_SECOND);
+    return hp_event_is_clock(attr) && attr->sample_period ? HP_NS_PER_SECOND / attr->sample_period
+                                                          : 0;
+}
+
+void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_flaws *flaws,
+                     struct hp_perf_span span, struct hp_run *run)
+{
+    struct hp_profile *profile = run->profile;
+    HP_AUTO_FREE struct sums *sums = sum_events(profile);
+    size_t main_event = 0;
+    for (size_t i = profile->events.count; i--;)
+        main_event = sums[i].samples ? i : main_event;
+    settle_events(header, sums, main_event, profile);
+
+    const struct hp_perf_event *event = &header->events.items[main_event];
+    const struct sums *sum = &sums[main_event];
+    double busy_weight =
+        sum->weight - sum->idle_weight + profile->events.items[main_event].lost_weight;
+    run->cpu_seconds = hp_event_is_clock(&event->attr) ? busy_weight / HP_NS_PER_SECOND : NAN;
+    run->wall_seconds =
+        span.last_ns ? (double)(span.last_ns - span.first_ns) / HP_NS_PER_SECOND : NAN;
+    run->system_wide = sum->idle_weight > 0;
+    run->rate_hz = rate_hz(&event->attr);
+    run->stack_bytes =
+        event->attr.sample_type & PERF_SAMPLE_STACK_USER ? event->attr.sample_stack_user : 0;
+
+    const char *process = busiest_process(profile, main_event);
+    replace_text(&run->process_name, process);
+    add_labels(header, process, run->labels);
+    if (header->command_line)
+        hp_json_add_string(run->labels, "cmdline", header->command_line);
+    warn_of_flaws(header, flaws, run->warnings);
+    warn_of_scope(event, sum, run->warnings);
+    // The file holds no total to measure the samples against.
+    cJSON *unmeasured = hp_json_add_object(run->sections, "unmeasured");
+    hp_json_add_bool(unmeasured, "unsampled_pct", true);
+    hp_json_add_bool(unmeasured, "kernel_unseen_pct", event->attr.exclude_kernel);
+}

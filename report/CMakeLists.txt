@@ -1,0 +1,1 @@
+hotprof_folder(hp_symbolize hp_tma dep::sqlite)

@@ -1,0 +1,79 @@
+#include "report/annotate/source.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "symbolize/binary.h"
+
+enum {
+    LARGEST_SOURCE_MB = 64,
+    TAB_WIDTH = 4
+};
+
+static char *find(const char *path, const char *directory)
+{
+    for (const char *end = path; directory && end; end = strchr(end + 1, '/')) {
+        HP_AUTO_FREE char *moved = hp_format("%s/%s", directory, end + (*end == '/'));
+        if (access(moved, F_OK) == 0)
+            return HP_MOVE(moved);
+    }
+    return hp_strdup(path);
+}
+
+// Compilers end a line at LF, CRLF or a lone CR.
+static void split_lines(struct hp_source *source, size_t size)
+{
+    char *end = source->text + size;
+    char *line = source->text + (hp_starts_with(source->text, "\uFEFF") ? strlen("\uFEFF") : 0);
+    for (char *c = line; line < end; c++) {
+        if (c < end && *c != '\n' && *c != '\r')
+            continue;
+        HP_PUSH(source->lines, line);
+        line = c + 1 + (*c == '\r' && c[1] == '\n');
+        *c = '\0';
+        c = line - 1;
+    }
+}
+
+struct hp_error *hp_source_read(const char *path, const char *directory, struct hp_source *out)
+{
+    *out = (struct hp_source){.path = find(path, directory)};
+    HP_AUTO_FD int fd = hp_open_regular(-1, out->path);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return hp_error_hint(hp_error_from_errno(errno, "cannot read '%s'", out->path),
+                             "name the folder that holds it with --source-dir");
+    if (status.st_size > LARGEST_SOURCE_MB << 20)
+        return hp_error_create(HP_ERROR_UNSUPPORTED, "'%s' is larger than %d MB", out->path,
+                               LARGEST_SOURCE_MB);
+    out->text = hp_alloc(status.st_size + 1, 1);
+    ssize_t size = read(fd, out->text, status.st_size);
+    if (size < 0)
+        return hp_error_from_errno(errno, "cannot read '%s'", out->path);
+    out->modified_ns = hp_timespec_ns(status.st_mtim);
+    out->replaced_ns = hp_timespec_ns(status.st_ctim);
+    split_lines(out, size);
+    return NULL;
+}
+
+void hp_source_deinit(struct hp_source *source)
+{
+    free(source->path);
+    free(source->text);
+    free(source->lines.items);
+}
+
+char *hp_source_line(const struct hp_source *source, uint32_t number)
+{
+    if (!number || number > source->lines.count)
+        return NULL;
+    HP_VEC(char) line = {0};
+    for (const char *c = source->lines.items[number - 1]; *c; c++)
+        do
+            HP_PUSH(line, *c == '\t' ? ' ' : *c);
+        while (*c == '\t' && line.count % TAB_WIDTH);
+    HP_PUSH(line, '\0');
+    return line.items;
+}

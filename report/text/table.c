@@ -1,0 +1,55 @@
+#include "report/text/table.h"
+
+#include "base/text.h"
+
+void hp_table_add(struct hp_table *table, enum hp_ink ink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    HP_PUSH(table->cells, {hp_vformat(format, arguments), ink});
+    va_end(arguments);
+}
+
+void hp_table_add_titles(struct hp_table *table, const char *titles)
+{
+    HP_AUTO_FREE char *copy = hp_strdup(titles);
+    for (char *rest = copy, *title; (title = strsep(&rest, "|"));)
+        hp_table_add(table, HP_INK_DIM, "%s", title);
+}
+
+void hp_table_write(const struct hp_table *table, const struct hp_view *view, FILE *out)
+{
+    size_t columns = strlen(table->alignment);
+    if (!columns)
+        return;
+    HP_AUTO_FREE int *widths = hp_alloc(columns, sizeof(*widths));
+    for (size_t i = 0; i < table->cells.count; i++)
+        widths[i % columns] =
+            HP_MAX(widths[i % columns], hp_text_width(table->cells.items[i].text));
+
+    int spaces = 0; // owed before the next text, so that no line ends in them
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const struct hp_table_cell *cell = &table->cells.items[i];
+        size_t column = i % columns;
+        int padding = widths[column] - hp_text_width(cell->text);
+        bool right = table->alignment[column] == 'r';
+        spaces += (widths[column] ? 2 : 0) + (right ? padding : 0);
+        if (*cell->text) {
+            fprintf(out, "%*s", spaces, "");
+            hp_ink_printf(view, out, cell->ink, "%s", cell->text);
+            spaces = 0;
+        }
+        spaces += right ? 0 : padding;
+        if (column + 1 == columns) {
+            fputc('\n', out);
+            spaces = 0;
+        }
+    }
+}
+
+void hp_table_deinit(struct hp_table *table)
+{
+    HP_EACH (cell, table->cells)
+        free(cell->text);
+    free(table->cells.items);
+}

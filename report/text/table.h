@@ -1,0 +1,24 @@
+// A text table whose columns are as wide as their contents.
+#ifndef HP_REPORT_TEXT_TABLE_H
+#define HP_REPORT_TEXT_TABLE_H
+
+#include "report/text/style.h"
+
+struct hp_table {
+    const char *alignment; // a letter per column: l or r
+    HP_VEC(struct hp_table_cell {
+        char *text;
+        enum hp_ink ink;
+    }) cells;
+};
+
+// Cells fill rows from the left.
+HP_PRINTF(3) void hp_table_add(struct hp_table *table, enum hp_ink ink, const char *format, ...);
+
+// Adds a dim cell for each title of a list separated by '|'.
+void hp_table_add_titles(struct hp_table *table, const char *titles);
+
+void hp_table_write(const struct hp_table *table, const struct hp_view *view, FILE *out);
+void hp_table_deinit(struct hp_table *table);
+
+#endif

@@ -1,0 +1,246 @@
+#include "sampler/import/perfetto/replay.h"
+
+#include "sampler/import/perfetto/tasks.h"
+
+enum {
+    MOST_THREADS = 1 << 20,
+    NOBODY = -1,
+    // A thread that leaves its CPU with none of these bits in its state can still run. The bits
+    // above them mark preemption, and differ between kernels.
+    STATE_NOT_RUNNABLE = 0xff,
+    STATE_DEAD = 0x70,
+};
+
+struct cpu {
+    int running; // NOBODY before the first switch
+    bool slice_is_open;
+    int64_t since_ns, first_switch_ns;
+};
+
+struct wait {
+    bool active;
+    uint32_t state;
+    int64_t since_ns;
+};
+
+struct replay {
+    const struct hp_scan *scan;
+    struct hp_utilisation *utilisation;
+    struct hp_trace_tasks tasks;
+    struct cpu cpus[HP_MOST_TRACE_CPUS];
+    HP_VEC(struct wait) waits; // by thread
+    struct hp_bounds bounds, scheduling;
+    uint64_t missed_switches;
+};
+
+static const char *name_of(const struct replay *replay, uint32_t name)
+{
+    return name ? replay->utilisation->names.by_id.items[name - 1] : NULL;
+}
+
+static int named_thread(struct replay *replay, uint32_t tid, uint32_t name)
+{
+    int thread = hp_trace_thread(&replay->tasks, tid);
+    hp_trace_name_thread(&replay->tasks, thread, name_of(replay, name), HP_NAME_FROM_FTRACE);
+    return thread;
+}
+
+static struct wait *wait_of(struct replay *replay, int thread)
+{
+    while (replay->waits.count <= (size_t)thread)
+        HP_PUSH(replay->waits, {0});
+    return &replay->waits.items[thread];
+}
+
+static void end_wait(struct replay *replay, int thread, int64_t time_ns)
+{
+    struct wait *wait = wait_of(replay, thread);
+    struct hp_thread_use *use = &replay->utilisation->threads.items[thread];
+    if (wait->active)
+        hp_add_span(wait->state & STATE_NOT_RUNNABLE ? &use->blocked_ns : &use->preempted_ns,
+                    wait->since_ns, time_ns);
+    wait->active = false;
+}
+
+static void close_slice(struct replay *replay, const struct cpu *cpu,
+                        const struct hp_trace_event *event)
+{
+    struct hp_thread_use *use = &replay->utilisation->threads.items[cpu->running];
+    if (event->kind == HP_TRACE_SWITCH && event->other != use->tid) {
+        replay->missed_switches++;
+        return;
+    }
+    use->open_slices--;
+    hp_thread_use_add_run(use, cpu->since_ns, event->time_ns);
+    *wait_of(replay, cpu->running) = (struct wait){use->tid != 0, event->state, event->time_ns};
+}
+
+static void switch_threads(struct replay *replay, const struct hp_trace_event *event, bool is_early)
+{
+    struct cpu *cpu = &replay->cpus[event->source - 1];
+    int next = named_thread(replay, event->id, event->name);
+    // The compact encoding leaves out the last thread, so its first switch is incomplete.
+    bool is_complete = event->kind == HP_TRACE_SWITCH || cpu->running != NOBODY;
+    if (event->kind == HP_TRACE_SWITCH)
+        named_thread(replay, event->other, event->other_name);
+    if (cpu->slice_is_open)
+        close_slice(replay, cpu, event);
+    *cpu = (struct cpu){next, is_complete && !is_early, event->time_ns,
+                        HP_MIN(cpu->first_switch_ns, event->time_ns)};
+    if (is_complete)
+        hp_bounds_include(&replay->bounds, event->time_ns);
+    if (!cpu->slice_is_open)
+        return;
+
+    hp_bounds_include(&replay->scheduling, event->time_ns);
+    end_wait(replay, next, event->time_ns);
+    struct hp_thread_use *use = &replay->utilisation->threads.items[next];
+    use->slices++;
+    use->open_slices++;
+    hp_thread_use_add_cpu(use, event->source - 1);
+}
+
+static void apply(struct replay *replay, const struct hp_trace_event *event)
+{
+    struct hp_trace_tasks *tasks = &replay->tasks;
+    const char *name = name_of(replay, event->name);
+    switch (event->kind) {
+    case HP_TRACE_FREQUENCY:
+        hp_utilisation_add_frequency(replay->utilisation, event->id, event->time_ns, event->state);
+        break;
+    case HP_TRACE_WAKING:
+        named_thread(replay, event->id, event->name);
+        break;
+    case HP_TRACE_RENAME:
+        hp_trace_rename(tasks, event->id, name);
+        break;
+    case HP_TRACE_NEW_THREAD:
+        hp_trace_start_thread(tasks, event->id, event->other, name);
+        break;
+    case HP_TRACE_NEW_PROCESS:
+        hp_trace_fork(tasks, event->id, event->other, name);
+        break;
+    case HP_TRACE_END:
+        hp_trace_end_thread(tasks, event->id);
+        break;
+    case HP_TRACE_PROCESS_SEEN:
+        hp_trace_process(tasks, event->id);
+        break;
+    case HP_TRACE_THREAD_SEEN:
+        hp_trace_thread_in(tasks, event->id, event->other);
+        if (name)
+            hp_trace_name_thread(tasks, hp_trace_thread(tasks, event->id), name,
+                                 HP_NAME_FROM_PROCESS_TREE);
+        break;
+    case HP_TRACE_PROCESS_LISTED:
+        hp_trace_list_process(tasks, event->id, event->other, name);
+        break;
+    case HP_TRACE_THREAD_TRACK:
+        hp_trace_describe_thread(tasks, event->state, event->id, event->other, name);
+        break;
+    case HP_TRACE_PROCESS_TRACK:
+        hp_trace_describe_process(tasks, event->state, event->id, name);
+        break;
+    default:
+        break;
+    }
+}
+
+static bool is_left_over(const struct hp_scan *scan, const struct hp_trace_event *event)
+{
+    return event->time_ns < scan->tracing_started_ns && !scan->keeps_earlier_events;
+}
+
+// Events from before all CPUs were recorded make no slices, though most count for the length.
+static void apply_ftrace(struct replay *replay, const struct hp_trace_event *event)
+{
+    bool is_early = event->time_ns < replay->scan->all_cpus_recorded_ns;
+    if (event->kind == HP_TRACE_SWITCH || event->kind == HP_TRACE_COMPACT_SWITCH) {
+        if (!is_early || event->kind == HP_TRACE_COMPACT_SWITCH)
+            switch_threads(replay, event, is_early);
+        return;
+    }
+    hp_bounds_include(&replay->bounds, event->time_ns);
+    if (!is_early)
+        apply(replay, event);
+}
+
+static void apply_marks(struct replay *replay, struct hp_timeline *marks)
+{
+    for (struct hp_trace_event mark; hp_timeline_take(marks, &mark);)
+        if (!is_left_over(replay->scan, &mark) &&
+            (mark.kind == HP_TRACE_OTHER ||
+             mark.time_ns >= replay->cpus[mark.source - 1].first_switch_ns))
+            hp_bounds_include(&replay->bounds, mark.time_ns);
+}
+
+static void keep_scheduled_threads(struct replay *replay)
+{
+    struct hp_utilisation *utilisation = replay->utilisation;
+    size_t kept = 0;
+    for (size_t i = 0; i < utilisation->threads.count; i++) {
+        if (!(wait_of(replay, i)->state & STATE_DEAD) && !replay->tasks.threads.items[i].ended)
+            end_wait(replay, i, replay->scheduling.last_ns);
+        if (utilisation->threads.items[i].slices)
+            utilisation->threads.items[kept++] = utilisation->threads.items[i];
+    }
+    utilisation->threads.count = kept;
+}
+
+static void finish(struct replay *replay)
+{
+    const struct hp_scan *scan = replay->scan;
+    struct hp_utilisation *utilisation = replay->utilisation;
+    keep_scheduled_threads(replay);
+    if (replay->bounds.first_ns <= replay->bounds.last_ns)
+        utilisation->window_ns = HP_MAX(replay->bounds.last_ns - replay->bounds.first_ns, 1);
+    hp_add_span(&utilisation->recorded_ns, replay->scheduling.first_ns, replay->scheduling.last_ns);
+    for (size_t cpu = 0; cpu < HP_MOST_TRACE_CPUS; cpu++)
+        utilisation->cpu_count += scan->cpu_seen[cpu];
+
+    uint64_t counted = scan->lost_at_end - HP_MIN(scan->lost_at_start, scan->lost_at_end);
+    uint64_t gaps = HP_MAX(scan->bundles_after_loss, replay->missed_switches);
+    utilisation->lost_events = HP_MIN(HP_MAX(counted, gaps), HP_LATEST_TIME_NS);
+    hp_utilisation_finish(utilisation, replay->bounds.last_ns);
+}
+
+static void replay_deinit(struct replay *replay)
+{
+    hp_trace_tasks_deinit(&replay->tasks);
+    free(replay->waits.items);
+}
+
+struct hp_error *hp_replay(struct hp_scan *scan, struct hp_utilisation *utilisation)
+{
+    HP_SCOPED(replay_deinit)
+    struct replay replay = {.scan = scan,
+                            .utilisation = utilisation,
+                            .bounds = scan->bounds,
+                            .scheduling = HP_NO_BOUNDS};
+    hp_trace_tasks_init(&replay.tasks, utilisation);
+    for (size_t cpu = 0; cpu < HP_MOST_TRACE_CPUS; cpu++)
+        replay.cpus[cpu] = (struct cpu){NOBODY, .first_switch_ns = HP_LATEST_TIME_NS};
+    if (scan->log_bounds.first_ns <= scan->log_bounds.last_ns) {
+        hp_bounds_include(&replay.bounds, hp_clocks_convert(&scan->clocks, HP_CLOCK_REALTIME,
+                                                            scan->log_bounds.first_ns));
+        hp_bounds_include(&replay.bounds, hp_clocks_convert(&scan->clocks, HP_CLOCK_REALTIME,
+                                                            scan->log_bounds.last_ns));
+    }
+
+    hp_timeline_sort(&scan->timeline);
+    for (struct hp_trace_event event; hp_timeline_take(&scan->timeline, &event);) {
+        if (event.source == HP_NOT_FTRACE)
+            apply(&replay, &event);
+        else if (!is_left_over(scan, &event))
+            apply_ftrace(&replay, &event);
+        if (utilisation->threads.count > MOST_THREADS)
+            return hp_error_create(HP_ERROR_UNSUPPORTED,
+                                   "the trace has more threads than the limit of %d", MOST_THREADS);
+    }
+    if (scan->last_mark_ns)
+        hp_timeline_add(&scan->marks,
+                        &(struct hp_trace_event){scan->last_mark_ns, .kind = HP_TRACE_OTHER});
+    apply_marks(&replay, &scan->marks);
+    finish(&replay);
+    return NULL;
+}

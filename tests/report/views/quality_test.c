@@ -1,0 +1,81 @@
+// Advice that depends on how a run was made, and runs with nothing in them.
+#include <math.h>
+
+#include "report/run/report.h"
+#include "tests/report/views/fixture.h"
+
+SCRATCH_SUITE(quality);
+
+static const char *truncation_advice(const char *stack, unsigned stack_bytes, bool too_deep)
+{
+    struct hp_run *run = fixture_run();
+    free(run->kind);
+    run->kind = hp_strdup("import");
+    run->stack_bytes = stack_bytes;
+    fixture_add(run, "app", stack, 100);
+    run->profile->events.items[0].too_deep_weight = too_deep ? 1e8 : 0;
+    return warning_with(shell_json("hotprof report %s --json", fixture_store(run)), "truncated");
+}
+
+Test(quality, an_imported_run_gets_advice_for_perf)
+{
+    assert_contains(truncation_advice("?|leaf", 0, false), "has no call stacks");
+    assert_contains(truncation_advice("?|k!entry|k!leaf", 0, false), "has no call stacks");
+    assert_contains(truncation_advice("?|a|leaf", 0, false), "--call-graph dwarf`, or build with");
+    assert_contains(truncation_advice("?|a|leaf", 8192, true), "at most 8 KB");
+    assert_contains(truncation_advice("?|a|leaf", 65528, true), "recurse less");
+    const char *unknown_size = truncation_advice("?|a|leaf", 0, true);
+    assert_contains(unknown_size, "dwarf,65528");
+    assert_lacks(unknown_size, "0 KB");
+}
+
+Test(quality, an_empty_run_has_an_answer_in_every_view)
+{
+    enum {
+        ALWAYS_ANSWERED = 4 // the first views, which need no samples
+    };
+    const char *views[] = {"",        "--json",       "--csv",          "--format html",
+                           "--tree",  "--by module",  "--by thread",    "--tree --csv",
+                           "-f main", "--thread '*'", "--format pprof", "--format folded"};
+    for (int has_profile = 0; has_profile < 2; has_profile++) {
+        struct hp_run *run = fixture_run();
+        if (!has_profile)
+            hp_profile_destroy(HP_MOVE(run->profile));
+        const char *id = fixture_store(run);
+        for (size_t i = 0; i < HP_COUNT(views); i++) {
+            struct outcome outcome = shell("hotprof report %s %s", id, views[i]);
+            cr_assert_leq(outcome.status, i >= ALWAYS_ANSWERED, "%s: %s", views[i], outcome.err);
+            if (outcome.status)
+                assert_contains(outcome.err, "no sample");
+        }
+        cr_assert_eq(shell("hotprof annotate %s -f main", id).status, 1);
+        assert_near(hp_json_number(shell_json("hotprof report %s --json", id), "samples"), 0, 0);
+    }
+}
+
+Test(quality, a_profile_without_events_is_no_profile)
+{
+    HP_SCOPED(hp_result_deinit)
+    struct hp_result result = {.data = cJSON_CreateObject(), .run = fixture_run()};
+    result.run->profile->events.count = 0;
+    assert_ok(hp_report_build(&(struct hp_call){0}, result.run, result.data));
+    HP_SCOPED(hp_file_cleanup) FILE *out = tmpfile();
+    for (struct hp_call call = {0}; call.format < HP_FORMAT_COUNT; call.format++) {
+        HP_AUTO(hp_error)
+        struct hp_error *error =
+            hp_op_render(hp_op_find_command("report"),
+                         (struct hp_view){.call = &call, .result = &result, .width = 80}, out);
+        bool needs_stacks = call.format == HP_FORMAT_FOLDED || call.format == HP_FORMAT_PPROF;
+        cr_assert_eq(error != NULL, needs_stacks, "%s", hp_format_names[call.format]);
+    }
+}
+
+Test(quality, what_is_unknown_is_not_called_nothing)
+{
+    struct hp_run *run = fixture_run();
+    run->wall_seconds = NAN;
+    hp_json_add_bool(hp_json_add_object(run->sections, "unmeasured"), "unsampled_pct", true);
+    const char *text = shell_ok("hotprof report %s", fixture_store(run));
+    assert_contains(text, " an unknown time\n");
+    assert_contains(text, "Missing: nothing that could be measured\n");
+}
