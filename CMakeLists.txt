@@ -10,7 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(HOTPROF_WERROR "Treat warnings as errors" OFF)
-option(HOTPROF_SANITIZE "Build with ASan and UBSan" OFF)
+set(HOTPROF_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
@@ -23,8 +23,8 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${HOTPROF_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 if(HOTPROF_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${HOTPROF_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${HOTPROF_SANITIZE})
 endif()
 
 # hotprof_require(NAME HEADER PACKAGE [LIBRARY]) defines the target dep::NAME. Without LIBRARY it
@@ -43,7 +43,7 @@ function(hotprof_require name header package)
 endfunction()
 
 # hotprof_folder(LIBRARIES...) builds every C file under the current folder into the object
-# library hp_<folder>. Objects, not archives, so that the linker keeps registry entries.
+# library hp_<folder>.
 function(hotprof_folder)
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -3,20 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
-#define FORMAT_ARGUMENTS(format)                                                                   \
-    ({                                                                                             \
-        va_list arguments_;                                                                        \
-        va_start(arguments_, format);                                                              \
-        char *text_ = hp_vformat(format, arguments_);                                              \
-        va_end(arguments_);                                                                        \
-        text_;                                                                                     \
-    })
-
 struct hp_error *hp_error_create(enum hp_error_code code, const char *format, ...)
 {
     struct hp_error *error = HP_NEW(struct hp_error);
     error->code = code;
-    error->message = FORMAT_ARGUMENTS(format);
+    error->message = HP_WITH_ARGUMENTS(hp_vphrase, format);
     return error;
 }
 
@@ -29,7 +20,7 @@ static enum hp_error_code code_of_errno(int errnum)
 
 struct hp_error *hp_error_from_errno(int errnum, const char *format, ...)
 {
-    HP_AUTO_FREE char *what = FORMAT_ARGUMENTS(format);
+    HP_AUTO_FREE char *what = HP_WITH_ARGUMENTS(hp_vphrase, format);
     struct hp_error *error =
         hp_error_create(code_of_errno(errnum), "%s: %s", what, strerror(errnum));
     error->errnum = errnum;
@@ -38,7 +29,7 @@ struct hp_error *hp_error_from_errno(int errnum, const char *format, ...)
 
 struct hp_error *hp_error_hint(struct hp_error *error, const char *format, ...)
 {
-    char *hint = FORMAT_ARGUMENTS(format);
+    char *hint = HP_WITH_ARGUMENTS(hp_vphrase, format);
     free(error->hint);
     error->hint = hint;
     return error;
@@ -48,16 +39,19 @@ struct hp_error *hp_error_context(struct hp_error *error, const char *format, ..
 {
     if (!error)
         return NULL;
-    HP_AUTO_FREE char *context = FORMAT_ARGUMENTS(format);
+    HP_AUTO_FREE char *context = HP_WITH_ARGUMENTS(hp_vphrase, format);
     HP_AUTO_FREE char *cause = error->message;
     error->message = hp_format("%s: %s", context, cause);
     return error;
 }
 
-char *hp_error_describe(const struct hp_error *error)
+char *hp_error_describe(const struct hp_error *error, const struct hp_wording *wording)
 {
-    return error->hint ? hp_format("%s. Fix: %s.", error->message, error->hint)
-                       : hp_format("%s.", error->message);
+    char *text = hp_word(wording, error->message);
+    HP_AUTO_FREE char *hint = hp_word(wording, error->hint ? error->hint : "");
+    hp_append(&text, "%s%s%s", *hint ? ". Fix: " : "", hint,
+              *hint && hint[strlen(hint) - 1] == '?' ? "" : ".");
+    return text;
 }
 
 void hp_error_destroy(struct hp_error *error)

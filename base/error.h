@@ -1,13 +1,19 @@
 // Errors as returned objects; NULL is success. Whoever stops passing one up destroys it.
+// Their formats and texts are phrases (base/phrase.h).
 #ifndef HP_BASE_ERROR_H
 #define HP_BASE_ERROR_H
 
-#include "base/memory.h"
+#include <stdbool.h>
+
+#include "base/phrase.h"
 
 enum hp_error_code {
     HP_ERROR_FAILED,
     HP_ERROR_USAGE, // the caller's arguments are wrong
     HP_ERROR_NOT_FOUND,
+    HP_ERROR_UNKNOWN_RUN,     // no stored run has that id
+    HP_ERROR_NO_MATCHING_RUN, // nor those properties
+    HP_ERROR_UNKNOWN_METRIC,
     HP_ERROR_DENIED,
     HP_ERROR_UNSUPPORTED, // this machine or this version cannot do it
     HP_ERROR_CORRUPT,
@@ -38,7 +44,13 @@ HP_MUST_USE HP_PRINTF(2) struct hp_error *hp_error_context(struct hp_error *erro
                                                            const char *format, ...);
 
 // Message and hint as one sentence, which the caller frees.
-HP_NEVER_NULL char *hp_error_describe(const struct hp_error *error);
+HP_NEVER_NULL char *hp_error_describe(const struct hp_error *error,
+                                      const struct hp_wording *wording);
+
+static inline bool hp_error_is_absence(const struct hp_error *error)
+{
+    return error->code >= HP_ERROR_NOT_FOUND && error->code <= HP_ERROR_UNKNOWN_METRIC;
+}
 
 void hp_error_destroy(struct hp_error *error);
 HP_DEFINE_CLEANUP(hp_error, hp_error_destroy)

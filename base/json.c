@@ -1,8 +1,19 @@
 #include "base/json.h"
 
 #include <math.h>
+#include <pthread.h>
 
+#include "base/stats.h"
 #include "base/text.h"
+
+cJSON *hp_json_parse(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    cJSON *json = cJSON_ParseWithOpts(text, NULL, true);
+    pthread_mutex_unlock(&lock);
+    return json;
+}
 
 cJSON *hp_json_add(cJSON *parent, const char *key, cJSON *value)
 {
@@ -43,16 +54,12 @@ void hp_json_add_number(cJSON *parent, const char *key, double value)
 
 void hp_json_add_rounded(cJSON *parent, const char *key, double value, int decimals)
 {
-    double scale = pow(10, decimals);
-    hp_json_add_number(parent, key, round(value * scale) / scale + 0.0); // + 0.0 turns -0 into 0
+    hp_json_add_number(parent, key, hp_round(value, decimals));
 }
 
 void hp_json_add_format(cJSON *parent, const char *key, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    HP_AUTO_FREE char *text = hp_vformat(format, arguments);
-    va_end(arguments);
+    HP_AUTO_FREE char *text = HP_WITH_ARGUMENTS(hp_vformat, format);
     hp_json_add_string(parent, key, text);
 }
 
@@ -82,13 +89,11 @@ bool hp_json_bool(const cJSON *object, const char *key)
     return cJSON_IsTrue(hp_json_get(object, key));
 }
 
-char **hp_json_strings(const cJSON *array)
+void hp_json_add_members(cJSON *object, const cJSON *from)
 {
-    char **strings = hp_alloc(cJSON_GetArraySize(array) + 1, sizeof(*strings)), **next = strings;
-    const cJSON *item;
-    cJSON_ArrayForEach (item, array)
-        *next++ = item->valuestring;
-    return strings;
+    const cJSON *member;
+    cJSON_ArrayForEach (member, from)
+        hp_json_add(object, member->string, cJSON_Duplicate(member, true));
 }
 
 char *hp_json_print(const cJSON *json, bool indented)

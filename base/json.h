@@ -9,6 +9,10 @@
 
 HP_DEFINE_CLEANUP(cJSON, cJSON_Delete)
 
+// NULL unless `text` is one JSON value. Unlike cJSON_Parse(), which writes a global, it is safe on
+// any thread.
+cJSON *hp_json_parse(const char *text);
+
 // Adding to an object replaces a member of that name; with a NULL key it appends to an array.
 // hp_json_add() takes `value` and returns it.
 cJSON *hp_json_add(cJSON *parent, const char *key, cJSON *value);
@@ -20,6 +24,9 @@ void hp_json_add_number(cJSON *parent, const char *key, double value);     // Na
 void hp_json_add_rounded(cJSON *parent, const char *key, double value, int decimals);
 HP_PRINTF(3) void hp_json_add_format(cJSON *parent, const char *key, const char *format, ...);
 
+// Copies each member of `from`, which may be NULL.
+void hp_json_add_members(cJSON *object, const cJSON *from);
+
 // A member that is missing or of another type gives NULL, NaN or false. `object` may be NULL.
 cJSON *hp_json_get(const cJSON *object, const char *key);
 const char *hp_json_string(const cJSON *object, const char *key);
@@ -28,9 +35,6 @@ bool hp_json_bool(const cJSON *object, const char *key);
 
 // As hp_json_string(), but "" in place of NULL.
 const char *hp_json_text(const cJSON *object, const char *key);
-
-// A NULL-terminated array of pointers into an array of strings. The caller frees the array only.
-HP_NEVER_NULL char **hp_json_strings(const cJSON *array);
 
 // Valid UTF-8 whatever the strings hold. The caller frees it.
 HP_NEVER_NULL char *hp_json_print(const cJSON *json, bool indented);

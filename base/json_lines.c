@@ -47,7 +47,8 @@ cJSON *hp_json_lines_receive(struct hp_json_lines *lines, int64_t deadline_ns)
         if (!read_more(lines, deadline_ns))
             return NULL;
     size_t length = end - lines->unread.items;
-    cJSON *value = cJSON_ParseWithLength(lines->unread.items, length);
+    HP_AUTO_FREE char *line = hp_strndup(lines->unread.items, length);
+    cJSON *value = hp_json_parse(line);
     lines->unread.count -= length + 1;
     memmove(lines->unread.items, end + 1, lines->unread.count);
     lines->ended |= !value;

@@ -45,9 +45,11 @@ char *hp_vformat(const char *format, va_list arguments)
 
 char *hp_format(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = hp_vformat(format, arguments);
-    va_end(arguments);
-    return text;
+    return HP_WITH_ARGUMENTS(hp_vformat, format);
+}
+
+void hp_append(char **text, const char *format, ...)
+{
+    HP_AUTO_FREE char *before = *text, *more = HP_WITH_ARGUMENTS(hp_vformat, format);
+    *text = hp_format("%s%s", before ? before : "", more);
 }

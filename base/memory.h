@@ -21,6 +21,19 @@ HP_NEVER_NULL char *hp_strndup(const char *text, size_t length);
 HP_NEVER_NULL HP_PRINTF(1) char *hp_format(const char *format, ...);
 HP_NEVER_NULL char *hp_vformat(const char *format, va_list arguments);
 
+// Adds to `*text`, which may start as NULL.
+HP_PRINTF(2) void hp_append(char **text, const char *format, ...);
+
+// In a variadic function whose last named parameter is `format`: the text that `vformat` makes.
+#define HP_WITH_ARGUMENTS(vformat, format)                                                         \
+    ({                                                                                             \
+        va_list arguments_;                                                                        \
+        va_start(arguments_, format);                                                              \
+        char *text_ = vformat(format, arguments_);                                                 \
+        va_end(arguments_);                                                                        \
+        text_;                                                                                     \
+    })
+
 // Aborts if another library's allocator returned NULL.
 HP_NEVER_NULL void *hp_allocated(void *pointer);
 

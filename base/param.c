@@ -6,6 +6,22 @@
 
 #include "base/text.h"
 
+void hp_params_add(hp_params *params, const struct hp_param *const *list)
+{
+    for (; list && *list; list++) {
+        const struct hp_param *own = *list;
+        struct hp_param param = own->like ? *own->like : *own;
+        param.argument = own->argument    ? own->argument
+                         : param.argument ? param.argument
+                                          : param.name;
+        param.fallback = own->fallback ? own->fallback : param.fallback;
+        param.help = own->help ? own->help : param.help;
+        param.least = fmax(param.least, own->least);
+        param.required |= own->required;
+        HP_PUSH(*params, param);
+    }
+}
+
 char *hp_param_flag(const struct hp_param *param)
 {
     char *flag = hp_strdup(param->flag ? param->flag : param->name);
@@ -84,7 +100,10 @@ struct hp_error *hp_param_parse(const struct hp_param *param, const char *text, 
     cJSON *earlier = hp_json_get(args, param->name);
     switch (param->type) {
     case HP_PARAM_STRING:
-        hp_json_add_string(args, param->name, text);
+        if (earlier && param->joins)
+            hp_json_add_format(args, param->name, "%s,%s", earlier->valuestring, text);
+        else
+            hp_json_add_string(args, param->name, text);
         return NULL;
     case HP_PARAM_FLAG:
         hp_json_add_bool(args, param->name, !text || !hp_equal(text, "false"));
@@ -126,8 +145,7 @@ static struct hp_error *check_string(const struct hp_param *param, cJSON *value)
             cJSON_SetValuestring(value, *choice);
             return NULL;
         }
-        HP_AUTO_FREE char *earlier = list;
-        list = earlier ? hp_format("%s, %s", earlier, *choice) : hp_strdup(*choice);
+        hp_append(&list, "%s%s", list ? ", " : "", *choice);
     }
     return hp_error_create(HP_ERROR_USAGE, "must be one of %s, not '%s'", list, value->valuestring);
 }
@@ -143,7 +161,7 @@ static struct hp_error *check_strings(const cJSON *value, bool keyed)
                                    keyed ? "object" : "array");
 }
 
-static struct hp_error *check(const struct hp_param *param, cJSON *args)
+struct hp_error *hp_param_check(const struct hp_param *param, cJSON *args)
 {
     if (cJSON_IsNull(hp_json_get(args, param->name)))
         cJSON_DeleteItemFromObjectCaseSensitive(args, param->name);
@@ -169,25 +187,39 @@ static struct hp_error *check(const struct hp_param *param, cJSON *args)
     }
 }
 
-static struct hp_error *check_known(const hp_params *params, const char *name)
+const cJSON *hp_arg(const struct hp_call *call, const struct hp_param *param)
 {
-    const char *near = NULL;
-    HP_EACH (param, *params) {
-        if (hp_equal((*param)->name, name))
-            return NULL;
-        if (strlen(name) < 64 && hp_text_distance((*param)->name, name) <= 3)
-            near = (*param)->name;
-    }
-    struct hp_error *error = hp_error_create(HP_ERROR_USAGE, "unknown parameter '%.64s'", name);
-    return near ? hp_error_hint(error, "did you mean '%s'?", near) : error;
+    return hp_json_get(call->args, param->name);
 }
 
-struct hp_error *hp_params_validate(const hp_params *params, cJSON *args)
+const char *hp_arg_text(const struct hp_call *call, const struct hp_param *param)
 {
-    const cJSON *given;
-    cJSON_ArrayForEach (given, args)
-        HP_TRY(check_known(params, given->string));
-    HP_EACH (param, *params)
-        HP_TRY(hp_error_context(check(*param, args), "%s", (*param)->name));
-    return NULL;
+    return hp_json_string(call->args, param->name);
+}
+
+double hp_arg_number(const struct hp_call *call, const struct hp_param *param)
+{
+    return hp_json_number(call->args, param->name);
+}
+
+bool hp_arg_flag(const struct hp_call *call, const struct hp_param *param)
+{
+    return hp_json_bool(call->args, param->name);
+}
+
+char **hp_arg_words(struct hp_call *call, const char *first, const struct hp_param *param)
+{
+    const cJSON *items = hp_arg(call, param), *item;
+    char **words = hp_arena_alloc(&call->arena, (cJSON_GetArraySize(items) + 2) * sizeof(*words)),
+         **next = words;
+    if (first)
+        *next++ = (char *)first;
+    cJSON_ArrayForEach (item, items) {
+        HP_AUTO_FREE char *word = cJSON_IsObject(items)
+                                      ? hp_format("%s=%s", item->string, item->valuestring)
+                                      : hp_strdup(item->valuestring);
+        *next++ = hp_arena_copy(&call->arena, word, strlen(word) + 1);
+    }
+    *next = NULL;
+    return words;
 }

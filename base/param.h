@@ -1,10 +1,11 @@
-// A parameter of an operation, declared once for the command line and for MCP.
-// Arguments travel as a JSON object keyed by parameter name.
+// A parameter, declared once for the command line and for MCP, and the arguments of a call.
 #ifndef HP_BASE_PARAM_H
 #define HP_BASE_PARAM_H
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/progress.h"
 #include "base/vec.h"
 
 enum hp_param_type {
@@ -19,20 +20,33 @@ enum hp_param_type {
 };
 
 struct hp_param {
-    const char *name; // snake_case; the flag is this with dashes
-    const char *flag; // unless it is this
+    const char *name;     // its identity, in snake_case; see base/phrase.h
+    const char *flag;     // if that is not the name with dashes
+    const char *argument; // over MCP, if that is not the name
     char letter;
+    bool known_by_letter; // advice says -F, not --frequency
     enum hp_param_type type;
     bool positional, required;
+    bool joins;                 // a string whose flag repeats, as if with commas
     const char *fallback;       // the default, as one would type it
     double least, most;         // of a number; no upper limit if `most` is 0
     const char *const *choices; // of a string, ending with NULL
     const char *placeholder;    // in usage: HZ, FILE
     const char *help;
-    const char *forward; // of a tool: the parameter that it becomes in the operation behind it
+    const struct hp_param *like; // see HP_LIKE()
 };
 
-typedef HP_VEC(const struct hp_param *) hp_params;
+#define HP_PARAMS(...) ((const struct hp_param *const[]){__VA_ARGS__, NULL})
+#define HP_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// In HP_PARAMS(): a parameter with another `argument`, `fallback`, `least` or `help`, or
+// `required`.
+#define HP_LIKE(param, ...) (&(const struct hp_param){.like = &(param), __VA_ARGS__})
+
+typedef HP_VEC(struct hp_param) hp_params;
+
+// Appends `list`, which may be NULL, with each HP_LIKE() resolved and each `argument` set.
+void hp_params_add(hp_params *params, const struct hp_param *const *list);
 
 // The long flag without its dashes. The caller frees it.
 HP_NEVER_NULL char *hp_param_flag(const struct hp_param *param);
@@ -41,7 +55,32 @@ HP_NEVER_NULL char *hp_param_flag(const struct hp_param *param);
 HP_MUST_USE struct hp_error *hp_param_parse(const struct hp_param *param, const char *text,
                                             cJSON *args);
 
-// Checks names, types, ranges and choices, drops nulls, and fills in defaults.
-HP_MUST_USE struct hp_error *hp_params_validate(const hp_params *params, cJSON *args);
+// Checks the parameter's value in `args` for type, range and choices, or fills in its default.
+// The error does not name the parameter.
+HP_MUST_USE struct hp_error *hp_param_check(const struct hp_param *param, cJSON *args);
+
+// What a front was asked, from which it fills in options.
+struct hp_call {
+    cJSON *args;        // checked, and keyed by the parameters' names
+    const char *run_id; // the id to give a new run, or NULL for a fresh one
+    struct hp_progress progress;
+    struct hp_arena arena; // for what options point to
+};
+
+static inline void hp_call_deinit(struct hp_call *call)
+{
+    cJSON_Delete(call->args);
+    hp_arena_deinit(&call->arena);
+}
+
+// An argument that is absent gives NULL, NaN or false.
+const cJSON *hp_arg(const struct hp_call *call, const struct hp_param *param);
+const char *hp_arg_text(const struct hp_call *call, const struct hp_param *param);
+double hp_arg_number(const struct hp_call *call, const struct hp_param *param);
+bool hp_arg_flag(const struct hp_call *call, const struct hp_param *param);
+
+// `first`, unless it is NULL, then a list's strings or each label as key=value, then NULL.
+HP_NEVER_NULL char **hp_arg_words(struct hp_call *call, const char *first,
+                                  const struct hp_param *param);
 
 #endif

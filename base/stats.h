@@ -2,6 +2,7 @@
 #ifndef HP_BASE_STATS_H
 #define HP_BASE_STATS_H
 
+#include <math.h>
 #include <stddef.h>
 
 struct hp_summary {
@@ -18,5 +19,12 @@ double hp_t_critical(double alpha, double degrees);
 
 // Welch's degrees of freedom for the sum of two variances, each estimated with its own.
 double hp_welch_degrees(double variance_a, double degrees_a, double variance_b, double degrees_b);
+
+// Never -0.
+static inline double hp_round(double value, int decimals)
+{
+    double scale = pow(10, decimals);
+    return round(value * scale) / scale + 0.0;
+}
 
 #endif

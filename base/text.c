@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <unictype.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -62,10 +63,11 @@ int hp_text_width(const char *text)
     return u8_strwidth((const uint8_t *)text, "UTF-8");
 }
 
-char *hp_text_elide(const char *text, int width)
+char *hp_text_elide(const char *raw, int width)
 {
+    HP_AUTO_FREE char *text = hp_text_printable(raw);
     if (hp_text_width(text) <= width)
-        return hp_strdup(text);
+        return HP_MOVE(text);
     const uint8_t *start = (const uint8_t *)text, *head = start, *tail = start + strlen(text),
                   *step;
     int room = width - 1;
@@ -122,4 +124,17 @@ size_t hp_text_distance(const char *a, const char *b)
         }
     }
     return row[length];
+}
+
+struct hp_figure hp_seconds(double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    struct hp_figure figure = {"-"};
+    size_t unit = 0;
+    for (; seconds != 0 && fabs(seconds) < 0.9995 && unit + 1 < HP_COUNT(units); unit++)
+        seconds *= 1000;
+    int decimals = seconds == 0 || fabs(seconds) >= 99.95 ? 0 : fabs(seconds) >= 9.995 ? 1 : 2;
+    if (isfinite(seconds))
+        snprintf(figure.text, sizeof(figure.text), "%.*f %s", decimals, seconds, units[unit]);
+    return figure;
 }

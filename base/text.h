@@ -32,8 +32,20 @@ HP_NEVER_NULL char *hp_text_printable(const char *text);
 // Columns that printable text takes.
 int hp_text_width(const char *text);
 
-// Printable text cut to `width` columns, with an ellipsis in the middle.
-HP_NEVER_NULL char *hp_text_elide(const char *text, int width);
+// The text made printable and cut to `width` columns, with an ellipsis in the middle.
+HP_NEVER_NULL char *hp_text_elide(const char *raw, int width);
+
+// Up to and with the first full stop that ends a sentence.
+static inline int hp_first_sentence_length(const char *text)
+{
+    const char *stop = strstr(text, ". ");
+    return stop ? stop + 1 - text : (int)strlen(text);
+}
+
+static inline const char *hp_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 HP_NEVER_NULL char *hp_text_hex(const uint8_t *bytes, size_t size);
 
@@ -42,5 +54,12 @@ HP_NEVER_NULL char *hp_text_command(char *const *argv);
 
 // Edits that turn one word into the other, ignoring ASCII case; for "did you mean".
 size_t hp_text_distance(const char *a, const char *b);
+
+struct hp_figure {
+    char text[32];
+};
+
+// Three significant digits with a unit, or "-" for NaN: `hp_seconds(t).text`.
+struct hp_figure hp_seconds(double seconds);
 
 #endif

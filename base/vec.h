@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 
-#define HP_VEC(type)                                                                               \
+#define HP_VEC(...)                                                                                \
     struct {                                                                                       \
-        type *items; /* NOLINT(bugprone-macro-parentheses): a type */                              \
+        __VA_ARGS__ *items; /* NOLINT(bugprone-macro-parentheses): a type */                       \
         size_t count, capacity;                                                                    \
     }
 
@@ -35,6 +35,16 @@ typedef HP_VEC(unsigned) hp_index_vec;
 #define HP_EACH(item, vec)                                                                         \
     for (__auto_type item = (vec).items; item && item < (vec).items + (vec).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+// Leaves the items whose flag is set.
+#define HP_KEEP(vec, flags)                                                                        \
+    do {                                                                                           \
+        size_t kept_ = 0;                                                                          \
+        for (size_t i_ = 0; i_ < (vec).count; i_++)                                                \
+            if ((flags)[i_])                                                                       \
+                (vec).items[kept_++] = (vec).items[i_];                                            \
+        (vec).count = kept_;                                                                       \
+    } while (0)
 
 #define HP_SORT(vec, compare)                                                                      \
     do {                                                                                           \

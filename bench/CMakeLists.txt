@@ -37,7 +37,7 @@ target_link_libraries(hotprof-kernels PRIVATE bench_harness)
 set(kernels_dir ${CMAKE_INSTALL_LIBEXECDIR}/hotprof)
 cmake_path(ABSOLUTE_PATH kernels_dir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full)
 file(RELATIVE_PATH kernels_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${full})
-set_source_files_properties(${PROJECT_SOURCE_DIR}/report/bench/verify.c TARGET_DIRECTORY hp_report
+set_source_files_properties(${PROJECT_SOURCE_DIR}/measure/doctor.c TARGET_DIRECTORY hp_measure
   PROPERTIES COMPILE_DEFINITIONS HP_KERNELS_FROM_BINDIR="${kernels_from_bindir}")
 add_dependencies(hotprof hotprof-kernels hotprof-bench-main)
 

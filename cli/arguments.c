@@ -27,25 +27,14 @@ static const struct hp_param output_param = {
 static const struct hp_param help_param = {
     .name = "help", .letter = 'h', .type = HP_PARAM_FLAG, .help = "show this help"};
 
-hp_op_list hp_commands_in_order(void)
+hp_params hp_command_params(const struct hp_command *command)
 {
-    HP_AUTO_VEC hp_op_list all = hp_ops_in_order();
-    hp_op_list commands = {0};
-    HP_EACH (op, all)
-        if ((*op)->command)
-            HP_PUSH(commands, *op);
-    return commands;
-}
-
-hp_params hp_command_params(const struct hp_op *op)
-{
-    hp_params params = hp_op_params(op);
-    HP_PUSH(params, &format_param);
-    HP_PUSH(params, &json_param);
-    if (hp_op_has_format(op, HP_FORMAT_CSV))
-        HP_PUSH(params, &csv_param);
-    HP_PUSH(params, &output_param);
-    HP_PUSH(params, &help_param);
+    hp_params params = {0};
+    hp_params_add(&params, command->params);
+    hp_params_add(&params, HP_PARAMS(&format_param, &json_param));
+    if (hp_command_has_format(command, HP_FORMAT_CSV))
+        hp_params_add(&params, HP_PARAMS(&csv_param));
+    hp_params_add(&params, HP_PARAMS(&output_param, &help_param));
     return params;
 }
 
@@ -56,13 +45,13 @@ struct parser {
     size_t next_positional;
 };
 
-static void parser_init(struct parser *parser, const struct hp_op *op)
+static void parser_init(struct parser *parser, const struct hp_command *command)
 {
-    parser->params = hp_command_params(op);
+    parser->params = hp_command_params(command);
     HP_PUSH(parser->letters, '-'); // words come in order, so that options can end at a program
     HP_PUSH(parser->letters, ':');
     for (size_t i = 0; i < parser->params.count; i++) {
-        const struct hp_param *param = parser->params.items[i];
+        const struct hp_param *param = &parser->params.items[i];
         bool takes_value = param->type != HP_PARAM_FLAG;
         if (!param->positional || param->flag)
             HP_PUSH(parser->options,
@@ -90,7 +79,7 @@ static struct hp_error *take_positional(struct parser *parser, const char *word,
                                         bool *ends_options)
 {
     for (; parser->next_positional < parser->params.count; parser->next_positional++) {
-        const struct hp_param *param = parser->params.items[parser->next_positional];
+        const struct hp_param *param = &parser->params.items[parser->next_positional];
         if (!param->positional)
             continue;
         *ends_options = param->type == HP_PARAM_COMMAND;
@@ -104,7 +93,7 @@ static struct hp_error *take_option(const struct parser *parser, int code, const
                                     cJSON *args)
 {
     for (size_t i = 0; i < parser->params.count; i++) {
-        const struct hp_param *param = parser->params.items[i];
+        const struct hp_param *param = &parser->params.items[i];
         if (code == param->letter || code == FIRST_LONG_OPTION + (int)i) {
             HP_AUTO_FREE char *flag = hp_param_flag(param);
             return hp_error_context(hp_param_parse(param, optarg, args), "--%s", flag);
@@ -129,16 +118,18 @@ static struct hp_error *take_words(struct parser *parser, int argc, char **argv,
     return NULL;
 }
 
-static enum hp_format format_of_file(const struct hp_op *op, const char *path)
+static enum hp_format format_of_file(const struct hp_command *command, const char *path)
 {
     const char *extension = hp_ends_with(path, ".pb.gz") ? ".pprof" : strrchr(path, '.');
     for (int format = 0; extension && format < HP_FORMAT_COUNT; format++)
-        if (strcasecmp(extension + 1, hp_format_names[format]) == 0 && hp_op_has_format(op, format))
+        if (strcasecmp(extension + 1, hp_format_names[format]) == 0 &&
+            hp_command_has_format(command, format))
             return format;
     return HP_FORMAT_TEXT;
 }
 
-static struct hp_error *choose_format(const struct hp_op *op, struct hp_command_line *line)
+static struct hp_error *choose_format(const struct hp_command *command,
+                                      struct hp_command_line *line)
 {
     const char *name = hp_json_string(line->args, format_param.name);
     const struct hp_param *shorthands[] = {&json_param, &csv_param};
@@ -151,50 +142,38 @@ static struct hp_error *choose_format(const struct hp_op *op, struct hp_command_
         name = shorthands[i]->name;
     }
     if (!name) {
-        line->format = line->output_path ? format_of_file(op, line->output_path) : HP_FORMAT_TEXT;
+        line->format =
+            line->output_path ? format_of_file(command, line->output_path) : HP_FORMAT_TEXT;
         return NULL;
     }
     for (line->format = 0; line->format < HP_FORMAT_COUNT; line->format++)
         if (strcasecmp(name, hp_format_names[line->format]) == 0 &&
-            hp_op_has_format(op, line->format))
+            hp_command_has_format(command, line->format))
             return NULL;
-    return hp_error_create(HP_ERROR_USAGE, "'%s' has no format '%s'", op->command, name);
+    return hp_error_create(HP_ERROR_USAGE, "'%s' has no format '%s'", command->name, name);
 }
 
-// Validation names a parameter by its JSON key, which is not what was typed.
-static struct hp_error *name_flag(struct hp_error *error, const hp_params *params)
-{
-    HP_EACH (entry, *params) {
-        const struct hp_param *param = *entry;
-        HP_AUTO_FREE char *key = hp_format("%s: ", param->name), *flag = hp_param_flag(param);
-        if (!error || !hp_starts_with(error->message, key))
-            continue;
-        HP_AUTO_FREE char *message = error->message;
-        error->message = param->positional
-                             ? hp_format("%s %s", param->placeholder, message + strlen(key))
-                             : hp_format("--%s %s", flag, message + strlen(key));
-        break;
-    }
-    return error;
-}
-
-struct hp_error *hp_command_line_parse(const struct hp_op *op, int argc, char **argv,
+struct hp_error *hp_command_line_parse(const struct hp_command *command, int argc, char **argv,
                                        struct hp_command_line *out)
 {
     *out = (struct hp_command_line){.args = hp_allocated(cJSON_CreateObject())};
     HP_SCOPED(parser_deinit) struct parser parser = {0};
-    parser_init(&parser, op);
+    parser_init(&parser, command);
     HP_TRY(take_words(&parser, argc, argv, out->args));
     if ((out->wants_help = hp_json_bool(out->args, help_param.name)))
         return NULL;
 
     const char *path = hp_json_string(out->args, output_param.name);
     out->output_path = path ? hp_strdup(path) : NULL;
-    HP_TRY(choose_format(op, out));
-    const struct hp_param *own[] = {&format_param, &json_param, &csv_param, &output_param};
-    for (size_t i = 0; i < HP_COUNT(own); i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(out->args, own[i]->name);
-    return name_flag(hp_op_validate(op, out->args), &parser.params);
+    HP_TRY(choose_format(command, out));
+    HP_EACH (param, parser.params) {
+        HP_AUTO(hp_error) struct hp_error *error = hp_param_check(param, out->args);
+        HP_AUTO_FREE char *flag = hp_param_flag(param);
+        if (error)
+            return hp_error_create(error->code, "%s%s %s", param->positional ? "" : "--",
+                                   param->positional ? param->placeholder : flag, error->message);
+    }
+    return NULL;
 }
 
 void hp_command_line_deinit(struct hp_command_line *line)

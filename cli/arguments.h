@@ -1,8 +1,8 @@
-// From a command line to an operation's arguments.
+// From a command line to a command's arguments.
 #ifndef HP_CLI_ARGUMENTS_H
 #define HP_CLI_ARGUMENTS_H
 
-#include "report/answer.h"
+#include "cli/command.h"
 
 struct hp_command_line {
     cJSON *args;
@@ -11,15 +11,12 @@ struct hp_command_line {
     bool wants_help;   // then the rest is not validated
 };
 
-// The operations that are commands. The caller frees `items`.
-hp_op_list hp_commands_in_order(void);
-
-// The operation's parameters, then those that every command takes. The caller frees `items`.
-hp_params hp_command_params(const struct hp_op *op);
+// The command's parameters, then those that every command takes. The caller frees `items`.
+hp_params hp_command_params(const struct hp_command *command);
 
 // `argv[0]` is skipped. Deinitialise `*out` whether or not it failed.
-HP_MUST_USE struct hp_error *hp_command_line_parse(const struct hp_op *op, int argc, char **argv,
-                                                   struct hp_command_line *out);
+HP_MUST_USE struct hp_error *hp_command_line_parse(const struct hp_command *command, int argc,
+                                                   char **argv, struct hp_command_line *out);
 void hp_command_line_deinit(struct hp_command_line *line);
 
 #endif

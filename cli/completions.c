@@ -15,10 +15,10 @@ static bool has_words(const struct hp_param *param)
 }
 
 // Each word follows a space.
-static void write_words(const struct hp_op *op, const struct hp_param *param, FILE *out)
+static void write_words(const struct hp_command *command, const struct hp_param *param, FILE *out)
 {
     if (!param->choices)
-        hp_help_write_formats(op, out);
+        hp_help_write_formats(command, out);
     for (const char *const *choice = param->choices; choice && *choice; choice++)
         fprintf(out, " %s", *choice);
 }
@@ -31,29 +31,29 @@ static void write_quoted(const char *text, const char *escaped, FILE *out)
                       : fprintf(out, strchr(escaped, *text) ? "\\%c" : "%c", *text);
 }
 
-static void write_command_names(const hp_op_list *commands, FILE *out)
+static void write_command_names(FILE *out)
 {
-    HP_EACH (op, *commands)
-        fprintf(out, " %s", (*op)->command);
+    HP_EACH_COMMAND (command)
+        fprintf(out, " %s", (*command)->name);
 }
 
-static void write_bash_command(const struct hp_op *op, FILE *out)
+static void write_bash_command(const struct hp_command *command, FILE *out)
 {
-    HP_AUTO_VEC hp_params params = hp_command_params(op);
-    fprintf(out, "    %s)\n        flags='", op->command);
+    HP_AUTO_VEC hp_params params = hp_command_params(command);
+    fprintf(out, "    %s)\n        flags='", command->name);
     HP_EACH (param, params) {
-        HP_AUTO_FREE char *flag = hp_param_flag(*param);
-        if (has_flag(*param))
+        HP_AUTO_FREE char *flag = hp_param_flag(param);
+        if (has_flag(param))
             fprintf(out, " --%s", flag);
     }
     fputs("'\n", out);
     HP_EACH (param, params) {
-        HP_AUTO_FREE char *flag = hp_param_flag(*param);
-        if (!has_words(*param))
+        HP_AUTO_FREE char *flag = hp_param_flag(param);
+        if (!has_words(param))
             continue;
-        fprintf(out, "        [[ $previous == %s%s ]] && words='", has_flag(*param) ? "--" : "",
-                has_flag(*param) ? flag : op->command);
-        write_words(op, *param, out);
+        fprintf(out, "        [[ $previous == %s%s ]] && words='", has_flag(param) ? "--" : "",
+                has_flag(param) ? flag : command->name);
+        write_words(command, param, out);
         fputs("'\n", out);
     }
     fputs("        ;;\n", out);
@@ -61,16 +61,16 @@ static void write_bash_command(const struct hp_op *op, FILE *out)
 
 void hp_completions_write_bash(FILE *out)
 {
-    HP_AUTO_VEC hp_op_list commands = hp_commands_in_order();
+
     fputs("_hotprof() {\n    local command=${COMP_WORDS[1]} current=${COMP_WORDS[COMP_CWORD]}\n"
           "    local previous=${COMP_WORDS[COMP_CWORD - 1]} flags='' words='' commands='",
           out);
-    write_command_names(&commands, out);
+    write_command_names(out);
     fputs(" help '\n    [[ $commands == *\" $command \"* ]] || command=record\n    case $command "
           "in\n",
           out);
-    HP_EACH (op, commands)
-        write_bash_command(*op, out);
+    HP_EACH_COMMAND (command)
+        write_bash_command(*command, out);
     fputs("    esac\n"
           "    [[ $COMP_CWORD == 1 || $previous == help ]] && words=$commands\n"
           "    [[ $current == -* ]] && words=$flags\n"
@@ -81,7 +81,8 @@ void hp_completions_write_bash(FILE *out)
           out);
 }
 
-static void write_zsh_value(const struct hp_op *op, const struct hp_param *param, FILE *out)
+static void write_zsh_value(const struct hp_command *command, const struct hp_param *param,
+                            FILE *out)
 {
     fprintf(out, ":%s:", param->name);
     if (!has_words(param)) {
@@ -89,38 +90,39 @@ static void write_zsh_value(const struct hp_op *op, const struct hp_param *param
         return;
     }
     fputc('(', out);
-    write_words(op, param, out);
+    write_words(command, param, out);
     fputc(')', out);
 }
 
-static void write_zsh_option(const struct hp_op *op, const struct hp_param *param,
+static void write_zsh_option(const struct hp_command *command, const struct hp_param *param,
                              const char *spelling, FILE *out)
 {
     fprintf(out, " \\\n            '%s%s[",
-            param->type == HP_PARAM_LIST || param->type == HP_PARAM_LABELS ? "*" : "", spelling);
+            param->type == HP_PARAM_LIST || param->type == HP_PARAM_LABELS || param->joins ? "*"
+                                                                                           : "",
+            spelling);
     write_quoted(param->help, "[]:\\", out);
     fputc(']', out);
     if (param->type != HP_PARAM_FLAG)
-        write_zsh_value(op, param, out);
+        write_zsh_value(command, param, out);
     fputc('\'', out);
 }
 
-static void write_zsh_command(const struct hp_op *op, FILE *out)
+static void write_zsh_command(const struct hp_command *command, FILE *out)
 {
-    HP_AUTO_VEC hp_params params = hp_command_params(op);
-    fprintf(out, "    %s)\n        _arguments -S", op->command);
-    HP_EACH (entry, params) {
-        const struct hp_param *param = *entry;
+    HP_AUTO_VEC hp_params params = hp_command_params(command);
+    fprintf(out, "    %s)\n        _arguments -S", command->name);
+    HP_EACH (param, params) {
         HP_AUTO_FREE char *flag = hp_param_flag(param), *spelling = hp_format("--%s", flag);
         if (has_flag(param))
-            write_zsh_option(op, param, spelling, out);
+            write_zsh_option(command, param, spelling, out);
         if (param->letter)
-            write_zsh_option(op, param, (char[]){'-', param->letter, '\0'}, out);
+            write_zsh_option(command, param, (char[]){'-', param->letter, '\0'}, out);
         if (param->type == HP_PARAM_COMMAND) {
             fputs(" \\\n            '*::command:_normal'", out);
         } else if (param->positional) {
             fprintf(out, " \\\n            '%s", param->type == HP_PARAM_LIST ? "*" : ":");
-            write_zsh_value(op, param, out);
+            write_zsh_value(command, param, out);
             fputc('\'', out);
         }
     }
@@ -129,35 +131,36 @@ static void write_zsh_command(const struct hp_op *op, FILE *out)
 
 void hp_completions_write_zsh(FILE *out)
 {
-    HP_AUTO_VEC hp_op_list commands = hp_commands_in_order();
+
     fputs("#compdef hotprof\nlocal command=record\nlocal -a described=(\n", out);
-    HP_EACH (op, commands) {
-        fprintf(out, "    '%s:", (*op)->command);
-        write_quoted((*op)->summary, "", out);
+    HP_EACH_COMMAND (command) {
+        fprintf(out, "    '%s:", (*command)->name);
+        write_quoted((*command)->summary, "", out);
         fputs("'\n", out);
     }
     fputs(")\nif ((CURRENT == 2)); then\n    _describe command described\n"
           "elif ((${described[(I)${(b)words[2]}:*]})); then\n    command=$words[2]\n    shift "
           "words\n    ((CURRENT--))\nfi\ncase $command in\n",
           out);
-    HP_EACH (op, commands)
-        write_zsh_command(*op, out);
+    HP_EACH_COMMAND (command)
+        write_zsh_command(*command, out);
     fputs("esac\n", out);
 }
 
-static void write_fish_param(const struct hp_op *op, const struct hp_param *param, FILE *out)
+static void write_fish_param(const struct hp_command *command, const struct hp_param *param,
+                             FILE *out)
 {
     if (!has_flag(param) && !has_words(param))
         return;
     HP_AUTO_FREE char *flag = hp_param_flag(param);
-    fprintf(out, "complete -c hotprof -n '__hotprof_runs %s'", op->command);
+    fprintf(out, "complete -c hotprof -n '__hotprof_runs %s'", command->name);
     if (has_flag(param))
         fprintf(out, param->type == HP_PARAM_FLAG ? " -l %s" : " -l %s -r", flag);
     if (param->letter)
         fprintf(out, " -s %c", param->letter);
     if (has_words(param)) {
         fputs(" -f -a '", out);
-        write_words(op, param, out);
+        write_words(command, param, out);
         fputc('\'', out);
     }
     fputs(" -d '", out);
@@ -167,19 +170,19 @@ static void write_fish_param(const struct hp_op *op, const struct hp_param *para
 
 void hp_completions_write_fish(FILE *out)
 {
-    HP_AUTO_VEC hp_op_list commands = hp_commands_in_order();
+
     fputs("function __hotprof_runs\n    set -l words (commandline -opc)\n    contains -- "
           "\"$words[2]\"",
           out);
-    write_command_names(&commands, out);
+    write_command_names(out);
     fputs("\n    or set words[2] record\n    test \"$words[2]\" = $argv[1]\nend\n", out);
-    HP_EACH (op, commands) {
+    HP_EACH_COMMAND (command) {
         fprintf(out, "complete -c hotprof -n 'test (count (commandline -opc)) = 1' -a %s -d '",
-                (*op)->command);
-        write_quoted((*op)->summary, "\\", out);
+                (*command)->name);
+        write_quoted((*command)->summary, "\\", out);
         fputs("'\n", out);
-        HP_AUTO_VEC hp_params params = hp_command_params(*op);
+        HP_AUTO_VEC hp_params params = hp_command_params(*command);
         HP_EACH (param, params)
-            write_fish_param(*op, *param, out);
+            write_fish_param(*command, param, out);
     }
 }

@@ -1,5 +1,5 @@
-// Completion scripts, drawn from the operation table. Where no command is named, they complete
-// the options of `record` and a program.
+// Completion scripts, drawn from the commands' declarations. Where no command is named, they
+// complete the options of `record` and a program.
 #ifndef HP_CLI_COMPLETIONS_H
 #define HP_CLI_COMPLETIONS_H
 

@@ -4,24 +4,24 @@
 #include "cli/arguments.h"
 #include "report/text/style.h"
 
-void hp_help_write_overview(const struct hp_view *view, FILE *out)
+void hp_help_write_overview(struct hp_view *view)
 {
+    FILE *out = view->out;
     fputs("hotprof finds out why a program is slow.\n\n"
           "Usage: hotprof [OPTIONS] [--] PROGRAM [ARGS...]    short for `hotprof record`\n"
           "       hotprof COMMAND [OPTIONS]\n\nCommands:\n",
           out);
-    HP_AUTO_VEC hp_op_list ops = hp_commands_in_order();
-    HP_EACH (op, ops) {
-        HP_AUTO_FREE char *prefix = hp_format("  %-16s ", (*op)->command);
-        hp_write_wrapped(view, out, prefix, (*op)->summary);
+    HP_EACH_COMMAND (command) {
+        HP_AUTO_FREE char *prefix = hp_format("  %-16s ", (*command)->name);
+        hp_write_wrapped(view, prefix, "%s", (*command)->summary);
     }
     fputs("\n`hotprof help COMMAND` lists a command's options.\n", out);
 }
 
-void hp_help_write_formats(const struct hp_op *op, FILE *out)
+void hp_help_write_formats(const struct hp_command *command, FILE *out)
 {
     for (int format = 0; format < HP_FORMAT_COUNT; format++)
-        if (hp_op_has_format(op, format))
+        if (hp_command_has_format(command, format))
             fprintf(out, " %s", hp_format_names[format]);
 }
 
@@ -44,41 +44,39 @@ char *hp_help_meaning(const struct hp_param *param)
                            : hp_strdup(param->help);
 }
 
-char *hp_help_usage(const struct hp_op *op)
+char *hp_help_usage(const struct hp_command *command)
 {
-    HP_AUTO_VEC hp_params params = hp_op_params(op);
-    char *usage = hp_format("hotprof %s [OPTIONS]", op->command);
-    HP_EACH (param, params) {
-        if (!(*param)->positional)
-            continue;
-        HP_AUTO_FREE char *before = usage;
-        usage = hp_format((*param)->required ? "%s %s" : "%s [%s]", before, (*param)->placeholder);
-    }
+    HP_AUTO_VEC hp_params params = hp_command_params(command);
+    char *usage = hp_format("hotprof %s [OPTIONS]", command->name);
+    HP_EACH (param, params)
+        if (param->positional)
+            hp_append(&usage, param->required ? " %s" : " [%s]", param->placeholder);
     return usage;
 }
 
-static void write_param(const struct hp_param *param, const struct hp_view *view, FILE *out)
+static void write_param(const struct hp_param *param, struct hp_view *view)
 {
     HP_AUTO_FREE char *spelling = hp_help_spelling(param), *meaning = hp_help_meaning(param);
     int indent = hp_starts_with(spelling, "--") ? (int)strlen("-x, ") : 0;
     HP_AUTO_FREE char *prefix = hp_format("  %*s%-*s ", indent, "", 26 - indent, spelling);
-    hp_write_wrapped(view, out, prefix, meaning);
+    hp_write_wrapped(view, prefix, "%s", meaning);
 }
 
-void hp_help_write_command(const struct hp_op *op, const struct hp_view *view, FILE *out)
+void hp_help_write_command(const struct hp_command *command, struct hp_view *view)
 {
-    HP_AUTO_VEC hp_params params = hp_command_params(op);
-    HP_AUTO_FREE char *usage = hp_help_usage(op);
+    FILE *out = view->out;
+    HP_AUTO_VEC hp_params params = hp_command_params(command);
+    HP_AUTO_FREE char *usage = hp_help_usage(command);
     fprintf(out, "Usage: %s\n\n", usage);
-    hp_write_wrapped(view, out, "", op->summary);
-    if (op->details) {
+    hp_write_wrapped(view, "", "%s", command->summary);
+    if (command->details) {
         fputc('\n', out);
-        hp_write_wrapped(view, out, "", op->details);
+        hp_write_wrapped(view, "", "%s", command->details);
     }
     fputc('\n', out);
     HP_EACH (param, params)
-        write_param(*param, view, out);
+        write_param(param, view);
     fputs("\nFormats:", out);
-    hp_help_write_formats(op, out);
+    hp_help_write_formats(command, out);
     fputc('\n', out);
 }

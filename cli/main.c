@@ -1,10 +1,10 @@
-// Picks the operation, runs it, and turns the outcome into output and an exit status.
+// Picks the command, runs it, and turns the outcome into output and an exit status.
 #include "base/invocation.h"
-#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "measure/params.h"
 
 enum {
     EXIT_USAGE = 2,
@@ -25,67 +25,71 @@ static int fail(struct hp_error *owned_error, bool launches)
     return error->code == HP_ERROR_PROGRAM_NOT_RUNNABLE ? EXIT_NOT_RUNNABLE : EXIT_OWN_FAILURE;
 }
 
-static struct hp_error *unknown_command(const char *command)
+static struct hp_error *unknown_command(const char *name)
 {
-    return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "there is no command '%s'", command),
+    return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "there is no command '%s'", name),
                          "`hotprof help` lists them");
 }
 
-static int show_help(const char *command, FILE *out)
+static int show_help(const char *name, FILE *out)
 {
-    const struct hp_op *op = command ? hp_op_find_command(command) : NULL;
+    const struct hp_command *command = name ? hp_command_find(name) : NULL;
     struct hp_view view = hp_terminal_view(fileno(out));
-    if (command && !op)
-        return fail(unknown_command(command), false);
-    if (op)
-        hp_help_write_command(op, &view, out);
+    view.out = out;
+    if (name && !command)
+        return fail(unknown_command(name), false);
+    if (command)
+        hp_help_write_command(command, &view);
     else
-        hp_help_write_overview(&view, out);
+        hp_help_write_overview(&view);
     return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
-// What went wrong while measuring or storing must be seen, also when the result does not show it.
-static void repeat_warnings(const struct hp_op *op, const struct hp_output *output,
-                            enum hp_format format, const struct hp_run *run)
+// Where the result has no place for notes, they go beside it. What went wrong while measuring or
+// storing must also be seen when the result goes to a file, or cannot be written.
+static void show_notes(const struct hp_command_run *run, const struct hp_output *output,
+                       bool is_fresh)
 {
-    bool shown = !output->path && (format == HP_FORMAT_TEXT || format == HP_FORMAT_JSON);
-    if (shown || !run || !(op->effects & HP_EFFECT_STORES))
-        return;
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, run->warnings)
-        hp_terminal_write_error(&(struct hp_error){.message = warning->valuestring});
+    const struct hp_outcome *outcome = &run->outcome;
+    bool is_seen = output->written && !output->path &&
+                   (run->format == HP_FORMAT_TEXT || run->format == HP_FORMAT_JSON);
+    if (output->written && hp_answer_omits_notes(outcome->answer, run->format))
+        hp_terminal_write_notes(&outcome->answer->notes);
+    else if (!is_seen && is_fresh && outcome->run)
+        hp_terminal_write_notes(&outcome->run->notes);
 }
 
-static int run(const struct hp_op *op, const struct hp_command_line *line)
+static int execute(const struct hp_command *command, struct hp_command_line *line)
 {
-    bool launches = hp_json_get(line->args, "command");
-    struct hp_call call = {
-        .args = line->args, .format = line->format, .progress = hp_terminal_progress()};
+    struct hp_command_run run = {{HP_MOVE(line->args), .progress = hp_terminal_progress()},
+                                 .format = line->format};
+    bool launches = hp_arg(&run.call, &hp_param_command);
     HP_SCOPED(hp_output_deinit) struct hp_output output = {0};
-    HP_SCOPED(hp_result_deinit) struct hp_result result = {0};
     struct hp_error *error = hp_output_open(
         line->output_path, launches ? STDERR_FILENO : STDOUT_FILENO, line->format, &output);
     if (!error)
-        error = hp_op_run(op, &call, &result);
-    hp_call_progress_end(&call);
-    if (!error)
-        error = hp_output_write(&output, op, &call, &result);
-    repeat_warnings(op, &output, line->format, result.run);
-    return error ? fail(error, launches) : result.exit_status;
+        error = command->run(&run);
+    hp_progress_end(&run.call.progress);
+    if (!error && run.outcome.answer)
+        error = hp_output_write(&output, command, &run);
+    show_notes(&run, &output, command->stores);
+    int status = run.outcome.exit_status ? run.outcome.exit_status
+                                         : run.outcome.answer && run.outcome.answer->failed;
+    hp_outcome_deinit(&run.outcome);
+    hp_call_deinit(&run.call);
+    return error ? fail(error, launches) : status;
 }
 
-// The operation that a command line names, and how many words that took.
-static struct hp_error *find_op(char **argv, const struct hp_op **op, int *words)
+// The command that a command line names, and how many words that took.
+static struct hp_error *find_command(char **argv, const struct hp_command **command, int *words)
 {
     bool serves = hp_invoked_as() == HP_AS_UPROF_MCP;
-    const char *command = serves                           ? "mcp-serve"
-                          : hp_equal(argv[1], "--version") ? "version"
-                                                           : argv[1];
-    *op = hp_op_find_command(command);
-    *words = *op && !serves;
-    if (!*op && hp_invoked_as() != HP_AS_HOTPROF)
-        return unknown_command(command);
-    *op = *op ? *op : hp_op_find_command("record");
+    const char *name = serves ? "mcp-serve" : hp_equal(argv[1], "--version") ? "version" : argv[1];
+    *command = hp_command_find(name);
+    *words = *command && !serves;
+    if (!*command && hp_invoked_as() != HP_AS_HOTPROF)
+        return unknown_command(name);
+    *command = *command ? *command : hp_command_find("record");
     return NULL;
 }
 
@@ -97,17 +101,16 @@ int main(int argc, char **argv)
         if (hp_equal(argv[1], "help") || hp_equal(argv[1], "--help") || hp_equal(argv[1], "-h"))
             return show_help(argv[2], stdout);
     }
-    const struct hp_op *op;
+    const struct hp_command *command;
     int skipped;
-    struct hp_error *error = find_op(argv, &op, &skipped);
+    struct hp_error *error = find_command(argv, &command, &skipped);
     if (error)
         return fail(error, false);
 
     HP_SCOPED(hp_command_line_deinit) struct hp_command_line line = {0};
-    error = hp_command_line_parse(op, argc - skipped, argv + skipped, &line);
+    error = hp_command_line_parse(command, argc - skipped, argv + skipped, &line);
     if (error)
-        return fail(error->hint ? error
-                                : hp_error_hint(error, "see `hotprof help %s`", op->command),
+        return fail(error->hint ? error : hp_error_hint(error, "see {help=%s}", command->name),
                     false);
-    return line.wants_help ? show_help(op->command, stdout) : run(op, &line);
+    return line.wants_help ? show_help(command->name, stdout) : execute(command, &line);
 }

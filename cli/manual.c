@@ -41,35 +41,35 @@ static void write_line(FILE *out, const char *request, char *owned_text)
     fputc('\n', out);
 }
 
-static void write_params(FILE *out, const struct hp_param *const *params, size_t count)
+static void write_params(FILE *out, const struct hp_param *params, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        write_line(out, ".TP\n.B ", hp_help_spelling(params[i]));
-        write_line(out, "", hp_help_meaning(params[i]));
+        write_line(out, ".TP\n.B ", hp_help_spelling(&params[i]));
+        write_line(out, "", hp_help_meaning(&params[i]));
     }
 }
 
-static void write_command(FILE *out, const struct hp_op *op)
+static void write_command(FILE *out, const struct hp_command *command)
 {
-    write_line(out, ".SS ", hp_help_usage(op));
-    write_line(out, "", hp_format("%s.", op->summary));
-    if (op->details)
-        write_line(out, "", hp_strdup(op->details));
-    HP_AUTO_VEC hp_params params = hp_op_params(op);
+    write_line(out, ".SS ", hp_help_usage(command));
+    write_line(out, "", hp_format("%s.", command->summary));
+    if (command->details)
+        write_line(out, "", hp_strdup(command->details));
+    HP_AUTO_VEC hp_params params = {0};
+    hp_params_add(&params, command->params);
     write_params(out, params.items, params.count);
     fputs(".PP\nFormats:", out);
-    hp_help_write_formats(op, out);
+    hp_help_write_formats(command, out);
     fputc('\n', out);
 }
 
 void hp_manual_write(FILE *out)
 {
     fputs(opening, out);
-    HP_AUTO_VEC hp_params shared = hp_command_params(&(struct hp_op){0});
+    HP_AUTO_VEC hp_params shared = hp_command_params(&(struct hp_command){0});
     write_params(out, shared.items, shared.count);
     fputs(".SH COMMANDS\n", out);
-    HP_AUTO_VEC hp_op_list commands = hp_commands_in_order();
-    HP_EACH (op, commands)
-        write_command(out, *op);
+    HP_EACH_COMMAND (command)
+        write_command(out, *command);
     fputs(closing, out);
 }

@@ -1,4 +1,4 @@
-// The manual page, in roff, drawn from the operation table.
+// The manual page, in roff, drawn from the commands' declarations.
 #ifndef HP_CLI_MANUAL_H
 #define HP_CLI_MANUAL_H
 

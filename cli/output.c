@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "report/params.h"
 
 struct hp_error *hp_output_open(const char *path, int standard_fd, enum hp_format format,
                                 struct hp_output *out)
@@ -25,17 +26,19 @@ struct hp_error *hp_output_open(const char *path, int standard_fd, enum hp_forma
     return NULL;
 }
 
-struct hp_error *hp_output_write(struct hp_output *output, const struct hp_op *op,
-                                 const struct hp_call *call, const struct hp_result *result)
+struct hp_error *hp_output_write(struct hp_output *output, const struct hp_command *command,
+                                 const struct hp_command_run *run)
 {
     struct hp_view view = hp_terminal_view(output->fd);
-    view.call = call;
-    view.result = result;
+    view.top = hp_arg_number(&run->call, &hp_param_top);
+    view.brief = run->format == HP_FORMAT_TEXT;
     HP_AUTO_FREE char *bytes = NULL;
     size_t size = 0;
-    FILE *buffer = hp_allocated(open_memstream(&bytes, &size));
-    struct hp_error *error = hp_op_render(op, view, buffer);
-    fclose(buffer);
+    view.out = hp_allocated(open_memstream(&bytes, &size));
+    struct hp_error *error = hp_answer_write(run->outcome.answer, run->format, &view);
+    if (run->format == HP_FORMAT_TEXT && command->sign_off)
+        command->sign_off(run, &view);
+    fclose(view.out);
     HP_TRY(error);
 
     const char *name = output->path ? output->path : "the result";

@@ -3,7 +3,7 @@
 #ifndef HP_CLI_OUTPUT_H
 #define HP_CLI_OUTPUT_H
 
-#include "report/answer.h"
+#include "cli/command.h"
 
 struct hp_output {
     int fd;
@@ -14,9 +14,9 @@ struct hp_output {
 // Without a path the result goes to `standard_fd`.
 HP_MUST_USE struct hp_error *hp_output_open(const char *path, int standard_fd,
                                             enum hp_format format, struct hp_output *out);
-HP_MUST_USE struct hp_error *hp_output_write(struct hp_output *output, const struct hp_op *op,
-                                             const struct hp_call *call,
-                                             const struct hp_result *result);
+HP_MUST_USE struct hp_error *hp_output_write(struct hp_output *output,
+                                             const struct hp_command *command,
+                                             const struct hp_command_run *run);
 void hp_output_deinit(struct hp_output *output);
 
 #endif

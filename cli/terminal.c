@@ -3,6 +3,8 @@
 #include <sys/ioctl.h>
 
 #include "base/text.h"
+#include "cli/command.h"
+#include "report/text/style.h"
 
 enum {
     DEFAULT_WIDTH = 100,
@@ -26,7 +28,8 @@ struct hp_view hp_terminal_view(int fd)
 {
     const char *no_colour = getenv("NO_COLOR");
     int columns = columns_of(fd);
-    return (struct hp_view){.colour = is_capable_terminal(fd) && !(no_colour && *no_colour),
+    return (struct hp_view){.wording = hp_cli_wording,
+                            .colour = is_capable_terminal(fd) && !(no_colour && *no_colour),
                             .width = HP_MAX(HP_MIN(columns, MOST_WIDTH), LEAST_WIDTH)};
 }
 
@@ -59,7 +62,16 @@ struct hp_progress hp_terminal_progress(void)
 
 void hp_terminal_write_error(const struct hp_error *error)
 {
-    HP_AUTO_FREE char *message = hp_text_printable(error->message),
-                      *hint = hp_text_printable(error->hint ? error->hint : "");
-    fprintf(stderr, *hint ? "hotprof: %s\n  fix: %s\n" : "hotprof: %s\n%s", message, hint);
+    struct hp_view view = {stderr, .wording = hp_cli_wording};
+    hp_advise(&view, HP_INK_PLAIN, "hotprof: %s\n", error->message);
+    if (error->hint)
+        hp_advise(&view, HP_INK_PLAIN, "  fix: %s\n", error->hint);
+}
+
+void hp_terminal_write_notes(const hp_notes *notes)
+{
+    HP_EACH (note, *notes) {
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &hp_cli_wording);
+        hp_print(&(struct hp_view){.out = stderr}, "hotprof: %s\n", sentence);
+    }
 }

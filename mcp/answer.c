@@ -1,21 +1,19 @@
 #include "mcp/answer.h"
 
-#include <math.h>
 #include <pthread.h>
 
 #include "base/text.h"
-#include "mcp/cut.h"
+#include "mcp/catalogue.h"
+#include "mcp/fit.h"
 #include "mcp/schema.h"
 #include "mcp/tail.h"
-#include "mcp/tools/words.h"
 
 enum {
-    FAILURE_BYTES = 2500,
-    MOST_CUTS = 200
+    FAILURE_BYTES = 2500
 };
 
 // Operations are written for one caller at a time.
-static pthread_mutex_t op_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t run_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static cJSON *new_answer(const char *text)
 {
@@ -33,17 +31,34 @@ static char *tame(const char *text)
                      strlen(printable) < FAILURE_BYTES ? "" : "…");
 }
 
-cJSON *hp_answer_failure(const struct hp_op *op, const cJSON *args, const struct hp_error *error)
+// Callers of topdown-profiler know a failure by its opening words.
+static char *describe_failure(const struct hp_error *error, const struct hp_wording *wording)
 {
-    HP_AUTO_FREE char *message = tame(error->message);
-    HP_AUTO_FREE char *hint = error->hint ? tame(error->hint) : NULL;
-    struct hp_error brief = {error->code, error->errnum, message, hint};
+    HP_AUTO_FREE char *why = hp_error_describe(error, wording);
+    const char *run = error->code == HP_ERROR_UNKNOWN_RUN ? strstr(why, "run '") : NULL;
+    if (run)
+        return hp_format("R%s", run + 1);
+    return hp_format("%s%s",
+                     error->code == HP_ERROR_NO_MATCHING_RUN  ? "No run found: "
+                     : error->code == HP_ERROR_UNKNOWN_METRIC ? ""
+                                                              : "Error: ",
+                     why);
+}
+
+cJSON *hp_mcp_failure(const struct hp_tool *tool, cJSON *args, const struct hp_error *error)
+{
+    HP_AUTO_FREE char *message = tame(error->message),
+                      *hint = error->hint ? tame(error->hint) : NULL;
+    const struct hp_error brief = {error->code, error->errnum, message, hint};
+    const struct hp_wording wording = hp_mcp_wording(tool);
     HP_AUTO_FREE char *text =
-        op->describe_failure ? op->describe_failure(args, &brief) : hp_tool_failure(args, &brief);
+        tool->describe_failure
+            ? tool->describe_failure(&(struct hp_call){.args = args}, &brief, &wording)
+            : describe_failure(&brief, &wording);
     return new_answer(text);
 }
 
-cJSON *hp_answer_pending(const char *run_id, const char *status, const char *progress)
+cJSON *hp_mcp_pending(const char *run_id, const char *status, const char *progress)
 {
     HP_AUTO_FREE char *finding = hp_format("Not finished: the run is %s (%s).", status, progress);
     HP_AUTO_FREE char *next = hp_format(
@@ -57,70 +72,48 @@ cJSON *hp_answer_pending(const char *run_id, const char *status, const char *pro
     return answer;
 }
 
-// A declared field has one type, since some models reject schemas with unions.
-static void drop_declared_nulls(const struct hp_op *op, cJSON *data)
+static void reply_deinit(struct hp_reply *reply)
 {
-    for (const struct hp_field *field = op->fields; field && field->name; field++)
-        if (cJSON_IsNull(hp_json_get(data, field->name)))
-            cJSON_DeleteItemFromObjectCaseSensitive(data, field->name);
+    hp_outcome_deinit(&reply->outcome);
+    hp_arena_deinit(&reply->call.arena);
+    free(reply->finding);
+    HP_EACH (cut, reply->cuts)
+        free(*cut);
+    free(reply->cuts.items);
+    cJSON_Delete(reply->extra);
+    pthread_mutex_unlock(&run_lock);
 }
 
-// Cuts the data until it and the text that is drawn from it both fit.
-static struct hp_error *fit(const struct hp_op *op, const struct hp_call *call,
-                            struct hp_result *result, char **text)
+static struct hp_reply reply_of(const struct hp_tool *tool, struct hp_call call)
 {
-    size_t most = hp_json_number(call->args, hp_mcp_param_max_bytes.name);
-    most -= op->effects & HP_EFFECT_MEASURES ? 2 * HP_TAIL_ANSWER_BYTES : 0;
-    HP_AUTO_FREE char *advice =
-        hp_format("%s with a larger max_bytes gives more", op->more ? op->more : op->tool);
-    HP_SCOPED(hp_cuts_deinit)
-    struct hp_cuts cuts = {.data = result->data, .fields = op->fields, .advice = advice};
-    for (size_t i = 0, earlier_text_size = SIZE_MAX;; i++) {
-        free(HP_MOVE(*text));
-        HP_TRY(hp_tool_render(op, call, result, text));
-        // Some text is drawn from the run, and no cut in the data will shorten it. The first cut
-        // does not tell, since it adds a note.
-        size_t text_size = strlen(*text);
-        size_t size =
-            HP_MAX(text_size < earlier_text_size ? text_size : 0, hp_json_size(result->data));
-        if (size <= most || i == MOST_CUTS || !hp_cuts_make(&cuts, (double)most / size))
-            break;
-        earlier_text_size = i ? text_size : SIZE_MAX;
-    }
-    hp_cut_text(text, most, advice);
-    return NULL;
+    pthread_mutex_lock(&run_lock);
+    return (struct hp_reply){tool, call, .extra = hp_allocated(cJSON_CreateObject())};
 }
 
-static struct hp_error *run_and_fit(const struct hp_op *op, const struct hp_call *call, cJSON **out)
+cJSON *hp_mcp_answer(const struct hp_tool *tool, struct hp_call call)
 {
-    HP_SCOPED(hp_result_deinit) struct hp_result result = {0};
-    HP_AUTO_FREE char *text = NULL;
-    HP_TRY(hp_op_run(op, call, &result));
-    drop_declared_nulls(op, result.data);
-    if (hp_mcp_may_outlast_call(op))
-        hp_json_add_string(result.data, "status", "finished");
-    HP_TRY(fit(op, call, &result, &text));
-    *out = new_answer(text);
-    if (!result.failed)
-        hp_json_add(*out, "data", HP_MOVE(result.data));
-    return NULL;
+    HP_SCOPED(reply_deinit) struct hp_reply reply = reply_of(tool, call);
+    HP_AUTO(hp_error) struct hp_error *error = tool->run(&reply);
+    if (error)
+        return hp_mcp_failure(tool, call.args, error);
+    if (hp_mcp_may_outlast_call(tool))
+        hp_json_add_string(reply.extra, "status", "finished");
+    size_t most = hp_arg_number(&call, &hp_mcp_param_max_bytes);
+    most -= tool->effects & HP_EFFECT_MEASURES ? 2 * HP_TAIL_ANSWER_BYTES : 0;
+    HP_AUTO_FREE char *text = hp_fit_text(&reply, most);
+    cJSON *answer = new_answer(text);
+    hp_json_add(answer, "data",
+                tool->text_is_json ? hp_json_parse(text) : hp_fit_data(&reply, most));
+    return answer;
 }
 
-cJSON *hp_answer_run(const struct hp_op *op, const struct hp_call *call)
+struct hp_error *hp_mcp_resource_text(const struct hp_tool *resource, cJSON *args, char **out)
 {
-    cJSON *answer = NULL;
-    pthread_mutex_lock(&op_lock);
-    HP_AUTO(hp_error) struct hp_error *error = run_and_fit(op, call, &answer);
-    pthread_mutex_unlock(&op_lock);
-    return error ? hp_answer_failure(op, call->args, error) : hp_allocated(answer);
-}
-
-struct hp_error *hp_answer_text(const struct hp_op *op, const struct hp_call *call, char **out)
-{
-    HP_SCOPED(hp_result_deinit) struct hp_result result = {0};
-    pthread_mutex_lock(&op_lock);
-    struct hp_error *error = hp_op_run(op, call, &result);
-    error = error ? error : hp_tool_render(op, call, &result, out);
-    pthread_mutex_unlock(&op_lock);
-    return error;
+    HP_SCOPED(reply_deinit)
+    struct hp_reply reply = reply_of(resource, (struct hp_call){.args = args});
+    HP_TRY(resource->run(&reply));
+    struct hp_view view = hp_reply_view(&reply);
+    size_t size;
+    HP_SCOPED(hp_file_cleanup) FILE *text = view.out = hp_allocated(open_memstream(out, &size));
+    return hp_answer_write(reply.outcome.answer, HP_FORMAT_TEXT, &view);
 }

@@ -3,18 +3,18 @@
 #ifndef HP_MCP_ANSWER_H
 #define HP_MCP_ANSWER_H
 
-#include "report/answer.h"
+#include "mcp/tools/tool.h"
 
-HP_NEVER_NULL cJSON *hp_answer_run(const struct hp_op *op, const struct hp_call *call);
-HP_NEVER_NULL cJSON *hp_answer_failure(const struct hp_op *op, const cJSON *args,
-                                       const struct hp_error *error);
+// These borrow the call's arguments.
+HP_NEVER_NULL cJSON *hp_mcp_answer(const struct hp_tool *tool, struct hp_call call);
+HP_NEVER_NULL cJSON *hp_mcp_failure(const struct hp_tool *tool, cJSON *args,
+                                    const struct hp_error *error);
+
+// A resource's whole text, which the caller frees.
+HP_MUST_USE struct hp_error *hp_mcp_resource_text(const struct hp_tool *resource, cJSON *args,
+                                                  char **out);
 
 // For a collection that has not ended. `status` is "queued" or "running".
-HP_NEVER_NULL cJSON *hp_answer_pending(const char *run_id, const char *status,
-                                       const char *progress);
-
-// An operation's whole text, which the caller frees.
-HP_MUST_USE struct hp_error *hp_answer_text(const struct hp_op *op, const struct hp_call *call,
-                                            char **out);
+HP_NEVER_NULL cJSON *hp_mcp_pending(const char *run_id, const char *status, const char *progress);
 
 #endif

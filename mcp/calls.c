@@ -6,43 +6,17 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "mcp/answer.h"
+#include "mcp/catalogue.h"
+#include "mcp/jobs.h"
 #include "mcp/limits.h"
-#include "mcp/methods.h"
 #include "mcp/parse.h"
 #include "mcp/schema.h"
 
 static const double PROGRESS_EVERY_SECONDS = 0.5, CHECK_EVERY_SECONDS = 0.05;
 
-static const struct hp_param param_run_id = {
-    .name = "run_id",
-    .required = true,
-    .help = "the id that the unfinished call returned",
-};
-
-// These two have no handler: they act on the server's jobs, and answer as the job's tool does.
-static const struct hp_op wait_op = {
-    .tool = "wait_for_run",
-    .order = 1900,
-    .title = "Wait for a collection",
-    .summary = "Wait for a collection that is still queued or running, and return its result.",
-    .params = HP_PARAMS(&param_run_id, &hp_mcp_param_wait_seconds),
-};
-HP_REGISTER(hp_op, wait_op)
-
-static const struct hp_op stop_op = {
-    .tool = "stop_run",
-    .order = 1910,
-    .title = "Stop a collection",
-    .summary = "End a collection now, and return what it has measured.",
-    .details = "A launched program is ended; a process that was attached to goes on.",
-    .params = HP_PARAMS(&param_run_id, &hp_mcp_param_wait_seconds),
-    .effects = HP_EFFECT_MEASURES,
-};
-HP_REGISTER(hp_op, stop_op)
-
-bool hp_mcp_offers(const struct hp_mcp_server *server, const struct hp_op *op)
+bool hp_mcp_offers(const struct hp_mcp_server *server, const struct hp_tool *tool)
 {
-    return op->tool && !(server->options.read_only && (op->effects || !op->run));
+    return !(server->options.read_only && (tool->effects || !tool->run));
 }
 
 // Takes `owned_answer`. Version 1 of the TypeScript client checks structured content against the
@@ -61,7 +35,7 @@ static void set_result(struct hp_mcp_request *request, cJSON *owned_answer)
         cJSON_Delete(data);
 }
 
-static struct hp_error *take_job(struct hp_mcp_request *request, const struct hp_op *op,
+static struct hp_error *take_job(struct hp_mcp_request *request, const struct hp_tool *tool,
                                  const cJSON *args)
 {
     struct hp_mcp_server *server = request->server;
@@ -69,33 +43,35 @@ static struct hp_error *take_job(struct hp_mcp_request *request, const struct hp
         return hp_error_hint(hp_error_create(HP_ERROR_FAILED, "%d calls are already waiting",
                                              HP_MCP_MAX_WAITING_CALLS),
                              "try again when some have returned");
-    if (op->run)
-        HP_TRY(hp_jobs_submit(server->jobs, op, args, &request->job));
+    if (tool->run)
+        HP_TRY(hp_jobs_submit(server->jobs, tool, args, &request->job));
     else
-        HP_TRY(hp_jobs_find(server->jobs, hp_json_text(args, param_run_id.name), &request->job));
-    if (op == &stop_op)
+        HP_TRY(
+            hp_jobs_find(server->jobs, hp_json_text(args, hp_mcp_param_job.name), &request->job));
+    if (tool == &hp_stop_tool)
         hp_job_stop(request->job);
     double patience = hp_json_number(args, hp_mcp_param_wait_seconds.name);
     request->patience_seconds = isnan(patience) ? INFINITY : patience;
-    request->owns_job = op->run;
+    request->owns_job = tool->run;
     request->started_ns = hp_now_ns();
     HP_PUSH(server->waiting, request);
     return NULL;
 }
 
-static struct hp_error *start(struct hp_mcp_request *request, const struct hp_op *op, cJSON *args)
+static struct hp_error *start(struct hp_mcp_request *request, const struct hp_tool *tool,
+                              const cJSON *given, cJSON *args)
 {
-    HP_AUTO_VEC hp_params params = hp_mcp_tool_params(op);
-    struct hp_error *error = hp_params_validate(&params, args);
+    struct hp_error *error =
+        hp_mcp_take_arguments(tool, given, request->server->options.database, args);
     if (error)
-        return error->hint ? error : hp_error_hint(error, "correct it and call %s again", op->tool);
-    if (op->run && !op->effects && !op->isolated) {
-        struct hp_call call = {.args = args, .database = request->server->options.database};
-        set_result(request, hp_answer_run(op, &call));
+        return error->hint ? error
+                           : hp_error_hint(error, "correct it and call %s again", tool->name);
+    if (tool->run && !tool->effects && !tool->isolated) {
+        set_result(request, hp_mcp_answer(tool, (struct hp_call){.args = args}));
         return NULL;
     }
     pthread_mutex_lock(&request->server->waiting_lock);
-    error = take_job(request, op, args);
+    error = take_job(request, tool, args);
     pthread_mutex_unlock(&request->server->waiting_lock);
     return error;
 }
@@ -105,20 +81,19 @@ void hp_mcp_call_tool(struct hp_mcp_request *request)
     const char *name = hp_mcp_required_string(request, "name");
     if (!name)
         return;
-    const struct hp_op *op = hp_op_find_tool(name);
+    const struct hp_tool *tool = hp_tool_find(name);
     const cJSON *given = hp_json_get(request->params, "arguments");
-    if (!op || !hp_mcp_offers(request->server, op)) {
+    if (!tool || !hp_mcp_offers(request->server, tool)) {
         hp_mcp_fail(request, HP_MCP_INVALID_PARAMS, "Unknown tool: %.100s%s", name,
-                    op ? " (this server is read-only)" : "");
+                    tool ? " (this server is read-only)" : "");
     } else if (given && !cJSON_IsObject(given) && !cJSON_IsNull(given)) {
         hp_mcp_fail(request, HP_MCP_INVALID_PARAMS, "params.arguments must be an object");
     } else {
         HP_AUTO(cJSON)
-        cJSON *args = hp_allocated(cJSON_IsObject(given) ? cJSON_Duplicate(given, true)
-                                                         : cJSON_CreateObject());
-        HP_AUTO(hp_error) struct hp_error *error = start(request, op, args);
+        cJSON *args = hp_allocated(cJSON_CreateObject());
+        HP_AUTO(hp_error) struct hp_error *error = start(request, tool, given, args);
         if (error)
-            set_result(request, hp_answer_failure(op, args, error));
+            set_result(request, hp_mcp_failure(tool, args, error));
     }
 }
 

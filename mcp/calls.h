@@ -2,10 +2,11 @@
 #ifndef HP_MCP_CALLS_H
 #define HP_MCP_CALLS_H
 
-#include "mcp/request.h"
+#include "mcp/message.h"
+#include "mcp/tools/tool.h"
 
-// Whether `op` is a tool that this server may run.
-bool hp_mcp_offers(const struct hp_mcp_server *server, const struct hp_op *op);
+// Whether `tool` is a tool that this server may run.
+bool hp_mcp_offers(const struct hp_mcp_server *server, const struct hp_tool *tool);
 
 void hp_mcp_call_tool(struct hp_mcp_request *request);
 

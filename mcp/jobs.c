@@ -18,7 +18,7 @@ enum wish {
 
 struct hp_job {
     struct hp_jobs *jobs;
-    const struct hp_op *op;
+    const struct hp_tool *tool;
     cJSON *order; // for the worker
     char run_id[HP_RUN_ID_SIZE];
 
@@ -31,7 +31,7 @@ struct hp_job {
 };
 
 struct hp_jobs {
-    const char *worker_program, *database;
+    const char *worker_program;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     HP_VEC(struct hp_job *) all; // oldest first
@@ -54,7 +54,7 @@ static void unlock(struct hp_jobs **jobs)
 
 static bool measures(const struct hp_job *job)
 {
-    return job->op->effects & HP_EFFECT_MEASURES;
+    return job->tool->effects & HP_EFFECT_MEASURES;
 }
 
 static void destroy_job(struct hp_job *job)
@@ -71,7 +71,7 @@ static void forget_old(struct hp_jobs *jobs)
     for (size_t i = jobs->all.count, kept = 0; i-- > 0;) {
         struct hp_job **job = &jobs->all.items[i];
         if (!(*job)->answer || (*job)->holders ||
-            (hp_mcp_may_outlast_call((*job)->op) && kept++ < HP_MCP_KEPT_ANSWERS))
+            (hp_mcp_may_outlast_call((*job)->tool) && kept++ < HP_MCP_KEPT_ANSWERS))
             continue;
         destroy_job(*job);
         memmove(job, job + 1, (--jobs->all.count - i) * sizeof(*job));
@@ -115,7 +115,7 @@ static struct hp_error *explain_cancellation(struct hp_job *job)
     return hp_error_hint(
         hp_error_create(HP_ERROR_FAILED, "the run was %s, and nothing was stored",
                         job->started ? "cancelled" : "called off before it started"),
-        "call %s again to measure", job->op->tool);
+        "call %s again to measure", job->tool->name);
 }
 
 static struct hp_error *follow_worker(struct hp_job *job, struct hp_worker_link *link)
@@ -139,7 +139,7 @@ static cJSON *find_answer(struct hp_job *job)
     HP_SCOPED(hp_worker_link_deinit)
     struct hp_worker_link link = {.socket_fd = -1, .output_fds = {-1, -1}};
     HP_AUTO(hp_error) struct hp_error *error = follow_worker(job, &link);
-    cJSON *answer = error ? hp_answer_failure(job->op, hp_json_get(job->order, "arguments"), error)
+    cJSON *answer = error ? hp_mcp_failure(job->tool, hp_json_get(job->order, "arguments"), error)
                           : HP_MOVE(link.answer);
     if (error || measures(job)) {
         hp_tail_add_to(&link.tails[0], "stdout", answer);
@@ -160,11 +160,11 @@ static void *run_job(void *argument)
     return NULL;
 }
 
-struct hp_jobs *hp_jobs_create(const char *worker_program, const char *database)
+struct hp_jobs *hp_jobs_create(const char *worker_program)
 {
     struct hp_jobs *jobs = HP_NEW(struct hp_jobs);
     jobs->worker_program = worker_program;
-    jobs->database = database;
+
     pthread_mutex_init(&jobs->lock, NULL);
     pthread_cond_init(&jobs->changed, NULL);
     return jobs;
@@ -177,7 +177,7 @@ void hp_jobs_shut_down(struct hp_jobs *jobs, bool all)
     for (;; pthread_cond_wait(&jobs->changed, &jobs->lock)) {
         bool waiting = false;
         HP_EACH (job, jobs->all) {
-            if ((*job)->answer || (!all && !hp_mcp_may_outlast_call((*job)->op)))
+            if ((*job)->answer || (!all && !hp_mcp_may_outlast_call((*job)->tool)))
                 continue;
             (*job)->wish = CANCEL;
             waiting = true;
@@ -197,7 +197,7 @@ void hp_jobs_destroy(struct hp_jobs *jobs)
     free(jobs);
 }
 
-struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_op *op, const cJSON *args,
+struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_tool *tool, const cJSON *args,
                                 struct hp_job **out)
 {
     LOCK_FOR_SCOPE(jobs);
@@ -211,15 +211,15 @@ struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_op *op, co
 
     struct hp_job *job = HP_NEW(struct hp_job);
     *job = (struct hp_job){.jobs = jobs,
-                           .op = op,
+                           .tool = tool,
                            .order = hp_allocated(cJSON_CreateObject()),
                            .holders = 1,
                            .wish = jobs->closed ? CANCEL : GO_ON};
     hp_run_new_id(job->run_id);
-    hp_json_add_string(job->order, "tool", op->tool);
+    hp_json_add_string(job->order, "tool", tool->name);
     hp_json_add(job->order, "arguments", cJSON_Duplicate(args, true));
     hp_json_add_string(job->order, "run_id", job->run_id);
-    hp_json_add_string(job->order, "database", jobs->database);
+
     pthread_t thread;
     int errnum = pthread_create(&thread, NULL, run_job, job);
     if (errnum) {
@@ -310,5 +310,5 @@ cJSON *hp_job_answer(struct hp_job *job)
     if (job->answer)
         return hp_allocated(cJSON_Duplicate(job->answer, true));
     HP_AUTO_FREE char *progress = describe_progress(job);
-    return hp_answer_pending(job->run_id, turns_ahead(job) ? "queued" : "running", progress);
+    return hp_mcp_pending(job->run_id, turns_ahead(job) ? "queued" : "running", progress);
 }

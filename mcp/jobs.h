@@ -3,13 +3,13 @@
 #ifndef HP_MCP_JOBS_H
 #define HP_MCP_JOBS_H
 
-#include "report/answer.h"
+#include "mcp/tools/tool.h"
 
 struct hp_jobs;
 struct hp_job;
 
-// The strings must outlive the jobs. `database` may be NULL.
-HP_NEVER_NULL struct hp_jobs *hp_jobs_create(const char *worker_program, const char *database);
+// The string must outlive the jobs.
+HP_NEVER_NULL struct hp_jobs *hp_jobs_create(const char *worker_program);
 
 // Cancels every job that measures or stores, refuses new ones, and returns when they are gone.
 // With `all`, the same for those that only answer a question.
@@ -19,7 +19,7 @@ void hp_jobs_shut_down(struct hp_jobs *jobs, bool all);
 void hp_jobs_destroy(struct hp_jobs *jobs);
 
 // Each of these two gives a job to release. A job goes on when it is released.
-HP_MUST_USE struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_op *op,
+HP_MUST_USE struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_tool *tool,
                                             const cJSON *args, struct hp_job **out);
 HP_MUST_USE struct hp_error *hp_jobs_find(struct hp_jobs *jobs, const char *run_id,
                                           struct hp_job **out);

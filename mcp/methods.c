@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "mcp/calls.h"
+#include "mcp/catalogue.h"
 #include "mcp/prompts.h"
 #include "mcp/resources.h"
 #include "mcp/schema.h"
@@ -21,21 +22,6 @@ static const char instructions[] =
 static const char read_only_instructions[] =
     "hotprof is a CPU profiler for Linux. This server only reads stored runs: find one with "
     "list_profiling_runs, then call get_hotspots, get_funnel or compare_runs.";
-
-void hp_mcp_add_versions(cJSON *parent, const char *key)
-{
-    cJSON *versions = hp_json_add_array(parent, key);
-    for (int i = HP_MCP_REVISION_COUNT; i-- > 0;)
-        hp_json_add_string(versions, NULL, hp_mcp_revision_names[i]);
-}
-
-const char *hp_mcp_required_string(struct hp_mcp_request *request, const char *name)
-{
-    const char *value = hp_json_string(request->params, name);
-    if (!value)
-        hp_mcp_fail(request, HP_MCP_INVALID_PARAMS, "params.%s must be a string", name);
-    return value;
-}
 
 static void add_identity(const struct hp_mcp_request *request, cJSON *parent, const char *key)
 {
@@ -76,10 +62,9 @@ static void discover(struct hp_mcp_request *request)
 static void list_tools(struct hp_mcp_request *request)
 {
     cJSON *tools = hp_json_add_array(request->result, "tools");
-    HP_AUTO_VEC hp_op_list ops = hp_ops_in_order();
-    HP_EACH (op, ops)
-        if (hp_mcp_offers(request->server, *op))
-            hp_json_add(tools, NULL, hp_mcp_describe_tool(*op, request->peer.revision));
+    for (const struct hp_tool *const *tool = hp_tools; *tool; tool++)
+        if (hp_mcp_offers(request->server, *tool))
+            hp_json_add(tools, NULL, hp_mcp_describe_tool(*tool, request->peer.revision));
 }
 
 static const struct method {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <string.h>
 #include <unistr.h>
 
@@ -90,22 +91,13 @@ static void attach_sources(cJSON *json, const char *text, const struct scan *sca
     }
 }
 
-cJSON *hp_mcp_parse_trusted(const char *text)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    cJSON *json = cJSON_ParseWithOpts(text, NULL, true);
-    pthread_mutex_unlock(&lock);
-    return json;
-}
-
 cJSON *hp_mcp_parse(const char *text, size_t size, const char **problem)
 {
     struct scan scan = {.text = hp_strndup(text, size)};
     if (memchr(text, '\0', size) || u8_check((const uint8_t *)text, size))
         scan.problem = "it is not UTF-8 text";
     scan_text(&scan);
-    cJSON *json = scan.over_limit ? NULL : hp_mcp_parse_trusted(scan.text);
+    cJSON *json = scan.over_limit ? NULL : hp_json_parse(scan.text);
     attach_sources(json, text, &scan, &(size_t){0});
     *problem = scan.problem || json ? scan.problem : "it is not one complete JSON value";
     free(scan.text);

@@ -12,7 +12,4 @@ cJSON *hp_mcp_parse(const char *text, size_t size, const char **problem);
 // string or an integer. The caller frees it.
 char *hp_mcp_id_text(const cJSON *id);
 
-// For text from our own processes. Unlike cJSON_Parse(), which writes a global, safe on any thread.
-cJSON *hp_mcp_parse_trusted(const char *text);
-
 #endif

@@ -1,7 +1,7 @@
 #include "mcp/prompts.h"
 
+#include "base/json.h"
 #include "base/text.h"
-#include "mcp/methods.h"
 
 static const struct prompt {
     const char *name, *description;

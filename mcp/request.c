@@ -5,28 +5,7 @@
 #include "mcp/limits.h"
 #include "mcp/methods.h"
 #include "mcp/parse.h"
-
-cJSON *hp_mcp_fail(struct hp_mcp_request *request, enum hp_mcp_fault fault, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    HP_AUTO_FREE char *message = hp_vformat(format, arguments);
-    va_end(arguments);
-    cJSON_Delete(request->error);
-    request->fault = fault;
-    request->error = hp_allocated(cJSON_CreateObject());
-    hp_json_add_number(request->error, "code", fault);
-    hp_json_add_string(request->error, "message", message);
-    return request->error;
-}
-
-void hp_mcp_fail_version(struct hp_mcp_request *request, const char *requested)
-{
-    cJSON *data = hp_json_add_object(
-        hp_mcp_fail(request, HP_MCP_UNSUPPORTED_VERSION, "Unsupported protocol version"), "data");
-    hp_mcp_add_versions(data, "supported");
-    hp_json_add_string(data, "requested", requested);
-}
+#include "mcp/revision.h"
 
 // A modern request carries its revision; a legacy one leaves that to the handshake.
 static void choose_revision(struct hp_mcp_request *request)

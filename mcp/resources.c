@@ -1,22 +1,24 @@
 #include "mcp/resources.h"
 
-#include "base/text.h"
+#include <string.h>
+
 #include "mcp/answer.h"
-#include "mcp/methods.h"
+#include "mcp/catalogue.h"
+#include "mcp/schema.h"
+#include "mcp/tools/tools.h"
 
 #define MIME_TYPE "text/plain"
 
 static void list(struct hp_mcp_request *request, bool templates)
 {
     cJSON *rows = hp_json_add_array(request->result, templates ? "resourceTemplates" : "resources");
-    HP_AUTO_VEC hp_op_list ops = hp_ops_in_order();
-    HP_EACH (op, ops) {
-        if (!(*op)->resource || (strchr((*op)->resource, '{') != NULL) != templates)
+    for (const struct hp_tool *resource = hp_resources; resource->name; resource++) {
+        if ((strchr(resource->name, '{') != NULL) != templates)
             continue;
         cJSON *row = hp_json_add_object(rows, NULL);
-        hp_json_add_string(row, templates ? "uriTemplate" : "uri", (*op)->resource);
-        hp_json_add_string(row, "name", (*op)->title);
-        hp_json_add_string(row, "description", (*op)->summary);
+        hp_json_add_string(row, templates ? "uriTemplate" : "uri", resource->name);
+        hp_json_add_string(row, "name", resource->title);
+        hp_json_add_string(row, "description", resource->summary);
         hp_json_add_string(row, "mimeType", MIME_TYPE);
     }
 }
@@ -52,13 +54,14 @@ static bool match(const char *pattern, const char *uri, cJSON *args)
 
 static struct hp_error *read_text(const struct hp_mcp_server *server, const char *uri, char **text)
 {
-    HP_EACH_REGISTERED (hp_op, op) {
-        HP_AUTO(cJSON) cJSON *args = hp_allocated(cJSON_CreateObject());
-        if (!(*op)->resource || !match((*op)->resource, uri, args))
+    for (const struct hp_tool *resource = hp_resources; resource->name; resource++) {
+        HP_AUTO(cJSON)
+        cJSON *given = hp_allocated(cJSON_CreateObject()),
+              *args = hp_allocated(cJSON_CreateObject());
+        if (!match(resource->name, uri, given))
             continue;
-        HP_TRY(hp_op_validate(*op, args));
-        struct hp_call call = {.args = args, .database = server->options.database};
-        return hp_answer_text(*op, &call, text);
+        HP_TRY(hp_mcp_take_arguments(resource, given, server->options.database, args));
+        return hp_mcp_resource_text(resource, args, text);
     }
     return hp_error_hint(hp_error_create(HP_ERROR_NOT_FOUND, "Resource not found"),
                          "see resources/list and resources/templates/list");
@@ -81,8 +84,9 @@ void hp_mcp_read_resource(struct hp_mcp_request *request)
     enum hp_mcp_fault missing = hp_mcp_is_modern(request->peer.revision)
                                     ? HP_MCP_INVALID_PARAMS
                                     : HP_MCP_RESOURCE_NOT_FOUND;
-    bool is_missing = error->code == HP_ERROR_NOT_FOUND || error->code == HP_ERROR_USAGE;
-    HP_AUTO_FREE char *why = hp_error_describe(error);
+    bool is_missing = hp_error_is_absence(error) || error->code == HP_ERROR_USAGE;
+    const struct hp_wording wording = hp_mcp_wording(NULL);
+    HP_AUTO_FREE char *why = hp_error_describe(error, &wording);
     cJSON *fault = hp_mcp_fail(request, is_missing ? missing : HP_MCP_INTERNAL_ERROR, "%s", why);
     hp_json_add_string(hp_json_add_object(fault, "data"), "uri", uri);
 }

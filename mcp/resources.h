@@ -1,8 +1,8 @@
-// Resources: the operations that have a `resource` URI, served as text.
+// Resources: answers that have a URI, served as text.
 #ifndef HP_MCP_RESOURCES_H
 #define HP_MCP_RESOURCES_H
 
-#include "mcp/request.h"
+#include "mcp/message.h"
 
 void hp_mcp_list_resources(struct hp_mcp_request *request);
 void hp_mcp_list_resource_templates(struct hp_mcp_request *request);

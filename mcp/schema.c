@@ -1,6 +1,7 @@
 #include "mcp/schema.h"
 
 #include "base/text.h"
+#include "store/runs.h"
 
 const struct hp_param hp_mcp_param_max_bytes = {
     .name = "max_bytes",
@@ -18,28 +19,66 @@ const struct hp_param hp_mcp_param_wait_seconds = {
     .help = "after this long, return a run id for wait_for_run while the work goes on",
 };
 
-static const struct hp_field common_fields[] = {
-    {"finding", HP_FIELD_STRING, "the answer in short"},
-    {"warnings", HP_FIELD_STRINGS, "what is missing or unsure, why, and the fix"},
-    {"next", HP_FIELD_STRING, "the call that usually follows"},
-    {"cut", HP_FIELD_STRINGS, "what was left out, and how to get it"},
+static const struct hp_key common_keys[] = {
+    {"finding", HP_KEY_STRING, "the answer in short"},
+    {"warnings", HP_KEY_STRINGS, "what is missing or unsure, why, and the fix"},
+    {"notes", HP_KEY_OBJECTS, "the same as code, message and fix"},
+    {"next", HP_KEY_STRING, "the call that usually follows"},
+    {"cut", HP_KEY_STRINGS, "what was left out, and how to get it"},
     {0},
 };
-static const struct hp_field collection_fields[] = {
-    {"run_id", HP_FIELD_STRING, "names this run to other tools"},
-    {"status", HP_FIELD_STRING, "queued, running or finished"},
-    {"output", HP_FIELD_OBJECT, "the ends of a launched program's stdout and stderr"},
+static const struct hp_key collection_keys[] = {
+    {"run_id", HP_KEY_STRING, "names this run to other tools"},
+    {"status", HP_KEY_STRING, "queued, running or finished"},
+    {"output", HP_KEY_OBJECT, "the ends of a launched program's stdout and stderr"},
     {0},
 };
 
-hp_params hp_mcp_tool_params(const struct hp_op *op)
+static hp_params params_of(const struct hp_tool *tool)
 {
-    hp_params params = hp_op_params(op);
-    if (op->run && hp_mcp_may_outlast_call(op))
-        HP_PUSH(params, &hp_mcp_param_wait_seconds);
-    if (op->run)
-        HP_PUSH(params, &hp_mcp_param_max_bytes);
+    hp_params params = {0};
+    hp_params_add(&params, tool->params);
+    if (tool->run && hp_mcp_may_outlast_call(tool))
+        hp_params_add(&params, HP_PARAMS(&hp_mcp_param_wait_seconds));
+    if (tool->run)
+        hp_params_add(&params, HP_PARAMS(&hp_mcp_param_max_bytes));
     return params;
+}
+
+static struct hp_error *check_known(const hp_params *params, const char *name)
+{
+    const char *near = NULL;
+    size_t least = 4;
+    HP_EACH (param, *params) {
+        if (hp_equal(param->argument, name))
+            return NULL;
+        size_t distance = strlen(name) < 64 ? hp_text_distance(param->argument, name) : least;
+        if (distance < least) {
+            near = param->argument;
+            least = distance;
+        }
+    }
+    struct hp_error *error = hp_error_create(HP_ERROR_USAGE, "unknown parameter '%.64s'", name);
+    return near ? hp_error_hint(error, "did you mean '%s'?", near) : error;
+}
+
+// Models often fill in "" for what they mean to leave out.
+struct hp_error *hp_mcp_take_arguments(const struct hp_tool *tool, const cJSON *given,
+                                       const char *database, cJSON *args)
+{
+    HP_AUTO_VEC hp_params params = params_of(tool);
+    const cJSON *value;
+    HP_EACH (param, params)
+        if ((value = hp_json_get(given, param->argument)) &&
+            (param->required || !cJSON_IsString(value) || *value->valuestring))
+            hp_json_add(args, param->name, cJSON_Duplicate(value, true));
+    if (database)
+        hp_json_add_string(args, hp_param_db.name, database);
+    cJSON_ArrayForEach (value, given)
+        HP_TRY(check_known(&params, value->string));
+    HP_EACH (param, params)
+        HP_TRY(hp_error_context(hp_param_check(param, args), "%s", param->argument));
+    return NULL;
 }
 
 static cJSON *add_typed(cJSON *parent, const char *key, const char *type)
@@ -57,7 +96,7 @@ static void add_param(cJSON *properties, const struct hp_param *param)
         [HP_PARAM_DURATION] = "number", [HP_PARAM_LIST] = "array",
         [HP_PARAM_LABELS] = "object",   [HP_PARAM_COMMAND] = "array",
     };
-    cJSON *schema = add_typed(properties, param->name, types[param->type]);
+    cJSON *schema = add_typed(properties, param->argument, types[param->type]);
     hp_json_add_string(schema, "description", param->help);
     if (param->type == HP_PARAM_LIST || param->type == HP_PARAM_COMMAND)
         add_typed(schema, "items", "string");
@@ -77,70 +116,70 @@ static void add_param(cJSON *properties, const struct hp_param *param)
     }
 }
 
-static void add_input_schema(cJSON *tool, const struct hp_op *op)
+static void add_input_schema(cJSON *entry, const struct hp_tool *tool)
 {
-    cJSON *schema = add_typed(tool, "inputSchema", "object");
+    cJSON *schema = add_typed(entry, "inputSchema", "object");
     cJSON *properties = hp_json_add_object(schema, "properties"), *required = NULL;
-    HP_AUTO_VEC hp_params params = hp_mcp_tool_params(op);
+    HP_AUTO_VEC hp_params params = params_of(tool);
     HP_EACH (param, params) {
-        add_param(properties, *param);
-        if (!(*param)->required)
+        add_param(properties, param);
+        if (!param->required)
             continue;
         required = required ? required : hp_json_add_array(schema, "required");
-        hp_json_add_string(required, NULL, (*param)->name);
+        hp_json_add_string(required, NULL, param->argument);
     }
     hp_json_add_bool(schema, "additionalProperties", false);
 }
 
-static void add_fields(cJSON *properties, const struct hp_field *fields)
+static void add_keys(cJSON *properties, const struct hp_key *keys)
 {
     static const char *const types[] = {
-        [HP_FIELD_STRING] = "string", [HP_FIELD_NUMBER] = "number", [HP_FIELD_FLAG] = "boolean",
-        [HP_FIELD_OBJECT] = "object", [HP_FIELD_STRINGS] = "array", [HP_FIELD_OBJECTS] = "array",
-        [HP_FIELD_TREE] = "array",
+        [HP_KEY_STRING] = "string", [HP_KEY_NUMBER] = "number", [HP_KEY_FLAG] = "boolean",
+        [HP_KEY_OBJECT] = "object", [HP_KEY_STRINGS] = "array", [HP_KEY_OBJECTS] = "array",
+
     };
-    for (const struct hp_field *field = fields; field && field->name; field++) {
-        cJSON *schema = add_typed(properties, field->name, types[field->type]);
-        hp_json_add_string(schema, "description", field->help);
-        if (hp_equal(types[field->type], "array"))
-            add_typed(schema, "items", field->type == HP_FIELD_STRINGS ? "string" : "object");
+    for (const struct hp_key *key = keys; key && key->name; key++) {
+        cJSON *schema = add_typed(properties, key->name, types[key->type]);
+        hp_json_add_string(schema, "description", key->help);
+        if (hp_equal(types[key->type], "array"))
+            add_typed(schema, "items", key->type == HP_KEY_STRINGS ? "string" : "object");
     }
 }
 
 // Only the finding is certain, since a collection that is still going has little else.
-static void add_output_schema(cJSON *tool, const struct hp_op *op)
+static void add_output_schema(cJSON *entry, const struct hp_tool *tool)
 {
-    cJSON *schema = add_typed(tool, "outputSchema", "object");
+    cJSON *schema = add_typed(entry, "outputSchema", "object");
     cJSON *properties = hp_json_add_object(schema, "properties");
-    add_fields(properties, common_fields);
-    add_fields(properties, hp_mcp_may_outlast_call(op) || !op->run ? collection_fields : NULL);
-    add_fields(properties, op->fields);
+    add_keys(properties, common_keys);
+    add_keys(properties, hp_mcp_may_outlast_call(tool) || !tool->run ? collection_keys : NULL);
+    add_keys(properties, tool->keys);
     hp_json_add_string(hp_json_add_array(schema, "required"), NULL, "finding");
 }
 
-static void add_annotations(cJSON *tool, const struct hp_op *op)
+static void add_annotations(cJSON *entry, const struct hp_tool *tool)
 {
-    unsigned writes = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_DELETES | HP_EFFECT_WRITES;
-    cJSON *hints = hp_json_add_object(tool, "annotations");
-    hp_json_add_string(hints, "title", op->title);
-    hp_json_add_bool(hints, "readOnlyHint", !(op->effects & writes));
-    hp_json_add_bool(hints, "destructiveHint", op->effects & writes & ~HP_EFFECT_STORES);
-    hp_json_add_bool(hints, "idempotentHint", !op->run || !hp_mcp_may_outlast_call(op));
-    hp_json_add_bool(hints, "openWorldHint", op->effects & HP_EFFECT_MEASURES);
+    unsigned writes = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_WRITES;
+    cJSON *hints = hp_json_add_object(entry, "annotations");
+    hp_json_add_string(hints, "title", tool->title);
+    hp_json_add_bool(hints, "readOnlyHint", !(tool->effects & writes));
+    hp_json_add_bool(hints, "destructiveHint", tool->effects & writes & ~HP_EFFECT_STORES);
+    hp_json_add_bool(hints, "idempotentHint", !tool->run || !hp_mcp_may_outlast_call(tool));
+    hp_json_add_bool(hints, "openWorldHint", tool->effects & HP_EFFECT_MEASURES);
 }
 
-cJSON *hp_mcp_describe_tool(const struct hp_op *op, enum hp_mcp_revision revision)
+cJSON *hp_mcp_describe_tool(const struct hp_tool *tool, enum hp_mcp_revision revision)
 {
-    cJSON *tool = hp_allocated(cJSON_CreateObject());
-    hp_json_add_string(tool, "name", op->tool);
+    cJSON *entry = hp_allocated(cJSON_CreateObject());
+    hp_json_add_string(entry, "name", tool->name);
     if (revision >= HP_MCP_2025_06_18)
-        hp_json_add_string(tool, "title", op->title);
-    hp_json_add_format(tool, "description", "%s%s%s", op->summary, op->details ? " " : "",
-                       op->details ? op->details : "");
-    add_input_schema(tool, op);
+        hp_json_add_string(entry, "title", tool->title);
+    hp_json_add_format(entry, "description", "%s%s%s", tool->summary, tool->details ? " " : "",
+                       tool->details ? tool->details : "");
+    add_input_schema(entry, tool);
     if (revision >= HP_MCP_2025_06_18)
-        add_output_schema(tool, op);
+        add_output_schema(entry, tool);
     if (revision >= HP_MCP_2025_03_26)
-        add_annotations(tool, op);
-    return tool;
+        add_annotations(entry, tool);
+    return entry;
 }

@@ -6,6 +6,8 @@
 
 #include "mcp/jobs.h"
 
+struct hp_mcp_request;
+
 struct hp_mcp_options {
     const char *name;
     const char *database;       // or NULL for the default

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 
 #include "base/text.h"
+#include "mcp/jobs.h"
 #include "mcp/limits.h"
 #include "mcp/lines.h"
 #include "mcp/request.h"
+#include "mcp/revision.h"
 
 struct connection {
     struct hp_mcp_server *server;

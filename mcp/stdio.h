@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "base/error.h"
 #include "mcp/server.h"
 
 // Serves until standard input ends. One of `endings`, which must be blocked, ends the process.

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "mcp/cut.h"
 
 bool hp_tail_read(struct hp_tail *tail, int fd)
 {
@@ -53,7 +52,8 @@ static size_t size_that_fits(const struct hp_tail *tail)
     for (size_t size = tail->size;; size = size * 3 / 4) {
         HP_AUTO_FREE char *lines = print_lines(tail, size, "| ");
         HP_AUTO(cJSON) cJSON *string = hp_allocated(cJSON_CreateString(lines));
-        if (hp_json_size(string) <= HP_TAIL_ANSWER_BYTES - 100)
+        HP_AUTO_FREE char *printed = hp_json_print(string, false);
+        if (strlen(printed) <= HP_TAIL_ANSWER_BYTES - 100)
             return size;
     }
 }

@@ -11,9 +11,9 @@
 
 #include "base/clock.h"
 #include "mcp/answer.h"
+#include "mcp/catalogue.h"
 #include "mcp/lines.h"
-#include "mcp/parse.h"
-#include "mcp/tools/descendants.h"
+#include "sampler/launch.h"
 
 enum {
     REMIND_MS = 200,
@@ -39,13 +39,12 @@ static void do_nothing(int signal)
     (void)signal;
 }
 
-static void work(const struct hp_op *op, const cJSON *order)
+static void work(const struct hp_tool *tool, const cJSON *order)
 {
     struct hp_call call = {.args = hp_json_get(order, "arguments"),
                            .progress = {.report = send_progress},
-                           .run_id = hp_json_string(order, "run_id"),
-                           .database = hp_json_string(order, "database")};
-    HP_AUTO(cJSON) cJSON *answer = hp_answer_run(op, &call);
+                           .run_id = hp_json_string(order, "run_id")};
+    HP_AUTO(cJSON) cJSON *answer = hp_mcp_answer(tool, call);
     send_to_server(answer);
 }
 
@@ -87,15 +86,15 @@ static cJSON *receive_order(bool *stopping)
         hp_lines_fill(&reader, HP_WORKER_FD);
     }
     *stopping = reader.start < reader.buffer.count;
-    return hp_mcp_parse_trusted(line.text);
+    return hp_json_parse(line.text);
 }
 
 struct hp_error *hp_worker_main(int *exit_status)
 {
     bool stopping = false;
     HP_AUTO(cJSON) cJSON *order = receive_order(&stopping);
-    const struct hp_op *op = hp_op_find_tool(hp_json_text(order, "tool"));
-    if (!op || !op->run)
+    const struct hp_tool *tool = hp_tool_find(hp_json_text(order, "tool"));
+    if (!tool || !tool->run)
         return hp_error_create(HP_ERROR_USAGE, "--worker is only for a server to use");
     fcntl(HP_WORKER_FD, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_NAME, "hotprof-worker");
@@ -117,11 +116,13 @@ struct hp_error *hp_worker_main(int *exit_status)
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         sigprocmask(SIG_SETMASK, &original, NULL);
-        work(op, order);
+        work(tool, order);
         return NULL;
     }
     int status = supervise(child, signal_fd, stopping);
-    hp_end_descendants();
+    // Ends and reaps whatever the child left behind.
+    if (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0)
+        hp_child_stop(&(struct hp_child){.reaped = true});
     *exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     return NULL;
 }

@@ -11,7 +11,6 @@
 
 #include "base/clock.h"
 #include "base/invocation.h"
-#include "mcp/parse.h"
 #include "mcp/worker.h"
 
 enum {
@@ -75,7 +74,7 @@ static void read_messages(struct hp_worker_link *link)
 {
     hp_lines_fill(&link->reader, link->socket_fd);
     for (struct hp_line line; hp_lines_next(&link->reader, &line);) {
-        HP_AUTO(cJSON) cJSON *message = hp_mcp_parse_trusted(line.text);
+        HP_AUTO(cJSON) cJSON *message = hp_json_parse(line.text);
         if (hp_json_string(message, "progress")) {
             free(link->progress);
             link->progress = hp_strdup(hp_json_string(message, "progress"));

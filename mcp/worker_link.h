@@ -2,9 +2,9 @@
 #ifndef HP_MCP_WORKER_LINK_H
 #define HP_MCP_WORKER_LINK_H
 
+#include "base/error.h"
 #include "mcp/lines.h"
 #include "mcp/tail.h"
-#include "report/answer.h"
 
 struct hp_worker_link {
     pid_t pid;

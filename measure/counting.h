@@ -14,7 +14,7 @@ struct hp_counting {
 HP_MUST_USE struct hp_error *hp_counting_start(struct hp_counting *counting,
                                                const struct hp_target *target);
 
-// Gives the run its section, metrics, labels and warnings; its wall time must be set.
+// Gives the run its top-down result, metrics, labels and notes; its wall time must be set.
 // Returns the target's CPU seconds, or NaN for the whole system.
 double hp_counting_finish(struct hp_counting *counting, struct hp_run *run);
 

@@ -1,10 +1,11 @@
-// `hotprof doctor`: what this machine and user can measure, found by trying it.
+#include "measure/doctor.h"
+
 #include <errno.h>
 #include <linux/capability.h>
+#include <string.h>
 
-#include "base/files.h"
-#include "report/bench/verify.h"
-#include "report/text/style.h"
+#include "measure/bench/launch.h"
+#include "sampler/cpu_identity.h"
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
 #include "sampler/ring_plan.h"
@@ -95,55 +96,49 @@ static const struct check {
     {"deep_stacks", "copy deep stacks at high rates", check_rings},
 };
 
-static const struct hp_param verify_param = {
-    .name = "verify",
-    .type = HP_PARAM_FLAG,
-    .help = "also check this CPU's top-down model on kernels whose bottleneck is known",
-};
+static const char KERNELS_PROGRAM[] = "hotprof-kernels";
 
-static struct hp_error *doctor(const struct hp_call *call, struct hp_result *result)
+// Beside us in a build directory, and in libexec once installed.
+static struct hp_error *find_kernels(char **out)
 {
-    hp_json_add_number(result->data, "uid", geteuid());
-    hp_json_add_number(result->data, "perf_event_paranoid", hp_paranoid_level());
-    cJSON *rows = hp_json_add_array(result->data, "checks");
-    for (size_t i = 0; i < HP_COUNT(checks); i++) {
-        HP_AUTO(hp_error) struct hp_error *error = checks[i].run();
-        cJSON *row = hp_json_add_object(rows, NULL);
-        hp_json_add_string(row, "name", checks[i].name);
-        hp_json_add_string(row, "title", checks[i].title);
-        hp_json_add_bool(row, "ok", !error);
-        hp_json_add_string(row, "cause", error ? error->message : NULL);
-        hp_json_add_string(row, "fix", error ? error->hint : NULL);
-        if (error && checks[i].run == check_sampling)
-            result->exit_status = 1;
-    }
-    return hp_json_bool(call->args, verify_param.name) ? hp_verify_run(call, result) : NULL;
+    HP_AUTO_FREE char *directory = realpath("/proc/self/exe", NULL);
+    if (!directory)
+        return hp_error_from_errno(errno, "cannot find where hotprof is installed");
+    *strrchr(directory, '/') = '\0';
+    *out = hp_format("%s/%s", directory, KERNELS_PROGRAM);
+    if (access(*out, X_OK) == 0)
+        return NULL;
+    free(*out);
+    *out = hp_format("%s/%s/%s", directory, HP_KERNELS_FROM_BINDIR, KERNELS_PROGRAM);
+    return access(*out, X_OK) == 0
+               ? NULL
+               : hp_error_hint(hp_error_from_errno(errno, "cannot run '%s'", *out),
+                               "install the whole of hotprof, with `cmake --install`");
 }
 
-static struct hp_error *write_text(const struct hp_view *view, FILE *out)
+// Without counters there is nothing to learn from running the kernels.
+static struct hp_error *run_kernels(struct hp_progress progress, struct hp_run **out)
 {
-    fprintf(out, "As uid %.0f, at kernel.perf_event_paranoid=%.0f, hotprof can:\n",
-            hp_json_number(view->data, "uid"), hp_json_number(view->data, "perf_event_paranoid"));
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(view->data, "checks")) {
-        bool ok = hp_json_bool(row, "ok");
-        hp_ink_printf(view, out, ok ? HP_INK_GREEN : HP_INK_YELLOW, "  %-4s", ok ? "yes" : "no");
-        fprintf(out, " %s\n", hp_json_text(row, "title"));
-        if (!ok)
-            hp_write_wrapped(view, out, "         why: ", hp_json_text(row, "cause"));
-        if (hp_json_string(row, "fix"))
-            hp_write_wrapped(view, out, "         fix: ", hp_json_text(row, "fix"));
-    }
-    hp_verify_write_text(view, out);
+    struct hp_cpu cpu;
+    HP_TRY(hp_cpu_identify(&cpu));
+    HP_AUTO_FREE char *program = NULL;
+    HP_TRY(find_kernels(&program));
+    const struct hp_bench_options options = {
+        .subject = {.target.launch.argv = (char *[]){program, NULL}, .progress = progress},
+        .flags = (char *[]){"--time=1", NULL},
+        .greeting_seconds = 20};
+    struct hp_bench_outcome outcome = {0};
+    HP_TRY(hp_bench_launch(&options, &outcome));
+    *out = outcome.run;
     return NULL;
 }
 
-static const struct hp_op doctor_op = {
-    .command = "doctor",
-    .order = 800,
-    .summary = "say what this machine and user can measure, and how to get the rest",
-    .params = HP_PARAMS(&verify_param),
-    .run = doctor,
-    .render = {[HP_FORMAT_TEXT] = write_text},
-};
-HP_REGISTER(hp_op, doctor_op)
+struct hp_checkup hp_doctor(bool verify, struct hp_progress progress)
+{
+    struct hp_checkup checkup = {.uid = geteuid(), .paranoid_level = hp_paranoid_level()};
+    for (size_t i = 0; i < HP_COUNT(checks); i++)
+        HP_PUSH(checkup.checks, {checks[i].name, checks[i].title, checks[i].run()});
+    if (verify)
+        checkup.no_kernels = run_kernels(progress, &checkup.kernels);
+    return checkup;
+}

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "base/files.h"
 #include "base/text.h"
+#include "profile/run.h"
 
 enum {
     MOST_SYMBOLIC_HOPS = 5 // as in git
@@ -55,12 +55,6 @@ static char *packed_ref(const char *common, const char *name)
             return hp_strdup(hash);
     }
     return NULL;
-}
-
-bool hp_git_is_hash(const char *text)
-{
-    size_t length = strspn(text, "0123456789abcdef");
-    return !text[length] && (length == 40 || length == 64);
 }
 
 struct hp_git_head hp_git_head_read(const char *directory)

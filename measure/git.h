@@ -2,8 +2,6 @@
 #ifndef HP_MEASURE_GIT_H
 #define HP_MEASURE_GIT_H
 
-#include <stdbool.h>
-
 // Each is NULL where there is none: on a detached head, before the first commit, or outside git.
 struct hp_git_head {
     char *branch, *commit;
@@ -12,8 +10,5 @@ struct hp_git_head {
 // Looks in `directory` and the directories above it.
 struct hp_git_head hp_git_head_read(const char *directory);
 void hp_git_head_deinit(struct hp_git_head *head);
-
-// Whether it is a whole SHA-1 or SHA-256 object name.
-bool hp_git_is_hash(const char *text);
 
 #endif

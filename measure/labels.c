@@ -70,30 +70,3 @@ void hp_labels_add_automatic(struct hp_run *run, const char *directory)
     offer(run, "git_branch", head.branch);
     offer(run, "git_hash", head.commit);
 }
-
-bool hp_label_is_automatic(const char *name)
-{
-    static const char *const names[] = {"arch",
-                                        "cmdline",
-                                        "collector",
-                                        "comm",
-                                        "cpu",
-                                        "git_branch",
-                                        "git_hash",
-                                        "hostname",
-                                        "hotprof_version",
-                                        "kernel",
-                                        "kernel_version",
-                                        "node",
-                                        "perf_version",
-                                        "pid",
-                                        "platform",
-                                        "pmu_name",
-                                        "pmu_tools_version",
-                                        "tma_level",
-                                        "toplev_level"};
-    for (size_t i = 0; i < HP_COUNT(names); i++)
-        if (hp_equal(name, names[i]))
-            return true;
-    return false;
-}

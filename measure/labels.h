@@ -7,7 +7,4 @@
 // Adds those that apply and that the run lacks. `directory` is where the target ran.
 void hp_labels_add_automatic(struct hp_run *run, const char *directory);
 
-// Whether hotprof or topdown-profiler gives runs a label of this name.
-bool hp_label_is_automatic(const char *name);
-
 #endif

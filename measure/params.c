@@ -1,6 +1,6 @@
 #include "measure/params.h"
 
-#include <math.h>
+#include "tma/model.h"
 
 const struct hp_param hp_param_command = {
     .name = "command",
@@ -9,21 +9,41 @@ const struct hp_param hp_param_command = {
     .placeholder = "PROGRAM [ARGS...]",
     .help = "program to launch, and its arguments",
 };
+
+const struct hp_param hp_param_executable = {
+    .name = "executable",
+    .positional = true,
+    .required = true,
+    .placeholder = "PROGRAM",
+    .help = "the program to run: a path, or a name in PATH; no shell is involved",
+};
+const struct hp_param hp_param_arguments = {
+    .name = "arguments",
+    .argument = "executable_arguments",
+    .type = HP_PARAM_LIST,
+    .positional = true,
+    .placeholder = "-- ARGS...",
+    .help = "arguments for the program",
+};
 const struct hp_param hp_param_process = {
     .name = "process",
     .letter = 'p',
+    .known_by_letter = true,
     .placeholder = "PID|NAME",
     .help = "attach to running processes, by pid (several with commas) or by name",
 };
 const struct hp_param hp_param_system_wide = {
     .name = "system_wide",
     .letter = 'a',
+    .known_by_letter = true,
     .type = HP_PARAM_FLAG,
-    .help = "measure the whole system",
+    .help = "measure the whole system, which needs privileges",
 };
 const struct hp_param hp_param_duration = {
     .name = "duration",
+    .argument = "duration_seconds",
     .letter = 'd',
+    .known_by_letter = true,
     .type = HP_PARAM_DURATION,
     .least = 0.001,
     .placeholder = "TIME",
@@ -34,6 +54,7 @@ const struct hp_param hp_param_cwd = {
     .placeholder = "DIR",
     .help = "working directory of the launched program",
 };
+
 const struct hp_param hp_param_env = {
     .name = "env",
     .type = HP_PARAM_LABELS,
@@ -41,51 +62,127 @@ const struct hp_param hp_param_env = {
     .help = "environment variable to add for the launched program",
 };
 
-struct hp_target_options hp_target_args(const cJSON *args)
+const struct hp_param hp_param_no_store = {
+    .name = "no_store",
+    .type = HP_PARAM_FLAG,
+    .help = "do not store the run",
+};
+
+const struct hp_param hp_param_labels = {
+    .name = "labels",
+    .flag = "label",
+    .letter = 'L',
+    .type = HP_PARAM_LABELS,
+    .placeholder = "KEY=VALUE",
+    .help = "label to store with the run",
+};
+
+// The default is not round, because a round rate falls into step with periodic work.
+const struct hp_param hp_param_frequency = {
+    .name = "frequency",
+    .argument = "frequency_hz",
+    .letter = 'F',
+    .known_by_letter = true,
+    .type = HP_PARAM_INTEGER,
+    .fallback = "999",
+    .least = 1,
+    .most = 100000,
+    .placeholder = "HZ",
+    .help = "samples per second of CPU time; raise it for short runs",
+};
+const struct hp_param hp_param_event = {
+    .name = "event",
+    .letter = 'e',
+    .known_by_letter = true,
+    .joins = true,
+    .placeholder = "EVENT",
+    .help = "events to sample, with commas, by perf's or libpfm4's names; by default cycles, or "
+            "cpu-clock without a PMU",
+};
+const struct hp_param hp_param_repeat = {
+    .name = "repeat",
+    .type = HP_PARAM_INTEGER,
+    .fallback = "1",
+    .least = 1,
+    .most = 1000,
+    .placeholder = "N",
+    .help = "record this many times, so that a comparison knows the noise; 5 is usually enough",
+};
+const struct hp_param hp_param_no_switches = {
+    .name = "no_switches",
+    .type = HP_PARAM_FLAG,
+    .help = "take no context-switch records: cheaper for a program that switches very often, but "
+            "the run has no thread times",
+};
+const struct hp_param hp_param_no_topdown = {
+    .name = "no_topdown",
+    .type = HP_PARAM_FLAG,
+    .help = "do not count the top-down summary",
+};
+const struct hp_param hp_param_level = {
+    .name = "level",
+    .letter = 'l',
+    .known_by_letter = true,
+    .type = HP_PARAM_INTEGER,
+    .fallback = "2",
+    .least = 1,
+    .most = HP_TMA_DEEPEST_LEVEL,
+    .placeholder = "LEVEL",
+    .help = "depth of the top-down tree, 1 to 6; deeper levels need longer runs",
+};
+const struct hp_param hp_param_all_metrics = {
+    .name = "all_metrics",
+    .type = HP_PARAM_FLAG,
+    .help = "also count the Info_* and Bottleneck_* metrics, as level 6 does",
+};
+
+const struct hp_param hp_param_file = {
+    .name = "file",
+    .argument = "path",
+    .positional = true,
+    .required = true,
+    .placeholder = "FILE",
+    .help = "a perf.data file, a Perfetto trace or a saved run; - is standard input",
+};
+
+struct hp_subject hp_subject_of(struct hp_call *call)
 {
-    const cJSON *variables = hp_json_get(args, hp_param_env.name), *variable;
-    char **environment = hp_alloc(cJSON_GetArraySize(variables) + 1, sizeof(*environment)),
-         **next = environment;
-    cJSON_ArrayForEach (variable, variables)
-        *next++ = hp_format("%s=%s", variable->string, variable->valuestring);
-    return (struct hp_target_options){
-        .launch = {hp_json_strings(hp_json_get(args, hp_param_command.name)),
-                   hp_json_string(args, hp_param_cwd.name), environment},
-        .process = hp_json_string(args, hp_param_process.name),
-        .system_wide = hp_json_bool(args, hp_param_system_wide.name),
-        .limit_seconds = fmax(hp_json_number(args, hp_param_duration.name), 0),
+    const char *executable = hp_arg_text(call, &hp_param_executable);
+    return (struct hp_subject){
+        .target = {.launch = {.argv = hp_arg_words(call, executable,
+                                                   executable ? &hp_param_arguments
+                                                              : &hp_param_command),
+                              .directory = hp_arg_text(call, &hp_param_cwd),
+                              .environment = hp_arg_words(call, NULL, &hp_param_env)},
+                   .process = hp_arg_text(call, &hp_param_process),
+                   .system_wide = hp_arg_flag(call, &hp_param_system_wide),
+                   .limit_seconds = fmax(hp_arg_number(call, &hp_param_duration), 0)},
+        .run_id = call->run_id,
+        .progress = call->progress,
     };
 }
 
-void hp_target_args_deinit(struct hp_target_options *options)
+struct hp_keeping hp_keeping_of(const struct hp_call *call)
 {
-    for (char *const *variable = options->launch.environment; *variable; variable++)
-        free(*variable);
-    free((void *)options->launch.environment);
-    free((void *)options->launch.argv);
+    return (struct hp_keeping){hp_arg_text(call, &hp_param_db), hp_arg(call, &hp_param_labels),
+                               hp_arg_text(call, &hp_param_cwd),
+                               hp_arg_flag(call, &hp_param_no_store)};
 }
 
-static char *join_pids(const hp_pids *pids)
+struct hp_record_options hp_record_options_of(struct hp_call *call)
 {
-    char *text = hp_alloc(pids->count, sizeof(",-2147483648")), *end = text;
-    HP_EACH (pid, *pids)
-        end += sprintf(end, end == text ? "%d" : ",%d", *pid);
-    return text;
+    return (struct hp_record_options){
+        .subject = hp_subject_of(call),
+        .pipeline = {.sampler = {hp_arg_text(call, &hp_param_event),
+                                 hp_arg_number(call, &hp_param_frequency),
+                                 !hp_arg_flag(call, &hp_param_no_switches)},
+                     .with_topdown = !hp_arg_flag(call, &hp_param_no_topdown)},
+        .repeats = fmax(hp_arg_number(call, &hp_param_repeat), 1),
+    };
 }
 
-struct hp_run *hp_target_new_run(const struct hp_call *call, const char *kind,
-                                 const struct hp_target *target)
+struct hp_collect_options hp_collect_options_of(struct hp_call *call)
 {
-    struct hp_run *run = hp_run_create(kind, target->command, target->process_name);
-    if (call->run_id)
-        snprintf(run->id, sizeof(run->id), "%s", call->run_id);
-    if (target->pids.count) {
-        HP_AUTO_FREE char *pids = join_pids(&target->pids);
-        hp_json_add_string(run->labels, "pid", pids);
-    }
-    if (target->kind == HP_TARGET_ATTACHED) {
-        HP_AUTO_FREE char *command = hp_process_command(target->pids.items[0]);
-        hp_json_add_string(run->labels, "cmdline", command);
-    }
-    return run;
+    return (struct hp_collect_options){hp_subject_of(call), hp_arg_number(call, &hp_param_level),
+                                       hp_arg_flag(call, &hp_param_all_metrics)};
 }

@@ -1,145 +1,158 @@
 #include "measure/pipeline.h"
 
-#include <inttypes.h>
+#include "measure/assembly.h"
+#include "measure/counting.h"
+#include "sampler/cpu_identity.h"
+#include "sampler/cpufreq.h"
+#include "sampler/ibs_event.h"
+#include "sampler/machine.h"
 
-#include "measure/params.h"
-#include "measure/probe.h"
-#include "symbolize/builder.h"
-
-// The default is not round, because a round rate falls into step with periodic work.
-const struct hp_param hp_param_frequency = {
-    .name = "frequency",
-    .letter = 'F',
-    .type = HP_PARAM_INTEGER,
-    .fallback = "999",
-    .least = 1,
-    .most = 100000,
-    .placeholder = "HZ",
-    .help = "samples per second of CPU time",
-};
-const struct hp_param hp_param_event = {
-    .name = "event",
-    .letter = 'e',
-    .placeholder = "EVENT",
-    .help = "event to sample, by perf's or libpfm4's name; by default cycles, or cpu-clock without "
-            "a PMU",
-};
-
-struct running_probe {
-    const struct hp_probe *probe;
-    void *state;
-};
-
-struct pipeline {
-    const struct hp_call *call;
-    struct hp_target_options options;
-    struct hp_target *target;
-    struct hp_run *run;
+struct hp_pipeline {
+    struct hp_pipeline_options options;
+    const struct hp_target *target;
     struct hp_sampler *sampler;
-    struct hp_builder *builder;
-    HP_VEC(struct running_probe) probes;
+    struct hp_assembly assembly;
+    // It fills in the utilisation's frequencies, while the analysis thread fills in the rest.
+    struct hp_cpufreq cpufreq;
+    struct hp_counting counting;
 };
-
-void hp_pipeline_add_params(hp_params *params)
-{
-    HP_EACH_REGISTERED (hp_probe, probe)
-        if ((*probe)->param)
-            HP_PUSH(*params, (*probe)->param);
-}
 
 // The sampler goes first, since its thread uses the rest.
-static void pipeline_deinit(struct pipeline *pipeline)
+void hp_pipeline_destroy(struct hp_pipeline *pipeline)
 {
+    if (!pipeline)
+        return;
     hp_sampler_destroy(pipeline->sampler);
-    HP_EACH (running, pipeline->probes)
-        if (running->probe->destroy)
-            running->probe->destroy(running->state);
-    free(pipeline->probes.items);
-    hp_builder_destroy(pipeline->builder);
-    hp_run_destroy(pipeline->run);
-    hp_target_destroy(pipeline->target);
-    hp_target_args_deinit(&pipeline->options);
+    hp_counting_deinit(&pipeline->counting);
+    hp_assembly_deinit(&pipeline->assembly);
+    free(pipeline->cpufreq.cpus.items);
+    free(pipeline);
 }
 
 static void preview(void *context, const struct hp_event *event)
 {
-    hp_builder_preview(((struct pipeline *)context)->builder, event);
+    hp_builder_preview(((struct hp_pipeline *)context)->assembly.builder, event);
 }
 
 static void consume(void *context, const struct hp_event *event)
 {
-    struct pipeline *pipeline = context;
-    uint32_t location = hp_builder_add(pipeline->builder, event);
-    if (event->type == HP_EVENT_SAMPLE)
+    struct hp_pipeline *pipeline = context;
+    bool is_sample = event->type == HP_EVENT_SAMPLE;
+    if (is_sample && pipeline->options.keeps &&
+        !pipeline->options.keeps(pipeline->options.context, event))
+        return;
+    hp_assembly_add(&pipeline->assembly, event);
+    if (is_sample)
         hp_sampler_hint_stack_base(pipeline->sampler, event->tid,
-                                   hp_builder_stack_base(pipeline->builder));
-    HP_EACH (running, pipeline->probes)
-        if (running->probe->consume)
-            running->probe->consume(running->state, event, location);
+                                   hp_builder_stack_base(pipeline->assembly.builder));
 }
 
 static void pause_builder(void *context)
 {
-    hp_builder_pause(((struct pipeline *)context)->builder);
+    hp_builder_pause(((struct hp_pipeline *)context)->assembly.builder);
 }
 
-static void tick(void *context, double elapsed_seconds)
+static struct hp_memory_source memory_source(const struct perf_event_attr *attr)
 {
-    struct pipeline *pipeline = context;
-    HP_EACH (running, pipeline->probes)
-        if (running->probe->tick)
-            running->probe->tick(running->state);
-    hp_call_progress(pipeline->call, elapsed_seconds, pipeline->options.limit_seconds,
-                     "%.1f s, %" PRIu64 " samples%s", elapsed_seconds,
-                     hp_sampler_samples_so_far(pipeline->sampler),
-                     pipeline->target->interrupted ? "; Ctrl-C again ends the program" : "");
+    enum hp_ibs_unit unit = hp_ibs_unit_of(attr);
+    if (unit == HP_IBS_NONE)
+        return (struct hp_memory_source){0};
+    struct hp_cpu cpu;
+    HP_AUTO(hp_error) struct hp_error *unidentified = hp_cpu_identify(&cpu);
+    return (struct hp_memory_source){unit, unidentified || hp_ibs_has_errata(cpu.id),
+                                     hp_ibs_is_filtered(unit, attr)};
 }
 
-static struct hp_error *prepare(struct pipeline *pipeline)
+static bool takes_a_counter(const struct perf_event_attr *attr, const struct hp_cpu *cpu)
 {
-    const struct hp_call *call = pipeline->call;
-    struct hp_sampler_options options = {
-        .event = hp_json_string(call->args, hp_param_event.name),
-        .rate_hz = hp_json_number(call->args, hp_param_frequency.name),
-    };
-    HP_EACH_REGISTERED (hp_probe, probe)
-        if ((*probe)->configure)
-            (*probe)->configure(call, &options);
-    HP_TRY(hp_target_create(&pipeline->options, &pipeline->target));
-    HP_TRY(hp_sampler_create(&options, pipeline->target, &pipeline->sampler));
+    for (size_t i = 0; i < cpu->pmu_count; i++)
+        if (attr->type == cpu->pmus[i].type)
+            return true;
+    return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
 
-    pipeline->run = hp_target_new_run(call, "record", pipeline->target);
-    pipeline->run->profile = hp_profile_create();
-    hp_profile_add_event(pipeline->run->profile, hp_sampler_event(pipeline->sampler)->name);
-    pipeline->builder = hp_builder_create(pipeline->run->profile, true);
-    HP_EACH_REGISTERED (hp_probe, probe) {
-        void *state =
-            (*probe)->begin ? (*probe)->begin(call, pipeline->target, pipeline->sampler) : NULL;
-        if (state)
-            HP_PUSH(pipeline->probes, {*probe, state});
+// A machine without counters is not worth a note.
+static void start_topdown(struct hp_pipeline *pipeline, hp_notes *notes)
+{
+    struct hp_cpu cpu;
+    HP_AUTO(hp_error) struct hp_error *error = hp_cpu_identify(&cpu);
+    if (!cpu.pmu_count)
+        return;
+    struct hp_tma_request request = {.level = 2,
+                                     .system_wide = pipeline->target->kind == HP_TARGET_SYSTEM};
+    HP_EACH (event, *hp_sampler_events(pipeline->sampler))
+        request.beside_sampler |= takes_a_counter(&event->attr, &cpu);
+    if (!error)
+        error = hp_tma_study_create(&cpu, request, &pipeline->counting.study);
+    if (!error)
+        error = hp_counting_start(&pipeline->counting, pipeline->target);
+    if (error) {
+        hp_counting_deinit(&pipeline->counting);
+        hp_warn_of_error(notes, HP_NOTE_TOPDOWN_MISSING, "There is no top-down summary", error);
     }
-    return hp_sampler_start(pipeline->sampler,
-                            (struct hp_event_sink){preview, consume, pause_builder, pipeline});
 }
 
-struct hp_error *hp_pipeline_record(const struct hp_call *call, struct hp_run **out,
-                                    int *exit_status, bool *interrupted)
+struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
+                                   const struct hp_target *target, struct hp_run *run,
+                                   struct hp_pipeline **out)
 {
-    HP_SCOPED(pipeline_deinit)
-    struct pipeline pipeline = {.call = call, .options = hp_target_args(call->args)};
-    HP_TRY(prepare(&pipeline));
-    HP_TRY(hp_target_start(pipeline.target));
-    hp_target_wait(pipeline.target, tick, &pipeline);
-    hp_sampler_stop(pipeline.sampler);
-    *exit_status = hp_target_finish(pipeline.target, pipeline.run);
-    *interrupted = pipeline.target->interrupted;
-
-    hp_builder_finish(pipeline.builder);
-    hp_sampler_account(pipeline.sampler, pipeline.run);
-    HP_EACH (running, pipeline.probes)
-        if (running->probe->finish)
-            running->probe->finish(running->state, pipeline.sampler, pipeline.run);
-    hp_call_progress_end(call);
-    *out = HP_MOVE(pipeline.run);
+    HP_AUTO(hp_pipeline) struct hp_pipeline *pipeline = HP_NEW(struct hp_pipeline);
+    *pipeline = (struct hp_pipeline){*options, .target = target};
+    HP_TRY(hp_sampler_create(&options->sampler, target, &pipeline->sampler));
+    struct hp_assembly *assembly = &pipeline->assembly;
+    *assembly = hp_assembly_of(run, true);
+    // A launched program's first event is its exec.
+    int64_t opened_ns = hp_sampler_opened_ns(pipeline->sampler);
+    assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;
+    HP_EACH (event, *hp_sampler_events(pipeline->sampler)) {
+        hp_profile_add_event(run->profile, event->name);
+        HP_PUSH(assembly->sources, memory_source(&event->attr));
+    }
+    if (options->sampler.context_switches) {
+        hp_assembly_follow_threads(assembly, opened_ns, true);
+        pipeline->cpufreq = (struct hp_cpufreq){HP_CPU_DIRECTORY, .cpus = hp_online_cpus()};
+    }
+    if (options->with_topdown)
+        start_topdown(pipeline, &run->notes);
+    HP_TRY(hp_sampler_start(pipeline->sampler,
+                            (struct hp_event_sink){preview, consume, pause_builder, pipeline}));
+    *out = HP_MOVE(pipeline);
     return NULL;
+}
+
+uint64_t hp_pipeline_tick(struct hp_pipeline *pipeline)
+{
+    if (pipeline->assembly.run->utilisation)
+        hp_cpufreq_poll(&pipeline->cpufreq, pipeline->assembly.run->utilisation);
+    return hp_sampler_samples_so_far(pipeline->sampler);
+}
+
+void hp_pipeline_stop(struct hp_pipeline *pipeline)
+{
+    hp_sampler_stop(pipeline->sampler);
+}
+
+void hp_pipeline_finish(struct hp_pipeline *pipeline)
+{
+    struct hp_run *run = pipeline->assembly.run;
+    if (!pipeline->cpufreq.next) // the run was shorter than a tick
+        hp_pipeline_tick(pipeline);
+    int64_t end_ns = hp_sampler_stopped_ns(pipeline->sampler);
+    hp_assembly_finish(&pipeline->assembly, end_ns,
+                       pipeline->target->kind == HP_TARGET_LAUNCHED
+                           ? run->wall_seconds * 1e9
+                           : end_ns - hp_sampler_opened_ns(pipeline->sampler));
+    hp_sampler_account(pipeline->sampler, run);
+    if (pipeline->counting.counters)
+        hp_counting_finish(&pipeline->counting, run);
+    if (!run->utilisation)
+        return;
+    run->utilisation->cpu_count = pipeline->cpufreq.cpus.count;
+    run->utilisation->lost_events = hp_sampler_lost(pipeline->sampler, HP_STREAM_SWITCHES);
+    hp_utilisation_warn_of_loss(run->utilisation, &run->notes);
+}
+
+bool hp_pipeline_sees_kernel(const struct hp_pipeline *pipeline)
+{
+    return !hp_sampler_events(pipeline->sampler)->items[0].attr.exclude_kernel;
 }

@@ -1,17 +1,35 @@
-// One recording: joins a target, the sampler, the profile builder and the probes.
+// Samples a target into a run: joins the sampler, the assembly of the run's tables, and what is
+// counted beside the samples.
+//
+// Start it, start the target, wait for that, stop it, finish the target, finish it.
 #ifndef HP_MEASURE_PIPELINE_H
 #define HP_MEASURE_PIPELINE_H
 
-#include "report/answer.h"
+#include "sampler/sampler.h"
 
-extern const struct hp_param hp_param_frequency, hp_param_event;
+struct hp_pipeline_options {
+    struct hp_sampler_options sampler;
+    bool with_topdown; // levels 1 and 2, where there are counters
+    // Says whether to keep a sample, on the analysis thread. NULL keeps all.
+    bool (*keeps)(void *context, const struct hp_event *sample);
+    void *context;
+};
 
-// Adds the probes' parameters.
-void hp_pipeline_add_params(hp_params *params);
+struct hp_pipeline;
 
-// Takes the target parameters and those above. `*exit_status` is that of a launched program, and
-// `*interrupted` says that a signal asked us to stop.
-HP_MUST_USE struct hp_error *hp_pipeline_record(const struct hp_call *call, struct hp_run **out,
-                                                int *exit_status, bool *interrupted);
+// `target` and `run` must outlive it.
+HP_MUST_USE struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
+                                               const struct hp_target *target, struct hp_run *run,
+                                               struct hp_pipeline **out);
+void hp_pipeline_destroy(struct hp_pipeline *pipeline);
+HP_DEFINE_CLEANUP(hp_pipeline, hp_pipeline_destroy)
+
+// Call it a few times a second. Returns the samples so far.
+uint64_t hp_pipeline_tick(struct hp_pipeline *pipeline);
+
+void hp_pipeline_stop(struct hp_pipeline *pipeline);
+void hp_pipeline_finish(struct hp_pipeline *pipeline);
+
+bool hp_pipeline_sees_kernel(const struct hp_pipeline *pipeline);
 
 #endif

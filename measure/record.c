@@ -1,86 +1,76 @@
-// `hotprof record`, which is also what plain `hotprof PROGRAM` does.
-#include <math.h>
+#include "measure/record.h"
 
-#include "measure/params.h"
-#include "measure/pipeline.h"
-#include "measure/runs.h"
-#include "profile/repeats.h"
-#include "report/run/report.h"
+#include <inttypes.h>
 
-static const struct hp_param repeat_param = {
-    .name = "repeat",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "1",
-    .least = 1,
-    .most = 1000,
-    .placeholder = "N",
-    .help = "record this many times, so that `compare` knows the spread between runs",
+struct recording {
+    const struct hp_record_options *options;
+    int done; // repeats
+    struct hp_target *target;
+    struct hp_pipeline *pipeline;
 };
 
-struct repetition {
-    const struct hp_call *call;
-    int done, count;
-};
-
-static void report_repetition(void *context, double done, double total, const char *message)
+static void tick(void *context, double elapsed_seconds)
 {
-    (void)done;
-    (void)total;
-    const struct repetition *repetition = context;
-    if (message)
-        hp_call_progress(repetition->call, repetition->done, repetition->count, "run %d of %d, %s",
-                         repetition->done + 1, repetition->count, message);
+    const struct recording *recording = context;
+    const struct hp_subject *subject = &recording->options->subject;
+    int repeats = recording->options->repeats;
+    HP_AUTO_FREE char *state = hp_format(
+        "%.1f s, %" PRIu64 " samples%s", elapsed_seconds, hp_pipeline_tick(recording->pipeline),
+        recording->target->interrupted ? "; Ctrl-C again ends the program" : "");
+    if (repeats > 1)
+        hp_progress_report(&subject->progress, recording->done, repeats, "run %d of %d, %s",
+                           recording->done + 1, repeats, state);
+    else
+        hp_progress_report(&subject->progress, elapsed_seconds, subject->target.limit_seconds, "%s",
+                           state);
 }
 
-static struct hp_error *record_repeatedly(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *record_once(const struct hp_record_options *options, int done,
+                                    struct hp_run **out, struct hp_exit *exit)
 {
-    struct repetition repetition = {call, 0, hp_json_number(call->args, repeat_param.name)};
-    struct hp_call each = *call;
-    if (repetition.count > 1 && !hp_json_get(call->args, hp_param_command.name) &&
-        !hp_json_get(call->args, hp_param_duration.name))
-        return hp_error_create(HP_ERROR_USAGE, "--repeat needs a program to launch, or -d");
-    if (repetition.count > 1)
-        each.progress = (struct hp_progress){report_repetition, &repetition};
-
-    bool stop;
-    HP_TRY(hp_pipeline_record(&each, &result->run, &result->exit_status, &stop));
-    for (repetition.done = 1; repetition.done < repetition.count; repetition.done++) {
-        // A run that failed or was interrupted did other work, and would spoil the mean.
-        bool failed = result->exit_status && result->run->ending != HP_ENDING_TIME_LIMIT;
-        HP_AUTO(hp_run) struct hp_run *next = NULL;
-        HP_AUTO(hp_error)
-        struct hp_error *error =
-            stop || failed ? NULL : hp_pipeline_record(&each, &next, &result->exit_status, &stop);
-        if (!next || stop || (result->exit_status && next->ending != HP_ENDING_TIME_LIMIT)) {
-            hp_json_add_format(result->run->warnings, NULL, "This holds only %d of %d repeats: %s.",
-                               repetition.done, repetition.count,
-                               error  ? error->message
-                               : stop ? "recording was interrupted"
-                                      : "the program failed");
-            break;
-        }
-        hp_run_add_repeat(result->run, next);
-    }
-    hp_call_progress_end(call);
+    HP_AUTO(hp_target) struct hp_target *target = NULL;
+    HP_TRY(hp_target_create(&options->subject.target, &target));
+    HP_AUTO(hp_run) struct hp_run *run = hp_subject_new_run(&options->subject, "record", target);
+    HP_AUTO(hp_pipeline) struct hp_pipeline *pipeline = NULL;
+    HP_TRY(hp_pipeline_start(&options->pipeline, target, run, &pipeline));
+    HP_TRY(hp_target_start(target));
+    hp_target_wait(target, tick, &(struct recording){options, done, target, pipeline});
+    hp_pipeline_stop(pipeline);
+    exit->status = hp_target_finish(target, run);
+    exit->interrupted = target->interrupted;
+    hp_pipeline_finish(pipeline);
+    *out = HP_MOVE(run);
     return NULL;
 }
 
-static struct hp_error *record(const struct hp_call *call, struct hp_result *result)
+// Such a recording did other work, and would spoil the mean.
+static bool is_spoilt(const struct hp_run *run, const struct hp_exit *exit)
 {
-    HP_TRY(record_repeatedly(call, result));
-    hp_runs_keep(call, result->run);
-    return hp_report_build(call, result->run, result->data);
+    return exit->interrupted || (exit->status && run->ending != HP_ENDING_TIME_LIMIT);
 }
 
-static const struct hp_op record_op = {
-    .command = "record",
-    .order = 10,
-    .summary = "sample a program, a running process or the system, and report its hotspots",
-    .params = HP_PARAMS(HP_TARGET_PARAMS, &hp_param_frequency, &hp_param_event, &repeat_param,
-                        HP_KEEP_PARAMS, &hp_param_top),
-    .add_params = hp_pipeline_add_params,
-    .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES,
-    .run = record,
-    .render = {HP_REPORT_RENDERERS},
-};
-HP_REGISTER(hp_op, record_op)
+struct hp_error *hp_record(const struct hp_record_options *options, struct hp_run **out,
+                           struct hp_exit *exit)
+{
+    const struct hp_target_options *target = &options->subject.target;
+    if (options->repeats > 1 && !target->launch.argv[0] && !target->limit_seconds)
+        return hp_error_create(HP_ERROR_USAGE, "{repeat} needs a program to launch, or {duration}");
+    HP_TRY(record_once(options, 0, out, exit));
+    for (int done = 1; done < options->repeats; done++) {
+        HP_AUTO(hp_run) struct hp_run *next = NULL;
+        HP_AUTO(hp_error)
+        struct hp_error *error =
+            is_spoilt(*out, exit) ? NULL : record_once(options, done, &next, exit);
+        if (!next || is_spoilt(next, exit)) {
+            hp_warn(&(*out)->notes, HP_NOTE_REPEATS_MISSING,
+                    "This holds only %d of %d repeats: %s.", done, options->repeats,
+                    error               ? error->message
+                    : exit->interrupted ? "recording was interrupted"
+                                        : "the program failed");
+            break;
+        }
+        hp_run_add_repeat(*out, next);
+    }
+    hp_progress_end(&options->subject.progress);
+    return NULL;
+}

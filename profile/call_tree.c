@@ -48,8 +48,8 @@ static hp_call_tree build(const struct hp_selection *selection, bool folds_recur
     const struct hp_profile *profile = selection->profile;
     size_t count = profile->stacks.count;
     HP_AUTO_FREE bool *used = hp_alloc(count, sizeof(*used));
-    HP_EACH (sample, profile->samples)
-        used[sample->stack] |= hp_selection_has(selection, sample);
+    HP_EACH (sample, selection->samples)
+        used[sample->stack] = true;
     for (size_t i = count; i--;)
         used[profile->stacks.items[i].parent] |= used[i];
 
@@ -73,8 +73,8 @@ static hp_call_tree build(const struct hp_selection *selection, bool folds_recur
         }
     }
 
-    HP_EACH (sample, profile->samples) {
-        if (!hp_selection_has(selection, sample) || !node_of[sample->stack])
+    HP_EACH (sample, selection->samples) {
+        if (!node_of[sample->stack])
             continue;
         tree.items[node_of[sample->stack]].self_samples += sample->count;
         tree.items[node_of[sample->stack]].self_weight += sample->weight;

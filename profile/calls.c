@@ -54,8 +54,8 @@ struct hp_calls hp_calls_compute(const struct hp_selection *selection, const boo
     HP_SCOPED(side_deinit) struct side callees = {.edges = &calls.callees};
     HP_AUTO_FREE bool *through = hp_stacks_through(profile, functions);
     HP_AUTO_VEC hp_index_vec stack = {0};
-    HP_EACH (sample, profile->samples) {
-        if (!hp_selection_has(selection, sample) || !through[sample->stack])
+    HP_EACH (sample, selection->samples) {
+        if (!through[sample->stack])
             continue;
         bool truncated = hp_profile_expand(profile, sample->stack, &stack);
         calls.total_samples += sample->count;

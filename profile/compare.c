@@ -4,8 +4,6 @@
 
 #include "base/stats.h"
 #include "base/text.h"
-#include "profile/repeats.h"
-#include "profile/selection.h"
 
 // The total and the functions each get half of a 5% chance of a false alarm.
 #define ALPHA 0.025
@@ -20,8 +18,9 @@ struct estimate {
 };
 
 struct side {
-    const struct hp_run *run, *other;
-    hp_repeats repeats;
+    const struct hp_selection *selection;
+    const struct hp_profile *other;
+    hp_repeats repeats; // as far as they are selected
     double unit;        // what a unit of weight is in one repeat
     double sample_size; // what one sample stands for there
     uint32_t *row_of;   // by function, plus one
@@ -68,6 +67,7 @@ static struct hp_change judge(struct estimate a, struct estimate b, double alpha
                               double threshold_pct)
 {
     struct hp_change change = {.a = a.mean, .b = b.mean, .margin = margin(a, b, alpha)};
+    change.verdict = isnan(change.margin) ? HP_VERDICT_UNKNOWN : HP_UNCHANGED;
     double size = fabs(b.mean - a.mean);
     if (size > change.margin && 100 * size >= threshold_pct * a.mean)
         change.verdict = b.mean < a.mean ? HP_IMPROVED : HP_REGRESSED;
@@ -86,9 +86,8 @@ static bool has_build(const struct hp_profile *profile, const char *build_id)
 static const char *matching_name(const struct side *side, const struct hp_function *function,
                                  struct hp_string_table *strings)
 {
-    const struct hp_module *module = &side->run->profile->modules.items[function->module];
-    if (!function->unnamed || *function->name == '[' ||
-        has_build(side->other->profile, module->build_id))
+    const struct hp_module *module = &side->selection->profile->modules.items[function->module];
+    if (!function->unnamed || *function->name == '[' || has_build(side->other, module->build_id))
         return hp_intern(strings, function->name);
     HP_AUTO_FREE char *name = hp_format(
         "[unnamed code in %s]", module->kind == HP_MODULE_PROGRAM ? "the program" : module->name);
@@ -98,12 +97,12 @@ static const char *matching_name(const struct side *side, const struct hp_functi
 static void assign_rows(struct side *side, struct hp_run_comparison *comparison,
                         struct hp_map *rows)
 {
-    const struct hp_profile *profile = side->run->profile;
+    const struct hp_profile *profile = side->selection->profile;
     side->row_of = hp_alloc(profile->functions.count, sizeof(*side->row_of));
-    HP_EACH (sample, profile->samples) {
+    HP_EACH (sample, side->selection->samples) {
         const struct hp_function *function = hp_sample_function(profile, sample);
         uint32_t *row = &side->row_of[function - profile->functions.items];
-        if (sample->event || *row)
+        if (*row)
             continue;
         const struct hp_module *module = &profile->modules.items[function->module];
         const char *name = matching_name(side, function, &comparison->strings);
@@ -117,16 +116,37 @@ static void assign_rows(struct side *side, struct hp_run_comparison *comparison,
     }
 }
 
+// Only the whole of the first event is known for each repeat. Else what no sample holds is shared
+// out evenly.
+static hp_repeats select_repeats(const struct hp_selection *selection)
+{
+    const struct hp_choice *choice = &selection->choice;
+    size_t count = hp_run_repeat_count(selection->run);
+    hp_repeats repeats = {0};
+    for (uint32_t i = 0, first_thread = 0; i < count; i++) {
+        struct hp_repeat repeat = hp_run_repeat(selection->run, i);
+        repeat.wall_seconds = hp_stretch_seconds(choice->stretch, repeat.wall_seconds);
+        if (choice->event || choice->threads || !hp_stretch_is_whole(choice->stretch)) {
+            repeat.weight = selection->account.missed_weight / count;
+            HP_EACH (sample, selection->samples)
+                if (sample->thread >= first_thread && sample->thread < repeat.thread_end)
+                    repeat.weight += sample->weight;
+        }
+        first_thread = repeat.thread_end;
+        HP_PUSH(repeats, repeat);
+    }
+    return repeats;
+}
+
 static void add_up(struct side *side, size_t rows, bool in_seconds)
 {
-    const struct hp_profile *profile = side->run->profile;
+    const struct hp_profile *profile = side->selection->profile;
     size_t count = side->repeats.count;
-    side->unit = in_seconds ? profile->events.items[0].seconds_per_weight * count : 1;
+    side->unit = in_seconds ? side->selection->event->seconds_per_weight * count : 1;
     side->self = hp_alloc(rows * count, sizeof(*side->self));
     double samples = 0, amount = 0;
-    HP_EACH (sample, profile->samples) {
-        if (sample->event)
-            continue;
+    HP_EACH (sample, side->selection->samples) {
+
         size_t repeat = 0,
                row =
                    side->row_of[hp_sample_function(profile, sample) - profile->functions.items] - 1;
@@ -136,9 +156,10 @@ static void add_up(struct side *side, size_t rows, bool in_seconds)
         samples += sample->count;
         amount += sample->weight * side->unit;
     }
-    side->sample_size = samples                            ? amount / samples
-                        : in_seconds && side->run->rate_hz ? 1.0 / side->run->rate_hz
-                                                           : NAN;
+    side->sample_size = samples ? amount / samples
+                        : in_seconds && side->selection->run->rate_hz
+                            ? 1.0 / side->selection->run->rate_hz
+                            : NAN;
 }
 
 static struct estimate estimate_total(const struct side *side)
@@ -192,11 +213,10 @@ static void judge_functions(const struct side *a, const struct side *b, double t
     HP_SORT(comparison->functions, largest_change_first);
 }
 
-struct hp_error *hp_runs_compare(const struct hp_run *a, const struct hp_run *b,
+struct hp_error *hp_runs_compare(const struct hp_selection *a, const struct hp_selection *b,
                                  double threshold_pct, struct hp_run_comparison *out)
 {
-    const struct hp_event_totals *event_a = a->profile->events.items,
-                                 *event_b = b->profile->events.items;
+    const struct hp_event_totals *event_a = a->event, *event_b = b->event;
     *out = (struct hp_run_comparison){.in_seconds = event_a->seconds_per_weight > 0 &&
                                                     event_b->seconds_per_weight > 0};
     if (!out->in_seconds && (!hp_equal(event_a->name, event_b->name) ||
@@ -205,11 +225,11 @@ struct hp_error *hp_runs_compare(const struct hp_run *a, const struct hp_run *b,
             hp_error_create(HP_ERROR_FAILED,
                             "the runs sampled '%s' and '%s', which have no common unit",
                             event_a->name, event_b->name),
-            "record both with the same -e");
+            "record both with the same {event}");
 
     HP_SCOPED(side_deinit)
-    struct side before = {.run = a, .other = b, .repeats = hp_run_repeats(a)};
-    HP_SCOPED(side_deinit) struct side after = {.run = b, .other = a, .repeats = hp_run_repeats(b)};
+    struct side before = {a, b->profile, .repeats = select_repeats(a)};
+    HP_SCOPED(side_deinit) struct side after = {b, a->profile, .repeats = select_repeats(b)};
     HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
     assign_rows(&before, out, &rows);
     assign_rows(&after, out, &rows);

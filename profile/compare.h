@@ -5,14 +5,8 @@
 #ifndef HP_PROFILE_COMPARE_H
 #define HP_PROFILE_COMPARE_H
 
-#include "base/error.h"
-#include "profile/run.h"
-
-enum hp_verdict {
-    HP_UNCHANGED,
-    HP_IMPROVED,
-    HP_REGRESSED
-};
+#include "base/verdict.h"
+#include "profile/selection.h"
 
 // Figures are per repeat. `margin` is NaN where nothing is known of the error.
 struct hp_change {
@@ -35,8 +29,9 @@ struct hp_run_comparison {
 
 // A change smaller than `threshold_pct` of its own time is no change, and nor is a function that
 // takes less than that of the total. Deinitialise `*out` whether or not it failed.
-HP_MUST_USE struct hp_error *hp_runs_compare(const struct hp_run *a, const struct hp_run *b,
-                                             double threshold_pct, struct hp_run_comparison *out);
+HP_MUST_USE struct hp_error *hp_runs_compare(const struct hp_selection *a,
+                                             const struct hp_selection *b, double threshold_pct,
+                                             struct hp_run_comparison *out);
 void hp_run_comparison_deinit(struct hp_run_comparison *comparison);
 
 #endif

@@ -111,6 +111,7 @@ struct hp_event {
         } parent; // of a fork
         struct {
             bool out, preempted;
+            bool of_cpu; // from an event that watches a whole CPU
         } context_switch;
         struct {
             enum hp_stream stream;

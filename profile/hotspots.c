@@ -100,9 +100,7 @@ hp_hotspots hp_hotspots_compute(const struct hp_selection *selection)
     }
 
     HP_AUTO_VEC hp_index_vec stack = {0};
-    HP_EACH (sample, profile->samples) {
-        if (!hp_selection_has(selection, sample))
-            continue;
+    HP_EACH (sample, selection->samples) {
         hp_profile_expand(profile, sample->stack, &stack);
         add_sample(&tally, sample, &stack);
     }
@@ -131,9 +129,7 @@ hp_module_shares hp_module_shares_compute(const struct hp_selection *selection)
     hp_module_shares shares = {0};
     HP_RESERVE(shares, profile->modules.count);
     HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
-    HP_EACH (sample, profile->samples) {
-        if (!hp_selection_has(selection, sample))
-            continue;
+    HP_EACH (sample, selection->samples) {
         uint32_t module = hp_sample_location(profile, sample)->module;
         uint32_t path = hp_string_id(profile->modules.items[module].path);
         uint64_t row = hp_map_get(&rows, path, 0);
@@ -150,5 +146,27 @@ hp_module_shares hp_module_shares_compute(const struct hp_selection *selection)
         }
     }
     HP_SORT(shares, heaviest_module_first);
+    return shares;
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+    const struct hp_thread_share *a = left, *b = right;
+    return a->weight != b->weight ? HP_ORDER(b->weight, a->weight) : HP_ORDER(a->thread, b->thread);
+}
+
+hp_thread_shares hp_thread_shares_compute(const struct hp_selection *selection, bool by_process)
+{
+    hp_thread_shares shares = {0};
+    HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
+    HP_EACH (sample, selection->samples) {
+        const struct hp_thread *thread = &selection->profile->threads.items[sample->thread];
+        uint64_t key = by_process ? thread->pid : sample->thread, row = hp_map_get(&rows, key, 0);
+        if (!row)
+            hp_map_put(&rows, key, 0, row = HP_PUSH(shares, {.thread = thread}) + 1);
+        shares.items[row - 1].samples += sample->count;
+        shares.items[row - 1].weight += sample->weight;
+    }
+    HP_SORT(shares, busiest_first);
     return shares;
 }

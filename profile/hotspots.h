@@ -1,4 +1,4 @@
-// Weight by function and by module.
+// Weight by function, module, thread and process.
 #ifndef HP_PROFILE_HOTSPOTS_H
 #define HP_PROFILE_HOTSPOTS_H
 
@@ -39,5 +39,16 @@ typedef HP_VEC(struct hp_module_share) hp_module_shares;
 
 // Self weight of the sampled modules, falling. Modules of one path share a row.
 hp_module_shares hp_module_shares_compute(const struct hp_selection *selection);
+
+struct hp_thread_share {
+    const struct hp_thread *thread; // of a process, any of its threads
+    uint64_t samples;
+    double weight;
+};
+
+typedef HP_VEC(struct hp_thread_share) hp_thread_shares;
+
+// By falling weight.
+hp_thread_shares hp_thread_shares_compute(const struct hp_selection *selection, bool by_process);
 
 #endif

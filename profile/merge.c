@@ -1,7 +1,5 @@
 #include "profile/merge.h"
 
-#include "profile/selection.h"
-
 static uint32_t merge_module(struct hp_profile *into, struct hp_module module)
 {
     module.name = hp_intern(&into->strings, module.name);
@@ -55,10 +53,8 @@ static void merge_totals(struct hp_profile *into, const struct hp_profile *from,
 {
     struct hp_event_totals *sum = &into->events.items[event];
     const struct hp_event_totals *more = &from->events.items[event];
-    double ours =
-        hp_selection_account(&(struct hp_selection){.profile = into, .event = event}).whole_weight;
-    double theirs =
-        hp_selection_account(&(struct hp_selection){.profile = from, .event = event}).whole_weight;
+    double ours = hp_profile_whole_weight(into, event),
+           theirs = hp_profile_whole_weight(from, event);
     if (ours + theirs > 0)
         sum->seconds_per_weight =
             (ours * sum->seconds_per_weight + theirs * more->seconds_per_weight) / (ours + theirs);
@@ -85,8 +81,14 @@ void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from)
     HP_EACH (thread, from->threads)
         HP_PUSH(into->threads, {thread->pid, thread->tid, hp_intern(&into->strings, thread->name),
                                 hp_intern(&into->strings, thread->process_name)});
+    HP_AUTO_FREE uint32_t *rows = hp_alloc(from->samples.count, sizeof(*rows));
     HP_EACH (sample, from->samples)
-        hp_profile_add_sample(into, (struct hp_sample){sample->event, first_thread + sample->thread,
-                                                       stacks[sample->stack], sample->count,
-                                                       sample->weight});
+        rows[sample - from->samples.items] = hp_profile_add_sample(
+            into, (struct hp_sample){sample->event, first_thread + sample->thread,
+                                     stacks[sample->stack], sample->count, sample->weight});
+    if (from->moments.tick_ns)
+        hp_moments_coarsen(&into->moments, from->moments.tick_ns);
+    HP_EACH (moment, from->moments.rows)
+        hp_moments_add(&into->moments, moment->tick * from->moments.tick_ns, rows[moment->sample],
+                       moment->count, moment->weight);
 }

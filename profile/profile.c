@@ -1,5 +1,6 @@
 #include "profile/profile.h"
 
+#include "base/system_files.h"
 #include "base/text.h"
 
 struct hp_profile *hp_profile_create(void)
@@ -23,6 +24,7 @@ void hp_profile_destroy(struct hp_profile *profile)
     free(profile->stacks.items);
     free(profile->threads.items);
     free(profile->samples.items);
+    hp_moments_deinit(&profile->moments);
     hp_map_deinit(&profile->function_index);
     hp_map_deinit(&profile->stack_index);
     free(profile->first_callee.items);
@@ -78,7 +80,7 @@ uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint3
     return stack;
 }
 
-void hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)
+uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)
 {
     uint64_t source = hp_pair(sample.event, sample.thread);
     uint64_t known = hp_map_get(&profile->sample_index, source, sample.stack);
@@ -86,9 +88,19 @@ void hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)
         profile->samples.items[known - 1].count += sample.count;
         profile->samples.items[known - 1].weight += sample.weight;
     } else {
-        hp_map_put(&profile->sample_index, source, sample.stack,
-                   HP_PUSH(profile->samples, sample) + 1);
+        known = HP_PUSH(profile->samples, sample) + 1;
+        hp_map_put(&profile->sample_index, source, sample.stack, known);
     }
+    return known - 1;
+}
+
+double hp_profile_whole_weight(const struct hp_profile *profile, uint32_t event)
+{
+    const struct hp_event_totals *totals = &profile->events.items[event];
+    double weight = totals->lost_weight + totals->kernel_unseen_weight + totals->unsampled_weight;
+    HP_EACH (sample, profile->samples)
+        weight += sample->event == event ? sample->weight : 0;
+    return weight;
 }
 
 bool hp_profile_expand(const struct hp_profile *profile, uint32_t stack, hp_index_vec *frames)
@@ -105,15 +117,10 @@ bool hp_profile_expand(const struct hp_profile *profile, uint32_t stack, hp_inde
 
 bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)
 {
-    static const char *const library_sources[] = {"/usr/include/", "/usr/lib/", "/rustc/",
-                                                  "/usr/share/go", "/usr/local/go/"};
     const struct hp_function *code = &profile->functions.items[function];
     enum hp_module_kind kind = profile->modules.items[code->module].kind;
     if (kind != HP_MODULE_PROGRAM && (kind != HP_MODULE_JIT || code->unnamed))
         return false;
-    for (size_t i = 0; i < HP_COUNT(library_sources); i++)
-        if (hp_starts_with(code->file, library_sources[i]))
-            return false;
-    return !strstr(code->file, "/include/c++/") && !hp_starts_with(code->name, "std::") &&
+    return !hp_is_system_source(code->file) && !hp_starts_with(code->name, "std::") &&
            !hp_ends_with(code->name, "@plt");
 }

@@ -4,6 +4,7 @@
 #define HP_PROFILE_PROFILE_H
 
 #include "base/string_table.h"
+#include "profile/moments.h"
 
 enum hp_module_kind {
     HP_MODULE_PROGRAM, // an executable, or a library outside the system's folders
@@ -90,6 +91,8 @@ struct hp_sample {
     uint64_t count, weight;
 };
 
+typedef HP_VEC(struct hp_sample) hp_samples;
+
 struct hp_profile {
     struct hp_string_table strings;
     HP_VEC(struct hp_event_totals) events;
@@ -99,7 +102,8 @@ struct hp_profile {
     HP_VEC(struct hp_location) locations;
     HP_VEC(struct hp_stack_node) stacks;
     HP_VEC(struct hp_thread) threads;
-    HP_VEC(struct hp_sample) samples;
+    hp_samples samples;
+    struct hp_moments moments;
 
     // These serve the hp_profile_add functions, and know only what was added through them.
     struct hp_map function_index, stack_index, sample_index;
@@ -119,8 +123,11 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
 // The stack of `parent` calling `location`.
 uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location);
 
-// Adds to the row with the same event, thread and stack.
-void hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample);
+// Adds to the row with the same event, thread and stack, and returns that row.
+uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample);
+
+// All that the target spent of an event, sampled or not.
+double hp_profile_whole_weight(const struct hp_profile *profile, uint32_t event);
 
 // Replaces `*frames` with the stack's frame indices, innermost first. Returns whether it is
 // truncated.

@@ -4,6 +4,17 @@
 #include <uuid/uuid.h>
 
 #include "base/clock.h"
+#include "base/stats.h"
+#include "base/text.h"
+#include "profile/merge.h"
+
+const struct hp_member hp_repeat_members[] = {
+    HP_MEMBER(hp_repeat, cpu_seconds),
+    HP_MEMBER(hp_repeat, wall_seconds),
+    HP_MEMBER(hp_repeat, weight),
+    HP_MEMBER(hp_repeat, thread_end),
+    {0},
+};
 
 void hp_run_new_id(char id[HP_RUN_ID_SIZE])
 {
@@ -22,8 +33,6 @@ struct hp_run *hp_run_create(const char *kind, const char *command, const char *
     run->started_ns = hp_clock_ns(CLOCK_REALTIME);
     run->cpu_seconds = NAN;
     run->labels = hp_allocated(cJSON_CreateObject());
-    run->warnings = hp_allocated(cJSON_CreateArray());
-    run->sections = hp_allocated(cJSON_CreateObject());
     return run;
 }
 
@@ -40,13 +49,109 @@ void hp_run_destroy(struct hp_run *run)
     free(run->command);
     free(run->process_name);
     cJSON_Delete(run->labels);
-    cJSON_Delete(run->warnings);
-    cJSON_Delete(run->sections);
+    hp_notes_deinit(&run->notes);
     HP_EACH (metric, run->metrics) {
         free(metric->name);
         free(metric->unit);
     }
     free(run->metrics.items);
     hp_profile_destroy(run->profile);
+    hp_utilisation_destroy(run->utilisation);
+    hp_topdown_destroy(run->topdown);
+    hp_memory_tables_deinit(&run->memory);
+    free(run->repeats.items);
+    hp_bench_results_destroy(run->benchmarks);
+    hp_string_table_deinit(&run->strings);
     free(run);
+}
+
+bool hp_run_has_times(const struct hp_run *run)
+{
+    return run->profile ? run->profile->moments.tick_ns
+                        : run->utilisation && run->utilisation->resolution_ns;
+}
+
+size_t hp_run_repeat_count(const struct hp_run *run)
+{
+    return HP_MAX(run->repeats.count, 1);
+}
+
+struct hp_repeat hp_run_repeat(const struct hp_run *run, size_t index)
+{
+    return run->repeats.count ? run->repeats.items[index]
+                              : (struct hp_repeat){run->cpu_seconds, run->wall_seconds,
+                                                   hp_profile_whole_weight(run->profile, 0),
+                                                   run->profile->threads.count};
+}
+
+double hp_repeats_deviation(const hp_repeats *repeats, bool of_wall_time)
+{
+    HP_AUTO_VEC HP_VEC(double) values = {0};
+    HP_EACH (repeat, *repeats)
+        HP_PUSH(values, of_wall_time ? repeat->wall_seconds : repeat->cpu_seconds);
+    return sqrt(hp_summarise(values.items, values.count).variance);
+}
+
+void hp_run_add_repeat(struct hp_run *run, const struct hp_run *next)
+{
+    if (!run->repeats.count)
+        HP_PUSH(run->repeats, hp_run_repeat(run, 0));
+    struct hp_repeat added = hp_run_repeat(next, 0);
+    added.thread_end += run->profile->threads.count;
+    HP_EACH (event, run->profile->events)
+        event->seconds_per_weight *= run->repeats.count;
+    hp_profile_merge(run->profile, next->profile);
+    HP_PUSH(run->repeats, added);
+    HP_EACH (event, run->profile->events)
+        event->seconds_per_weight /= run->repeats.count;
+
+    run->cpu_seconds = run->wall_seconds = 0;
+    HP_EACH (repeat, run->repeats) {
+        run->cpu_seconds += repeat->cpu_seconds / run->repeats.count;
+        run->wall_seconds += repeat->wall_seconds / run->repeats.count;
+    }
+    run->ending = next->ending;
+    run->ending_code = next->ending_code;
+    hp_notes_merge(&run->notes, "", &next->notes);
+}
+
+void hp_run_list_deinit(hp_run_list *runs)
+{
+    HP_EACH (run, *runs)
+        hp_run_destroy(*run);
+    free(runs->items);
+    *runs = (hp_run_list){0};
+}
+
+bool hp_label_is_automatic(const char *name)
+{
+    static const char *const names[] = {"arch",
+                                        "cmdline",
+                                        "collector",
+                                        "comm",
+                                        "cpu",
+                                        "git_branch",
+                                        "git_hash",
+                                        "hostname",
+                                        "hotprof_version",
+                                        "kernel",
+                                        "kernel_version",
+                                        "node",
+                                        "perf_version",
+                                        "pid",
+                                        "platform",
+                                        "pmu_name",
+                                        "pmu_tools_version",
+                                        "tma_level",
+                                        "toplev_level"};
+    for (size_t i = 0; i < HP_COUNT(names); i++)
+        if (hp_equal(name, names[i]))
+            return true;
+    return false;
+}
+
+bool hp_git_is_hash(const char *text)
+{
+    size_t length = strspn(text, "0123456789abcdef");
+    return !text[length] && (length == 40 || length == 64);
 }

@@ -2,8 +2,10 @@
 #ifndef HP_PROFILE_RUN_H
 #define HP_PROFILE_RUN_H
 
-#include "base/json.h"
+#include "profile/benchmarks.h"
+#include "profile/memory.h"
 #include "profile/profile.h"
+#include "profile/utilisation.h"
 
 enum hp_ending {
     HP_ENDING_UNKNOWN,   // imported, or an attached process that went away
@@ -23,6 +25,18 @@ enum {
     HP_RUN_ID_SIZE = 37
 };
 
+// One of several recordings of a target. The run's profile holds the samples of all, each timed
+// from its own start, and its seconds are the mean of one. Its other tables describe the first.
+struct hp_repeat {
+    double cpu_seconds, wall_seconds;
+    double weight;       // all of the first event, sampled or not
+    uint32_t thread_end; // it has the profile's threads up to here
+};
+
+typedef HP_VEC(struct hp_repeat) hp_repeats;
+
+extern const struct hp_member hp_repeat_members[];
+
 struct hp_run {
     char id[HP_RUN_ID_SIZE]; // a UUID
     char *kind;              // the command that made it: record, collect, import, bench
@@ -40,11 +54,22 @@ struct hp_run {
     // How samples were taken; 0 if unknown.
     unsigned rate_hz, stack_bytes;
 
-    cJSON *labels;   // an object of strings
-    cJSON *warnings; // an array of strings: what went wrong while measuring, with the fix
-    cJSON *sections; // an object with a member for each kind of measurement besides samples
+    // An imported recording has no total to measure its samples against.
+    bool unsampled_unknown, kernel_unseen_unknown;
+
+    cJSON *labels;  // an object of strings
+    hp_notes notes; // what went wrong while measuring
     HP_VEC(struct hp_metric) metrics;
-    struct hp_profile *profile; // NULL if nothing was sampled
+
+    // What was measured. Each is NULL or empty if it was not.
+    struct hp_profile *profile;
+    struct hp_utilisation *utilisation;
+    struct hp_topdown
+        *topdown; // each value is also a metric, named PATH or on further cores PMU/PATH
+    hp_memory_tables memory;
+    hp_repeats repeats; // none for a single recording
+    struct hp_bench_results *benchmarks;
+    struct hp_string_table strings; // of the tables that were read from the store
 };
 
 // A run with a new id that starts now.
@@ -55,5 +80,33 @@ HP_DEFINE_CLEANUP(hp_run, hp_run_destroy)
 
 void hp_run_new_id(char id[HP_RUN_ID_SIZE]);
 void hp_run_add_metric(struct hp_run *run, const char *name, double value, const char *unit);
+
+static inline bool hp_run_has_samples(const struct hp_run *run)
+{
+    return run->profile && run->profile->events.count;
+}
+
+// Whether a stretch of it can be selected.
+bool hp_run_has_times(const struct hp_run *run);
+
+// Of a run with samples: at least one, and repeat `index` of them.
+size_t hp_run_repeat_count(const struct hp_run *run);
+struct hp_repeat hp_run_repeat(const struct hp_run *run, size_t index);
+
+// The standard deviation of their wall time, or else of their CPU time.
+double hp_repeats_deviation(const hp_repeats *repeats, bool of_wall_time);
+
+// Adds a single recording to `run`, which then ends as that one did.
+void hp_run_add_repeat(struct hp_run *run, const struct hp_run *next);
+
+typedef HP_VEC(struct hp_run *) hp_run_list;
+
+void hp_run_list_deinit(hp_run_list *runs);
+
+// Whether hotprof or topdown-profiler gives runs a label of this name.
+bool hp_label_is_automatic(const char *name);
+
+// Whether it is a whole SHA-1 or SHA-256 object name.
+bool hp_git_is_hash(const char *text);
 
 #endif

@@ -1,24 +1,57 @@
-// Sums up each thread's time as context-switch records arrive, in memory that grows with the number
-// of threads alone.
+// The scheduler's state machine: who is on each CPU, and what each other thread waits as. It books
+// their time in a utilisation. Threads are indices into that, and times are on any one clock.
 #ifndef HP_PROFILE_SCHEDULE_H
 #define HP_PROFILE_SCHEDULE_H
 
-#include "profile/event.h"
 #include "profile/utilisation.h"
 
-struct hp_schedule;
+enum hp_wait_state {
+    HP_NOT_WAITING, // it runs, has ended, or was lost sight of
+    HP_PREEMPTED,
+    HP_BLOCKED,
+};
 
-// Adds threads and processes to `utilisation`, which must outlive it. Threads that were there
-// before are counted from `start_ns`.
-HP_NEVER_NULL struct hp_schedule *hp_schedule_create(struct hp_utilisation *utilisation,
-                                                     int64_t start_ns, bool system_wide);
-void hp_schedule_destroy(struct hp_schedule *schedule);
-HP_DEFINE_CLEANUP(hp_schedule, hp_schedule_destroy)
+enum {
+    HP_NOBODY = -1
+};
 
-// Takes every event of a recording, in time order.
-void hp_schedule_add(struct hp_schedule *schedule, const struct hp_event *event);
+struct hp_schedule {
+    struct hp_utilisation *utilisation;
+    int64_t blind_ns; // so far without records, which counts for no wait
 
-// Ends what is under way, and returns for how long records were being lost.
-int64_t hp_schedule_finish(struct hp_schedule *schedule, int64_t end_ns);
+    // The rest is private.
+    HP_VEC(struct hp_wait {
+        enum hp_wait_state state;
+        int64_t since_ns, blind_before_ns;
+    }) waits;
+    HP_VEC(struct hp_slice {
+        int thread;
+        int64_t since_ns;
+    }) slices;
+};
+
+struct hp_schedule hp_schedule_of(struct hp_utilisation *utilisation);
+void hp_schedule_deinit(struct hp_schedule *schedule);
+
+// `thread` is HP_NOBODY if the CPU has no slice under way.
+const struct hp_slice *hp_schedule_slice(struct hp_schedule *schedule, unsigned cpu);
+
+// Ends the thread's wait, if any, and starts one of this kind.
+void hp_schedule_wait(struct hp_schedule *schedule, int thread, enum hp_wait_state state,
+                      int64_t time_ns);
+
+// A slice that was under way on the CPU stays open for good, and has no length.
+void hp_schedule_begin_slice(struct hp_schedule *schedule, unsigned cpu, int thread,
+                             int64_t time_ns);
+
+// Does nothing if the CPU has no slice.
+void hp_schedule_end_slice(struct hp_schedule *schedule, unsigned cpu, enum hp_wait_state next,
+                           int64_t time_ns);
+
+// Forgets the CPU's slice, which stays open.
+void hp_schedule_lose_slice(struct hp_schedule *schedule, unsigned cpu);
+
+// Drops the threads that never ran.
+void hp_schedule_keep_scheduled(struct hp_schedule *schedule);
 
 #endif

@@ -1,6 +1,6 @@
 #include "profile/selection.h"
 
-#include <math.h>
+#include "base/text.h"
 
 const struct hp_location *hp_sample_location(const struct hp_profile *profile,
                                              const struct hp_sample *sample)
@@ -32,49 +32,154 @@ double *hp_stack_weights(const struct hp_selection *selection)
 {
     const struct hp_profile *profile = selection->profile;
     double *weights = hp_alloc(profile->stacks.count, sizeof(*weights));
-    HP_EACH (sample, profile->samples)
-        if (hp_selection_has(selection, sample))
-            weights[sample->stack] += sample->weight;
+    HP_EACH (sample, selection->samples)
+        weights[sample->stack] += sample->weight;
     for (size_t i = profile->stacks.count; i-- > HP_STACK_ROOTS;)
         weights[profile->stacks.items[i].parent] += weights[i];
     return weights;
 }
 
-static double missed_weight(const struct hp_event_totals *event)
+// A copy of the profile's rows, each with what it has in the stretch.
+static hp_samples samples_within(const struct hp_profile *profile, struct hp_stretch stretch)
 {
-    return event->lost_weight + event->kernel_unseen_weight + event->unsampled_weight;
+    size_t count = profile->samples.count;
+    hp_samples rows = {hp_memdup(profile->samples.items, count * sizeof(struct hp_sample)), count,
+                       count};
+    if (hp_stretch_is_whole(stretch))
+        return rows;
+    HP_EACH (row, rows)
+        row->count = row->weight = 0;
+    HP_EACH (moment, profile->moments.rows) {
+        int64_t time_ns = moment->tick * profile->moments.tick_ns;
+        if (hp_stretch_overlap_ns(stretch, time_ns, time_ns + 1)) {
+            rows.items[moment->sample].count += moment->count;
+            rows.items[moment->sample].weight += moment->weight;
+        }
+    }
+    return rows;
 }
 
-double hp_selection_missed_weight(const struct hp_selection *selection)
+// The time for which the first repeat's threads ran in the stretch, beyond what `rows` hold of it.
+static double unexplained_seconds(const struct hp_selection *selection, const hp_samples *rows,
+                                  struct hp_stretch stretch)
 {
-    return selection->threads || selection->stacks
-               ? 0
-               : missed_weight(&selection->profile->events.items[selection->event]);
+    const struct hp_run *run = selection->run;
+    HP_AUTO(hp_utilisation)
+    struct hp_utilisation *part = hp_utilisation_within(run->utilisation, stretch);
+    double weight = 0;
+    uint32_t thread_end = hp_run_repeat(run, 0).thread_end;
+    HP_EACH (row, *rows)
+        weight +=
+            row->event == selection->choice.event && row->thread < thread_end ? row->weight : 0;
+    return hp_utilisation_run_seconds(part) -
+           weight * selection->event->seconds_per_weight * hp_run_repeat_count(run);
 }
 
-struct hp_account hp_selection_account(const struct hp_selection *selection)
+// What no sample holds has no time of its own, but it was spent when threads ran unsampled.
+static double missed_share(const struct hp_selection *selection, const hp_samples *rows,
+                           double missed_weight)
+{
+    const struct hp_run *run = selection->run;
+    if (hp_stretch_is_whole(selection->choice.stretch) || missed_weight == 0)
+        return 1;
+    if (!run->utilisation || !(selection->event->seconds_per_weight > 0))
+        return NAN;
+    double whole =
+        fmax(unexplained_seconds(selection, &run->profile->samples, (struct hp_stretch){0}),
+             missed_weight * selection->event->seconds_per_weight);
+    return fmin(fmax(unexplained_seconds(selection, rows, selection->choice.stretch) / whole, 0),
+                1);
+}
+
+static void add_up(struct hp_selection *selection)
 {
     const struct hp_profile *profile = selection->profile;
-    const struct hp_event_totals *event = &profile->events.items[selection->event];
-    struct hp_account account = {
-        .whole_weight = missed_weight(event),
-        .seconds_per_weight = event->seconds_per_weight > 0 ? event->seconds_per_weight : NAN,
-    };
-
     HP_AUTO_FREE bool *truncated = hp_alloc(profile->stacks.count, sizeof(*truncated));
     truncated[HP_STACK_TRUNCATED] = true;
     for (size_t i = HP_STACK_ROOTS; i < profile->stacks.count; i++)
         truncated[i] = truncated[profile->stacks.items[i].parent];
-
-    HP_EACH (sample, profile->samples) {
-        if (sample->event == selection->event)
-            account.whole_weight += sample->weight;
-        if (!hp_selection_has(selection, sample))
-            continue;
-        account.samples += sample->count;
-        account.weight += sample->weight;
-        account.truncated_weight += truncated[sample->stack] ? sample->weight : 0;
-        account.unnamed_weight += hp_sample_function(profile, sample)->unnamed ? sample->weight : 0;
+    struct hp_account *account = &selection->account;
+    HP_EACH (sample, selection->samples) {
+        account->samples += sample->count;
+        account->weight += sample->weight;
+        account->truncated_weight += truncated[sample->stack] ? sample->weight : 0;
+        account->unnamed_weight +=
+            hp_sample_function(profile, sample)->unnamed ? sample->weight : 0;
     }
-    return account;
+}
+
+struct hp_selection hp_select(const struct hp_run *run, struct hp_choice choice)
+{
+    const struct hp_profile *profile = run->profile;
+    const struct hp_event_totals *event = &profile->events.items[choice.event];
+    struct hp_selection selection = {run, profile, event, choice,
+                                     .samples = samples_within(profile, choice.stretch)};
+    struct hp_account *account = &selection.account;
+    double missed = event->lost_weight + event->kernel_unseen_weight + event->unsampled_weight;
+    account->missed_share = missed_share(&selection, &selection.samples, missed);
+    account->whole_weight = missed * fmax(account->missed_share, 0);
+    account->missed_weight = choice.threads || choice.through ? 0 : account->whole_weight;
+    account->seconds_per_weight = event->seconds_per_weight > 0 ? event->seconds_per_weight : NAN;
+
+    HP_AUTO_FREE bool *stacks = choice.through ? hp_stacks_through(profile, choice.through) : NULL;
+    size_t kept = 0;
+    HP_EACH (sample, selection.samples) {
+        if (sample->event != choice.event || (!sample->count && !sample->weight))
+            continue;
+        account->whole_weight += sample->weight;
+        if ((!choice.threads || choice.threads[sample->thread]) &&
+            (!stacks || stacks[sample->stack]))
+            selection.samples.items[kept++] = *sample;
+    }
+    selection.samples.count = kept;
+    add_up(&selection);
+    return selection;
+}
+
+struct hp_selection hp_select_through(const struct hp_selection *selection, const bool *functions)
+{
+    struct hp_choice choice = selection->choice;
+    choice.through = functions;
+    return hp_select(selection->run, choice);
+}
+
+struct hp_selection hp_select_benchmark(const struct hp_run *run,
+                                        const struct hp_bench_result *benchmark)
+{
+    const struct hp_profile *profile = run->profile;
+    HP_AUTO_FREE bool *threads = hp_alloc(profile->threads.count, sizeof(*threads));
+    for (size_t i = 0; i < profile->threads.count; i++)
+        threads[i] = hp_equal(profile->threads.items[i].name, benchmark->name);
+    struct hp_selection selection = hp_select(run, (struct hp_choice){.threads = threads});
+    selection.choice.threads = NULL;
+    // Samples may fall short of the loop's time by chance alone.
+    struct hp_account *account = &selection.account;
+    double missing_ns = benchmark->loop_cpu_seconds * 1e9 - account->weight;
+    account->missed_weight =
+        missing_ns > 3 * sqrt(account->samples + 1.0) * 1e9 / run->rate_hz ? missing_ns : 0;
+    account->whole_weight = account->weight + account->missed_weight;
+    return selection;
+}
+
+void hp_selection_deinit(struct hp_selection *selection)
+{
+    free(selection->samples.items);
+}
+
+double hp_selection_cpu_seconds(const struct hp_selection *selection)
+{
+    if (hp_stretch_is_whole(selection->choice.stretch))
+        return selection->run->cpu_seconds;
+    return selection->account.whole_weight * selection->account.seconds_per_weight;
+}
+
+double hp_selection_wall_seconds(const struct hp_selection *selection)
+{
+    const struct hp_run *run = selection->run;
+    if (hp_stretch_is_whole(selection->choice.stretch))
+        return run->wall_seconds;
+    double sum = 0;
+    for (size_t i = 0; i < hp_run_repeat_count(run); i++)
+        sum += hp_stretch_seconds(selection->choice.stretch, hp_run_repeat(run, i).wall_seconds);
+    return sum / hp_run_repeat_count(run);
 }

@@ -1,23 +1,56 @@
-// The samples that a query looks at, and the account of what they leave out.
+// The samples that a query looks at, and the account of what they leave out. Every query and export
+// reads its samples from a selection: `HP_EACH (sample, selection->samples)`.
 #ifndef HP_PROFILE_SELECTION_H
 #define HP_PROFILE_SELECTION_H
 
-#include "profile/profile.h"
+#include "profile/run.h"
 
-struct hp_selection {
-    const struct hp_profile *profile;
+// Zero chooses all of the first event. The flags must outlive the selection.
+struct hp_choice {
     uint32_t event;
-    const bool *threads; // a flag per thread of the profile; NULL selects all
-    const bool *stacks;  // likewise per stack
+    const bool *threads;       // a flag per thread of the profile, or NULL
+    const bool *through;       // a flag per function: only stacks that hold one; or NULL
+    struct hp_stretch stretch; // a tick belongs to it if it starts there
 };
 
-static inline bool hp_selection_has(const struct hp_selection *selection,
-                                    const struct hp_sample *sample)
-{
-    return sample->event == selection->event &&
-           (!selection->threads || selection->threads[sample->thread]) &&
-           (!selection->stacks || selection->stacks[sample->stack]);
-}
+struct hp_account {
+    uint64_t samples; // these four cover the selected samples
+    double weight, truncated_weight, unnamed_weight;
+    // All that the target spent in the stretch, sampled or not, on every thread. Shares are of
+    // this.
+    double whole_weight;
+    double seconds_per_weight; // NaN unless the event measures time
+    // The share of the event's lost, unseen and unsampled weight that fell in the stretch. NaN if
+    // nothing tells; the whole is then what was sampled.
+    double missed_share;
+    // That weight; but 0 for some threads or stacks, to which none of it can be credited.
+    double missed_weight;
+};
+
+struct hp_selection {
+    const struct hp_run *run;
+    const struct hp_profile *profile;
+    const struct hp_event_totals *event;
+    struct hp_choice choice;
+    hp_samples samples; // with their counts and weights within the stretch
+    struct hp_account account;
+};
+
+// `run` has samples, and times unless the stretch is whole.
+struct hp_selection hp_select(const struct hp_run *run, struct hp_choice choice);
+
+// The part of a selection whose stacks hold one of `functions`, or with NULL all of it.
+struct hp_selection hp_select_through(const struct hp_selection *selection, const bool *functions);
+
+// The samples from inside a benchmark's timed loop, whose CPU time is then the whole.
+struct hp_selection hp_select_benchmark(const struct hp_run *run,
+                                        const struct hp_bench_result *benchmark);
+
+void hp_selection_deinit(struct hp_selection *selection);
+
+// Of the stretch, and the mean of one repeat. NaN if unknown.
+double hp_selection_cpu_seconds(const struct hp_selection *selection);
+double hp_selection_wall_seconds(const struct hp_selection *selection);
 
 // A flag per stack: whether it holds one of `functions`, a flag per function. The caller frees it.
 HP_NEVER_NULL bool *hp_stacks_through(const struct hp_profile *profile, const bool *functions);
@@ -25,20 +58,6 @@ HP_NEVER_NULL bool *hp_stacks_through(const struct hp_profile *profile, const bo
 // For each stack, the weight of the selected samples on it or on those that it leads to. The caller
 // frees it.
 HP_NEVER_NULL double *hp_stack_weights(const struct hp_selection *selection);
-
-// The weight that the target spent in no sample; 0 for a selection of some threads or stacks, to
-// which none of it can be credited.
-double hp_selection_missed_weight(const struct hp_selection *selection);
-
-struct hp_account {
-    uint64_t samples; // these four cover the selected samples
-    double weight, truncated_weight, unnamed_weight;
-    // All that the target spent, sampled or not, on every thread. Shares are shares of this.
-    double whole_weight;
-    double seconds_per_weight; // NaN unless the event measures time
-};
-
-struct hp_account hp_selection_account(const struct hp_selection *selection);
 
 static inline double hp_account_pct(const struct hp_account *account, double weight)
 {
@@ -56,6 +75,7 @@ static inline uint64_t hp_weights_add(struct hp_map *sums, uint64_t a, uint64_t 
 // The innermost location of a sample's stack, and the innermost function there.
 const struct hp_location *hp_sample_location(const struct hp_profile *profile,
                                              const struct hp_sample *sample);
+
 const struct hp_function *hp_sample_function(const struct hp_profile *profile,
                                              const struct hp_sample *sample);
 

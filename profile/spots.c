@@ -58,11 +58,10 @@ static hp_spots compute(const struct hp_selection *selection, const bool *functi
     const struct hp_profile *profile = selection->profile;
     struct tally tally = {.profile = profile, .functions = functions, .by_address = by_address};
     HP_AUTO_FREE bool *through = hp_stacks_through(profile, functions);
-    HP_EACH (sample, profile->samples)
-        if (hp_selection_has(selection, sample))
-            for (uint32_t stack = sample->stack; through[stack];
-                 stack = profile->stacks.items[stack].parent)
-                add_node(&tally, sample, stack);
+    HP_EACH (sample, selection->samples)
+        for (uint32_t stack = sample->stack; through[stack];
+             stack = profile->stacks.items[stack].parent)
+            add_node(&tally, sample, stack);
     hp_map_deinit(&tally.index);
     hp_map_deinit(&tally.last_sample);
     hp_map_deinit(&tally.listed_locations);

@@ -2,23 +2,34 @@
 #ifndef HP_PROFILE_UTILISATION_H
 #define HP_PROFILE_UTILISATION_H
 
-#include "base/error.h"
-#include "profile/run.h"
-
-#define HP_UTILISATION_SECTION "threads"
+#include "base/members.h"
+#include "base/note.h"
+#include "profile/stretch.h"
 
 // What the difference of two times may not exceed, so that sums of them cannot overflow unseen.
-#define HP_LATEST_TIME_NS (1LL << 62)
+#define HP_LATEST_TIME_NS HP_LARGEST_WHOLE
 
 enum {
     HP_NO_PROCESS = -1,
     HP_MOST_CPUS = 8192,
+    HP_FINEST_SPAN_NS = 250000,
+    // Beyond the one that each thread needs.
+    HP_SPARE_SPANS = 1 << 15,
 };
 
 struct hp_process_use {
     uint32_t pid;
     const char *name; // NULL if unknown
 };
+
+// A thread's time in one state, or in several that together lasted no longer than the resolution.
+struct hp_span {
+    int64_t start_ns, length_ns;
+    int64_t run_ns, preempted_ns, blocked_ns;
+    int64_t slices, longest_ns;
+};
+
+typedef HP_VEC(struct hp_span) hp_spans;
 
 // One lifetime of a tid.
 struct hp_thread_use {
@@ -30,7 +41,8 @@ struct hp_thread_use {
     int64_t run_ns, longest_ns;
     int64_t preempted_ns; // taken off a CPU, or not yet on one, while able to run
     int64_t blocked_ns;   // from giving up a CPU until running again
-    hp_index_vec cpus;
+    hp_index_vec cpus;    // empty if they are unknown
+    hp_spans spans;       // in order of time
 };
 
 struct hp_frequency_use {
@@ -46,16 +58,28 @@ struct hp_utilisation {
     int64_t recorded_ns; // the part of it in which scheduling was recorded
     int64_t lost_events; // at least
     int64_t cpu_count;
+    int64_t resolution_ns;     // of the spans; 0 if there are no times
+    int64_t first_recorded_ns; // where in the window scheduling begins
     HP_VEC(struct hp_process_use) processes;
     HP_VEC(struct hp_thread_use) threads;
     HP_VEC(struct hp_frequency_use) frequencies; // by CPU
     struct hp_string_table names;
+    size_t span_count; // while they are added
 };
+
+extern const struct hp_member hp_utilisation_members[], hp_process_use_members[],
+    hp_thread_use_members[], hp_frequency_use_members[];
 
 void hp_utilisation_destroy(struct hp_utilisation *utilisation);
 HP_DEFINE_CLEANUP(hp_utilisation, hp_utilisation_destroy)
 
 void hp_thread_use_add_cpu(struct hp_thread_use *thread, unsigned cpu);
+
+// NaN if it ran on CPUs that are unknown.
+static inline double hp_thread_use_cpu_count(const struct hp_thread_use *thread)
+{
+    return thread->slices && !thread->cpus.count ? NAN : thread->cpus.count;
+}
 
 // Adds the time from `since_ns` to `until_ns`, if there is any, and returns it.
 static inline int64_t hp_add_span(int64_t *sum_ns, int64_t since_ns, int64_t until_ns)
@@ -65,19 +89,28 @@ static inline int64_t hp_add_span(int64_t *sum_ns, int64_t since_ns, int64_t unt
     return span_ns;
 }
 
-static inline void hp_thread_use_add_run(struct hp_thread_use *thread, int64_t since_ns,
-                                         int64_t until_ns)
-{
-    int64_t slice_ns = hp_add_span(&thread->run_ns, since_ns, until_ns);
-    thread->longest_ns = HP_MAX(thread->longest_ns, slice_ns);
-}
+// Adds to the thread's totals and spans, coarsening all threads' if they pass their budget.
+void hp_utilisation_add(struct hp_utilisation *utilisation, struct hp_thread_use *thread,
+                        struct hp_span span);
 
 // A CPU's readings come in time order.
 void hp_utilisation_add_frequency(struct hp_utilisation *utilisation, unsigned cpu, int64_t time_ns,
                                   int64_t khz);
 
-// Lets each CPU's last reading hold until `end_ns`, and orders the threads by run time.
-void hp_utilisation_finish(struct hp_utilisation *utilisation, int64_t end_ns);
+// Drops the threads for which `keeps` is false.
+void hp_utilisation_keep(struct hp_utilisation *utilisation,
+                         bool (*keeps)(const struct hp_utilisation *, const struct hp_thread_use *,
+                                       const void *context),
+                         const void *context);
+
+// Makes times count from `start_ns`, lets each CPU's last reading hold until `end_ns`, and orders
+// the threads by run time.
+void hp_utilisation_finish(struct hp_utilisation *utilisation, int64_t start_ns, int64_t end_ns);
+
+// A copy, without spans, that borrows the names. Of a part of the run it has no CPUs and no
+// frequencies, and only the threads that lived then.
+HP_NEVER_NULL struct hp_utilisation *hp_utilisation_within(const struct hp_utilisation *whole,
+                                                           struct hp_stretch stretch);
 
 // Weighted by time.
 double hp_frequency_mean_khz(const struct hp_frequency_use *frequency);
@@ -89,8 +122,7 @@ const struct hp_process_use *hp_utilisation_process(const struct hp_utilisation 
 // Of all threads but the idle task.
 double hp_utilisation_run_seconds(const struct hp_utilisation *utilisation);
 
-// To and from the run's section. Loading gives NULL if it has none.
-void hp_utilisation_save(const struct hp_utilisation *utilisation, struct hp_run *run);
-struct hp_utilisation *hp_utilisation_load(const struct hp_run *run);
+// For a recording that lost context-switch records.
+void hp_utilisation_warn_of_loss(const struct hp_utilisation *utilisation, hp_notes *notes);
 
 #endif

@@ -1,107 +1,157 @@
 #include "report/answer.h"
 
-#include "base/text.h"
+#include "report/text/style.h"
 
 const char *const hp_format_names[HP_FORMAT_COUNT] = {"text",   "json",  "csv",
                                                       "folded", "pprof", "html"};
 
-static int by_order(const void *left, const void *right)
+_Static_assert(HP_NOTE_CODE_COUNT < 64, "a view has a bit for each");
+
+void *hp_answer_create(const struct hp_answer_kind *kind, size_t size, struct hp_answer **out)
 {
-    const struct hp_op *const *a = left, *const *b = right;
-    return HP_ORDER((*a)->order, (*b)->order);
+    *out = hp_alloc(1, size);
+    (*out)->kind = kind;
+    return *out;
 }
 
-hp_op_list hp_ops_in_order(void)
+void hp_answer_destroy(struct hp_answer *answer)
 {
-    hp_op_list ops = {0};
-    HP_EACH_REGISTERED (hp_op, op)
-        HP_PUSH(ops, *op);
-    HP_SORT(ops, by_order);
-    return ops;
-}
-
-hp_params hp_op_params(const struct hp_op *op)
-{
-    hp_params params = {0};
-    for (const struct hp_param *const *param = op->params; param && *param; param++)
-        HP_PUSH(params, *param);
-    if (op->add_params)
-        op->add_params(&params);
-    return params;
-}
-
-const struct hp_op *hp_op_find_command(const char *command)
-{
-    HP_EACH_REGISTERED (hp_op, op)
-        if ((*op)->command && hp_equal((*op)->command, command))
-            return *op;
-    return NULL;
-}
-
-const struct hp_op *hp_op_find_tool(const char *tool)
-{
-    HP_EACH_REGISTERED (hp_op, op)
-        if ((*op)->tool && hp_equal((*op)->tool, tool))
-            return *op;
-    return NULL;
-}
-
-bool hp_op_has_format(const struct hp_op *op, enum hp_format format)
-{
-    return format == HP_FORMAT_JSON || op->render[format];
-}
-
-struct hp_error *hp_op_validate(const struct hp_op *op, cJSON *args)
-{
-    HP_AUTO_VEC hp_params params = hp_op_params(op);
-    return hp_params_validate(&params, args);
-}
-
-struct hp_error *hp_op_run(const struct hp_op *op, const struct hp_call *call,
-                           struct hp_result *result)
-{
-    *result = (struct hp_result){.data = hp_allocated(cJSON_CreateObject())};
-    struct hp_call own_call = *call;
-    own_call.op = op;
-    return op->run(&own_call, result);
-}
-
-struct hp_error *hp_op_render(const struct hp_op *op, struct hp_view view, FILE *out)
-{
-    enum hp_format format = view.call->format;
-    HP_AUTO(cJSON)
-    cJSON *printable = format == HP_FORMAT_TEXT ? hp_json_printable(view.result->data) : NULL;
-    view.data = printable ? printable : view.result->data;
-    if (op->render[format])
-        return op->render[format](&view, out);
-    HP_AUTO_FREE char *json = hp_json_print(view.data, true);
-    fprintf(out, "%s\n", json);
-    return NULL;
-}
-
-void hp_result_deinit(struct hp_result *result)
-{
-    cJSON_Delete(result->data);
-    cJSON_Delete(result->delegate_args);
-    hp_run_destroy(result->run);
-    hp_run_destroy(result->baseline);
-    *result = (struct hp_result){0};
-}
-
-void hp_call_progress(const struct hp_call *call, double done, double total, const char *format,
-                      ...)
-{
-    if (!call->progress.report)
+    if (!answer)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    HP_AUTO_FREE char *message = hp_vformat(format, arguments);
-    va_end(arguments);
-    call->progress.report(call->progress.context, done, total, message);
+    if (answer->kind->deinit)
+        answer->kind->deinit(answer);
+    hp_notes_deinit(&answer->notes);
+    free(answer);
 }
 
-void hp_call_progress_end(const struct hp_call *call)
+struct plain {
+    struct hp_answer answer;
+    cJSON *json;
+    char *text;
+};
+
+static void plain_json(const void *self, struct hp_view *view, cJSON *json)
 {
-    if (call->progress.report)
-        call->progress.report(call->progress.context, 0, 0, NULL);
+    (void)view;
+    hp_json_add_members(json, ((const struct plain *)self)->json);
+}
+
+static void plain_text(const void *self, struct hp_view *view)
+{
+    fputs(((const struct plain *)self)->text, view->out);
+}
+
+static void plain_deinit(void *self)
+{
+    cJSON_Delete(((struct plain *)self)->json);
+    free(((struct plain *)self)->text);
+}
+
+struct hp_answer *hp_answer_plain(cJSON *json, const char *format, ...)
+{
+    static const struct hp_answer_kind kind = {
+        .json = plain_json, .text = plain_text, .deinit = plain_deinit};
+    struct hp_answer *answer;
+    struct plain *plain = hp_answer_create(&kind, sizeof(*plain), &answer);
+    plain->json = json;
+    plain->text = HP_WITH_ARGUMENTS(hp_vformat, format);
+    return answer;
+}
+
+void hp_add_notes(cJSON *object, const hp_notes *notes, const struct hp_view *view)
+{
+    cJSON *warnings = hp_json_add_array(object, "warnings"),
+          *rows = hp_json_add_array(object, "notes");
+    HP_EACH (note, *notes) {
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording),
+                          *fix = hp_word(&view->wording, note->fix ? note->fix : "");
+        hp_json_add_string(warnings, NULL, sentence);
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_json_add_string(row, "code", hp_note_names[note->code]);
+        hp_json_add_string(row, "message", note->cause);
+        hp_json_add_string(row, "fix", *fix ? fix : NULL);
+    }
+}
+
+cJSON *hp_answer_json(const struct hp_answer *answer, struct hp_view *view, bool as_object)
+{
+    const struct hp_answer_kind *kind = answer->kind;
+    cJSON *json =
+        hp_allocated(kind->list_key && !as_object ? cJSON_CreateArray() : cJSON_CreateObject());
+    kind->json(answer, view,
+               kind->list_key && as_object ? hp_json_add_array(json, kind->list_key) : json);
+    if (cJSON_IsObject(json) && (kind->warns || answer->notes.count || as_object))
+        hp_add_notes(kind->notes_key ? hp_json_get(json, kind->notes_key) : json, &answer->notes,
+                     view);
+    return json;
+}
+
+static bool is_unshown(const struct hp_view *view, const struct hp_note *note)
+{
+    return !(view->shown_notes >> note->code & 1);
+}
+
+void hp_write_notes(struct hp_view *view, const hp_notes *notes, enum hp_note_code code)
+{
+    bool all = code == HP_NOTE_CODE_COUNT;
+    HP_EACH (note, *notes) {
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording);
+        if ((all || note->code == code) && is_unshown(view, note))
+            hp_write_wrapped(view, all ? "  - " : "", "%s", sentence);
+    }
+    view->shown_notes |= all ? UINT64_MAX : 1ULL << code;
+}
+
+static void write_text(const struct hp_answer *answer, struct hp_view *view)
+{
+    answer->kind->text(answer, view);
+    bool any_left = false;
+    HP_EACH (note, answer->notes)
+        any_left |= is_unshown(view, note);
+    fputs(any_left ? "\n" : "", view->out);
+    hp_write_notes(view, &answer->notes, HP_NOTE_CODE_COUNT);
+}
+
+struct hp_error *hp_answer_write(const struct hp_answer *answer, enum hp_format format,
+                                 struct hp_view *view)
+{
+    const struct hp_answer_kind *kind = answer->kind;
+    void (*const writers[HP_FORMAT_COUNT])(const void *,
+                                           struct hp_view *) = {[HP_FORMAT_FOLDED] = kind->folded,
+                                                                [HP_FORMAT_PPROF] = kind->pprof,
+                                                                [HP_FORMAT_HTML] = kind->page};
+    if (kind->check_stacks && (format == HP_FORMAT_FOLDED || format == HP_FORMAT_PPROF))
+        HP_TRY(kind->check_stacks(answer));
+    bool is_csv = format == HP_FORMAT_CSV && kind->csv;
+    HP_AUTO(cJSON)
+    cJSON *json = is_csv || format == HP_FORMAT_JSON ? hp_answer_json(answer, view, false) : NULL;
+    if (format == HP_FORMAT_TEXT) {
+        write_text(answer, view);
+    } else if (is_csv) {
+        kind->csv(json, view->out);
+    } else if (json) {
+        HP_AUTO_FREE char *text = hp_json_print(json, true);
+        fprintf(view->out, "%s\n", text);
+    } else if (writers[format]) {
+        writers[format](answer, view);
+    } else {
+        return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "this answer has no format '%s'",
+                                             hp_format_names[format]),
+                             "use text or json");
+    }
+    return NULL;
+}
+
+bool hp_answer_omits_notes(const struct hp_answer *answer, enum hp_format format)
+{
+    return format == HP_FORMAT_CSV || format == HP_FORMAT_FOLDED ||
+           (format == HP_FORMAT_JSON && answer->kind->list_key);
+}
+
+void hp_outcome_deinit(struct hp_outcome *outcome)
+{
+    hp_answer_destroy(outcome->answer);
+    hp_run_destroy(outcome->run);
+    hp_run_destroy(outcome->baseline);
+    hp_run_list_deinit(&outcome->found);
 }

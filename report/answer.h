@@ -1,11 +1,9 @@
-// The operation table. An operation is declared once, with HP_REGISTER(hp_op, ...) beside its
-// handler; its flags, help, schema and validation all come from that declaration.
+// An answer: typed data that can be drawn in several formats, and notes, which every format shows.
 #ifndef HP_REPORT_ANSWER_H
 #define HP_REPORT_ANSWER_H
 
-#include "base/param.h"
-#include "base/registry.h"
 #include "profile/run.h"
+#include "report/view.h"
 
 enum hp_format {
     HP_FORMAT_TEXT,
@@ -19,122 +17,68 @@ enum hp_format {
 
 extern const char *const hp_format_names[HP_FORMAT_COUNT];
 
-struct hp_progress {
-    // `total` is 0 if unknown. A NULL `message` says that the work is over.
-    void (*report)(void *context, double done, double total, const char *message);
-    void *context;
+// For a set of formats.
+#define HP_IN(format) (1U << HP_FORMAT_##format)
+
+struct hp_answer;
+
+// Each function is given the struct whose first member is the answer.
+struct hp_answer_kind {
+    void (*json)(const void *self, struct hp_view *view, cJSON *json);
+    // If `json` fills an array and not an object: its name where it has to be put in one.
+    const char *list_key;
+    bool warns;            // its JSON has "warnings" and "notes" even if they are empty
+    const char *notes_key; // they go in this member, if not at the top
+    void (*text)(const void *self, struct hp_view *view);
+    void (*csv)(const cJSON *json, FILE *out); // a part of its JSON
+    void (*folded)(const void *self, struct hp_view *view);
+    void (*pprof)(const void *self, struct hp_view *view);
+    void (*page)(const void *self, struct hp_view *view);
+    struct hp_error *(*check_stacks)(const void *self); // fails if folded and pprof have none
+    void (*deinit)(void *self); // may be NULL, and so may any format but JSON and text
 };
 
-struct hp_call {
-    const cJSON *args;     // validated, with defaults filled in
-    enum hp_format format; // how the result will be shown, which may set how many rows it needs
-    struct hp_progress progress; // `report` may be NULL
-    const char *run_id;          // the id to give a new run, or NULL for a fresh one
-    const char *database;        // the MCP server's --db, which tools pass on; or NULL
-    const struct hp_op *op;      // hp_op_run() sets it
+// It borrows the runs that it is about.
+struct hp_answer {
+    const struct hp_answer_kind *kind;
+    hp_notes notes;
+    bool failed; // a check or a gate says no
 };
 
-struct hp_result {
-    cJSON *data;        // the whole answer
-    struct hp_run *run; // these are for formats that need more than `data`; they may be NULL
-    struct hp_run *baseline;
-    int exit_status;
+// A zeroed struct that starts with an answer, which is also put in `*out`.
+HP_NEVER_NULL void *hp_answer_create(const struct hp_answer_kind *kind, size_t size,
+                                     struct hp_answer **out);
+void hp_answer_destroy(struct hp_answer *answer);
+HP_DEFINE_CLEANUP(hp_answer, hp_answer_destroy)
 
-    // For tools.
-    bool failed;                  // `data` describes a failure
-    const struct hp_op *delegate; // the operation that did the work, and what it was given
-    cJSON *delegate_args;
-    const char *delegate_key; // the member of `data` that holds its answer, if that is a list
+// One with nothing to work out. Takes `json`, an object. The text is written as it is.
+HP_PRINTF(2) struct hp_answer *hp_answer_plain(cJSON *json, const char *format, ...);
+
+// With its notes, unless it is an array. If `as_object`, an array is put in an object, and the keys
+// for notes are there in any case.
+HP_NEVER_NULL cJSON *hp_answer_json(const struct hp_answer *answer, struct hp_view *view,
+                                    bool as_object);
+
+// Adds "warnings", which are sentences, and "notes".
+void hp_add_notes(cJSON *object, const hp_notes *notes, const struct hp_view *view);
+
+// For text that wants notes of one code, or with HP_NOTE_CODE_COUNT all, earlier than at its end.
+void hp_write_notes(struct hp_view *view, const hp_notes *notes, enum hp_note_code code);
+
+HP_MUST_USE struct hp_error *hp_answer_write(const struct hp_answer *answer, enum hp_format format,
+                                             struct hp_view *view);
+
+// Whether the format has no place for notes, so that the front must show them beside it.
+bool hp_answer_omits_notes(const struct hp_answer *answer, enum hp_format format);
+
+// An answer with all that it borrows.
+struct hp_outcome {
+    struct hp_answer *answer;
+    struct hp_run *run, *baseline;
+    hp_run_list found;
+    int exit_status; // of a launched program
 };
 
-// What a renderer draws.
-struct hp_view {
-    const struct hp_call *call;
-    const struct hp_result *result;
-    const cJSON *data; // the result's; for text, with every string made printable
-    bool colour;
-    int width;
-};
-
-typedef struct hp_error *hp_renderer(const struct hp_view *view, FILE *out);
-
-enum hp_effect {
-    HP_EFFECT_MEASURES = 1 << 0,     // launches or attaches to programs
-    HP_EFFECT_CALLER_PATHS = 1 << 1, // reads or writes files that the caller names
-    HP_EFFECT_STORES = 1 << 2,
-    HP_EFFECT_DELETES = 1 << 3,
-    HP_EFFECT_WRITES = 1 << 4, // may replace a file that the caller names
-};
-
-enum hp_field_type {
-    HP_FIELD_STRING,
-    HP_FIELD_NUMBER,
-    HP_FIELD_FLAG,
-    HP_FIELD_OBJECT,
-    HP_FIELD_STRINGS,
-    HP_FIELD_OBJECTS,
-    HP_FIELD_TREE, // objects with a "level" or "depth", each before its children
-};
-
-// A member of a tool's result. It is left out where it would be null.
-struct hp_field {
-    const char *name;
-    enum hp_field_type type;
-    const char *help;
-};
-
-struct hp_op {
-    const char *command;                   // its name on the command line, or NULL
-    const char *tool;                      // its name over MCP, or NULL
-    int order;                             // its place in lists
-    const char *summary;                   // one line
-    const char *details;                   // or NULL
-    const struct hp_param *const *params;  // ending with NULL
-    void (*add_params)(hp_params *params); // for those known only at run time; may be NULL
-    unsigned effects;
-    // `result->data` starts as an empty object, and may be replaced.
-    struct hp_error *(*run)(const struct hp_call *call, struct hp_result *result);
-    hp_renderer *render[HP_FORMAT_COUNT]; // JSON needs none
-
-    // The rest is for MCP.
-    const char *resource; // a URI that serves its text; `{name}` stands for a parameter
-    const char *title;
-    const struct hp_field *fields; // ending with a NULL name
-    bool isolated;                 // needs a process of its own, although it has no effects
-    const char *more;              // the tool that gives what was cut, unless it is this one
-    // The words for a failure, which the caller frees. If this is NULL they start with "Error:".
-    char *(*describe_failure)(const cJSON *args, const struct hp_error *error);
-};
-
-HP_DECLARE_REGISTRY(hp_op)
-
-#define HP_PARAMS(...) ((const struct hp_param *const[]){__VA_ARGS__, NULL})
-#define HP_FIELDS(...) ((const struct hp_field[]){__VA_ARGS__, {0}})
-
-typedef HP_VEC(const struct hp_op *) hp_op_list;
-
-// The caller frees `items` of these two.
-hp_op_list hp_ops_in_order(void);
-hp_params hp_op_params(const struct hp_op *op);
-
-const struct hp_op *hp_op_find_command(const char *command);
-const struct hp_op *hp_op_find_tool(const char *tool);
-bool hp_op_has_format(const struct hp_op *op, enum hp_format format);
-
-HP_MUST_USE struct hp_error *hp_op_validate(const struct hp_op *op, cJSON *args);
-
-// Call hp_result_deinit() afterwards, whether or not it failed.
-HP_MUST_USE struct hp_error *hp_op_run(const struct hp_op *op, const struct hp_call *call,
-                                       struct hp_result *result);
-
-// Writes a result in the call's format. Sets `data` of the view itself.
-HP_MUST_USE struct hp_error *hp_op_render(const struct hp_op *op, struct hp_view view, FILE *out);
-
-void hp_result_deinit(struct hp_result *result);
-
-HP_PRINTF(4)
-void hp_call_progress(const struct hp_call *call, double done, double total, const char *format,
-                      ...);
-void hp_call_progress_end(const struct hp_call *call);
+void hp_outcome_deinit(struct hp_outcome *outcome);
 
 #endif

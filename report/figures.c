@@ -1,8 +1,6 @@
 #include "report/figures.h"
 
-#include <math.h>
-
-#include "profile/hotspots.h"
+#include "base/timestamp.h"
 
 void hp_add_share(cJSON *row, const char *pct_key, const char *seconds_key,
                   const struct hp_account *account, double weight)
@@ -14,7 +12,7 @@ void hp_add_share(cJSON *row, const char *pct_key, const char *seconds_key,
 
 void hp_add_ratio(cJSON *row, const char *key, double part, double whole)
 {
-    hp_json_add_rounded(row, key, whole > 0 ? 100 * part / whole : 0, HP_PCT_DECIMALS);
+    hp_json_add_rounded(row, key, hp_ratio_pct(part, whole), HP_PCT_DECIMALS);
 }
 
 void hp_add_identity(cJSON *row, const struct hp_profile *profile, uint32_t function)
@@ -31,44 +29,53 @@ void hp_add_place(cJSON *row, const char *file, uint32_t line)
     hp_json_add_number(row, "line", line ? line : NAN);
 }
 
-void hp_add_modules(cJSON *report, const struct hp_selection *selection,
-                    const struct hp_account *account, size_t most)
+struct hp_figure hp_signal_name(int signal)
 {
-    cJSON *modules = hp_json_add_array(report, "modules");
-    HP_AUTO_VEC hp_module_shares shares = hp_module_shares_compute(selection);
-    shares.count = HP_MIN(shares.count, most);
-    HP_EACH (share, shares) {
-        const struct hp_module *module = &selection->profile->modules.items[share->module];
-        cJSON *row = hp_json_add_object(modules, NULL);
-        hp_json_add_string(row, "name", module->name);
-        hp_json_add_string(row, "path", module->path);
-        hp_json_add_number(row, "samples", share->samples);
-        hp_add_share(row, "self_pct", "self_seconds", account, share->weight);
-    }
+    struct hp_figure name;
+    if (sigabbrev_np(signal))
+        snprintf(name.text, sizeof(name.text), "SIG%s", sigabbrev_np(signal));
+    else
+        snprintf(name.text, sizeof(name.text), "signal %d", signal);
+    return name;
 }
 
-static void add_definition(cJSON *row, const struct hp_profile *profile, uint32_t function)
+void hp_add_ending(cJSON *object, const struct hp_run *run)
 {
-    hp_add_identity(row, profile, function);
-    hp_add_place(row, profile->functions.items[function].file,
-                 profile->functions.items[function].line);
+    static const char *const endings[] = {"unknown", "exited", "signalled", "time_limit",
+                                          "interrupted"};
+    struct hp_figure signal = hp_signal_name(run->ending_code);
+    hp_json_add_string(object, "ending", endings[run->ending]);
+    hp_json_add_number(object, "exit_status",
+                       run->ending == HP_ENDING_EXITED ? run->ending_code : NAN);
+    hp_json_add_string(object, "signal", run->ending == HP_ENDING_SIGNALLED ? signal.text : NULL);
 }
 
-void hp_add_focus(cJSON *row, const struct hp_profile *profile, const bool *functions,
-                  const struct hp_account *account, const struct hp_calls *calls)
+void hp_add_run(cJSON *object, const struct hp_run *run)
 {
-    cJSON *definitions = hp_allocated(cJSON_CreateArray());
-    for (uint32_t i = 0; i < profile->functions.count; i++) {
-        if (!functions[i])
-            continue;
-        if (!definitions->child)
-            add_definition(row, profile, i);
-        add_definition(hp_json_add_object(definitions, NULL), profile, i);
-    }
-    hp_add_share(row, "self_pct", "self_seconds", account, calls->self_weight);
-    hp_add_share(row, "total_pct", "total_seconds", account, calls->total_weight);
-    hp_json_add_number(row, "self_samples", calls->self_samples);
-    hp_json_add_number(row, "total_samples", calls->total_samples);
-    hp_json_add_bool(row, "recursive", calls->recursive);
-    hp_json_add(row, "definitions", definitions);
+    long level = strtol(hp_json_text(run->labels, "tma_level"), NULL, 10);
+    hp_json_add_string(object, "run_id", run->id);
+    hp_json_add_string(object, "started_at", hp_timestamp(run->started_ns).text);
+    hp_json_add_string(object, "process_name", run->process_name);
+    hp_json_add_number(object, "level", level > 0 ? level : NAN);
+    hp_json_add_rounded(object, "duration", run->wall_seconds, HP_SECONDS_DECIMALS);
+    hp_json_add(object, "labels", cJSON_Duplicate(run->labels, true));
+    hp_json_add_string(object, "kind", run->kind);
+    hp_json_add_string(object, "command", run->command);
+    hp_json_add_rounded(object, "cpu_seconds", run->cpu_seconds, HP_SECONDS_DECIMALS);
+}
+
+struct hp_figure hp_share(const struct hp_account *account, double weight)
+{
+    struct hp_figure share;
+    double seconds = weight * account->seconds_per_weight;
+    snprintf(share.text, sizeof(share.text), isnan(seconds) ? "%.1f%%" : "%.1f%% (%.20s)",
+             hp_account_pct(account, weight), hp_seconds(seconds).text);
+    return share;
+}
+
+void hp_table_add_share(struct hp_table *table, const struct hp_account *account, double weight)
+{
+    double pct = hp_account_pct(account, weight);
+    hp_table_add(table, hp_heat_ink(pct), "%.1f%%", pct);
+    hp_table_add(table, HP_INK_PLAIN, "%s", hp_seconds(weight * account->seconds_per_weight).text);
 }

@@ -1,9 +1,11 @@
-// Members that the rows of reports have in common.
+// Figures that many answers have in common, for JSON and for text.
 #ifndef HP_REPORT_FIGURES_H
 #define HP_REPORT_FIGURES_H
 
-#include "base/json.h"
-#include "profile/calls.h"
+#include "base/text.h"
+#include "base/verdict.h"
+#include "profile/selection.h"
+#include "report/text/table.h"
 
 enum {
     HP_PCT_DECIMALS = 2,
@@ -23,12 +25,35 @@ void hp_add_identity(cJSON *row, const struct hp_profile *profile, uint32_t func
 // "file" and "line", which are null if `line` is 0.
 void hp_add_place(cJSON *row, const char *file, uint32_t line);
 
-// "modules": the `most` with the most self weight.
-void hp_add_modules(cJSON *report, const struct hp_selection *selection,
-                    const struct hp_account *account, size_t most);
+// "ending", "exit_status" and "signal".
+void hp_add_ending(cJSON *object, const struct hp_run *run);
 
-// Describes the function that `functions` flags, which may be several of one name.
-void hp_add_focus(cJSON *row, const struct hp_profile *profile, const bool *functions,
-                  const struct hp_account *account, const struct hp_calls *calls);
+// The keys of a row of a list of runs.
+void hp_add_run(cJSON *object, const struct hp_run *run);
+
+// "12.5% (3.20 ms)".
+struct hp_figure hp_share(const struct hp_account *account, double weight);
+
+// Two cells: the percentage and the time.
+void hp_table_add_share(struct hp_table *table, const struct hp_account *account, double weight);
+
+struct hp_figure hp_signal_name(int signal);
+
+static inline double hp_ratio_pct(double part, double whole)
+{
+    return whole > 0 ? 100 * part / whole : 0;
+}
+
+static inline const char *hp_module_name(const struct hp_profile *profile, uint32_t function)
+{
+    return profile->modules.items[profile->functions.items[function].module].name;
+}
+
+static inline enum hp_ink hp_verdict_ink(enum hp_verdict verdict)
+{
+    return verdict == HP_IMPROVED                            ? HP_INK_GREEN
+           : verdict == HP_REGRESSED || verdict == HP_BROKEN ? HP_INK_RED
+                                                             : HP_INK_PLAIN;
+}
 
 #endif

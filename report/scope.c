@@ -1,65 +1,16 @@
 #include "report/scope.h"
 
 #include <sqlite3.h>
-#include <strings.h>
 
-#include "base/text.h"
+#include "base/stats.h"
 #include "profile/function_search.h"
 #include "profile/hotspots.h"
+#include "report/figures.h"
 
 enum {
     MOST_NAMES_OFFERED = 8,
-    OFFERED_NAME_WIDTH = 160
-};
-
-const struct hp_param hp_param_top = {
-    .name = "top",
-    .type = HP_PARAM_INTEGER,
-    .placeholder = "N",
-    .help = "rows to show; 0 is all (default: a screenful as text, else all)",
-};
-const struct hp_param hp_param_function = {
-    .name = "function",
-    .letter = 'f',
-    .placeholder = "NAME",
-    .help = "show this function's callers and callees; the end of a qualified name will do",
-};
-const struct hp_param hp_param_thread = {
-    .name = "thread",
-    .letter = 't',
-    .placeholder = "GLOB",
-    .help = "only threads whose name matches (*, ?, [a-z]; case counts), or the one with this id",
-};
-const struct hp_param hp_param_of_event = {
-    .name = "of_event",
-    .flag = "event",
-    .letter = 'e',
-    .placeholder = "EVENT",
-    .help = "which of the run's events to show (default: the first with samples)",
-};
-const struct hp_param hp_param_module = {
-    .name = "module",
-    .letter = 'm',
-    .placeholder = "GLOB",
-    .help = "only functions of the programs and libraries whose name or path matches",
-};
-const struct hp_param hp_param_by = {
-    .name = "by",
-    .choices = (const char *const[]){"function", "module", "thread", NULL},
-    .placeholder = "ROWS",
-    .help = "what the table lists (default: function)",
-};
-const struct hp_param hp_param_tree = {
-    .name = "tree",
-    .type = HP_PARAM_FLAG,
-    .help = "show the call tree; with a function, the tree under it",
-};
-const struct hp_param hp_param_min_pct = {
-    .name = "min_pct",
-    .type = HP_PARAM_NUMBER,
-    .most = 100,
-    .placeholder = "PCT",
-    .help = "leave out branches smaller than this share of the call tree (default: 1)",
+    OFFERED_NAME_WIDTH = 160,
+    LEAST_TICKS = 20 // in a stretch whose ends are not rough
 };
 
 // The distinct names that an error offers instead of a wrong one.
@@ -85,17 +36,11 @@ static struct hp_error *with_offer(struct hp_error *error, const char *lead,
 {
     HP_AUTO_FREE char *list = hp_strdup(lead);
     for (size_t i = 0; i < offer->count; i++) {
-        HP_AUTO_FREE char *before = list, *printable = hp_text_printable(offer->names[i]);
-        HP_AUTO_FREE char *name = hp_text_elide(printable, OFFERED_NAME_WIDTH);
-        list = hp_format("%s%s '%s'", before, i ? "," : "", name);
+        HP_AUTO_FREE char *name = hp_text_elide(offer->names[i], OFFERED_NAME_WIDTH);
+        hp_append(&list, "%s '%s'", i ? "," : "", name);
     }
     return offer->count ? hp_error_hint(error, "%s%s", list, offer->has_more ? " and more" : "")
                         : error;
-}
-
-bool hp_report_has_profile(const struct hp_run *run)
-{
-    return run->profile && run->profile->events.count;
 }
 
 // Also without its modifiers or its PMU: `cycles` for cycles:u and cpu/cycles/p.
@@ -136,44 +81,32 @@ static struct hp_error *select_event(const struct hp_profile *profile, const cha
                       "it has", &all);
 }
 
-static struct hp_error *select_threads(const struct hp_profile *profile, const char *glob,
-                                       const bool **out)
+static bool is_called(const char *glob, const char *name, uint32_t id)
 {
-    HP_AUTO_FREE bool *threads = hp_alloc(profile->threads.count, sizeof(*threads));
+    HP_AUTO_FREE char *number = hp_format("%u", id);
+    return sqlite3_strglob(glob, name) == 0 || hp_equal(glob, number);
+}
+
+// Narrows `*threads`, where NULL is all.
+static struct hp_error *keep_threads(const struct hp_profile *profile, const char *glob,
+                                     bool by_process, bool **threads)
+{
+    HP_AUTO_FREE bool *before = *threads;
+    *threads = hp_alloc(profile->threads.count, sizeof(**threads));
     struct offer all = {0};
     bool any = false;
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct hp_thread *thread = &profile->threads.items[i];
-        HP_AUTO_FREE char *tid = hp_format("%u", thread->tid);
-        threads[i] = sqlite3_strglob(glob, thread->name) == 0 || hp_equal(glob, tid);
-        any |= threads[i];
-        offer_name(&all, thread->name);
+        const char *name = by_process ? thread->process_name : thread->name;
+        if (before && !before[i])
+            continue;
+        any |= (*threads)[i] = is_called(glob, name, by_process ? thread->pid : thread->tid);
+        offer_name(&all, name);
     }
-    if (!any)
-        return with_offer(
-            hp_error_create(HP_ERROR_NOT_FOUND, "no sampled thread matches '%s'", glob),
-            "the run has", &all);
-    *out = HP_MOVE(threads);
-    return NULL;
-}
-
-struct hp_error *hp_report_select(const struct hp_call *call, const struct hp_run *run,
-                                  struct hp_selection *out)
-{
-    if (!hp_report_has_profile(run))
-        return hp_error_hint(hp_error_create(HP_ERROR_NOT_FOUND, "run %s has no samples", run->id),
-                             "`hotprof record` takes them");
-    *out = (struct hp_selection){.profile = run->profile};
-    HP_TRY(select_event(run->profile, hp_json_string(call->args, hp_param_of_event.name),
-                        &out->event));
-    const char *glob = hp_json_string(call->args, hp_param_thread.name);
-    return glob ? select_threads(run->profile, glob, &out->threads) : NULL;
-}
-
-void hp_report_selection_deinit(struct hp_selection *selection)
-{
-    free((bool *)selection->threads);
-    free((bool *)selection->stacks);
+    return any ? NULL
+               : with_offer(hp_error_create(HP_ERROR_NOT_FOUND, "no sampled %s matches '%s'",
+                                            by_process ? "process" : "thread", glob),
+                            "the run has", &all);
 }
 
 static struct hp_error *keep_module(const struct hp_profile *profile, const char *glob,
@@ -226,33 +159,166 @@ static struct hp_error *keep_named(const struct hp_profile *profile, const char 
     return NULL;
 }
 
-struct hp_error *hp_report_choose_functions(const struct hp_call *call,
-                                            const struct hp_selection *selection, bool **out)
+static struct hp_error *choose_functions(struct hp_focus *focus)
 {
-    const struct hp_profile *profile = selection->profile;
-    const char *name = hp_json_string(call->args, hp_param_function.name);
-    const char *module = hp_json_string(call->args, hp_param_module.name);
-    *out = NULL;
-    if (!name && !module)
-        return NULL;
-    HP_AUTO_VEC hp_hotspots hotspots = hp_hotspots_compute(selection);
+    const struct hp_profile *profile = focus->selection.profile;
+    HP_AUTO_VEC hp_hotspots hotspots = hp_hotspots_compute(&focus->selection);
     HP_AUTO_VEC hp_index_vec functions = {0};
     HP_EACH (hot, hotspots)
         HP_PUSH(functions, hot->function);
-    if (module)
-        HP_TRY(keep_module(profile, module, &functions));
-    if (name)
-        HP_TRY(keep_named(profile, name, &functions));
-    *out = hp_alloc(profile->functions.count, sizeof(**out));
+    if (focus->scope.module)
+        HP_TRY(keep_module(profile, focus->scope.module, &functions));
+    if (focus->scope.function)
+        HP_TRY(keep_named(profile, focus->scope.function, &functions));
+    focus->functions = hp_alloc(profile->functions.count, sizeof(*focus->functions));
     HP_EACH (function, functions)
-        (*out)[*function] = true;
+        focus->functions[*function] = true;
     return NULL;
 }
 
-size_t hp_report_row_limit(const struct hp_call *call, size_t screenful)
+static double longest_seconds(const struct hp_run *run)
 {
-    if (!hp_json_get(call->args, hp_param_top.name))
-        return call->format == HP_FORMAT_TEXT ? screenful : SIZE_MAX;
-    double top = hp_json_number(call->args, hp_param_top.name);
-    return top > 0 && top < UINT32_MAX ? (size_t)top : SIZE_MAX;
+    double seconds = run->wall_seconds;
+    HP_EACH (repeat, run->repeats)
+        seconds = fmax(seconds, repeat->wall_seconds);
+    return seconds;
+}
+
+static int64_t resolution_ns(const struct hp_run *run)
+{
+    return HP_MAX(run->profile ? run->profile->moments.tick_ns : 0,
+                  run->utilisation ? run->utilisation->resolution_ns : 0);
+}
+
+struct hp_error *hp_scope_stretch(const struct hp_scope *scope, const struct hp_run *run,
+                                  hp_notes *notes, struct hp_stretch *out)
+{
+    *out = (struct hp_stretch){0};
+    if (!hp_scope_has_stretch(scope))
+        return NULL;
+    if (scope->to_seconds > 0 && scope->to_seconds <= scope->from_seconds)
+        return hp_error_hint(hp_error_create(HP_ERROR_USAGE,
+                                             "a stretch cannot end at %g s if it starts at %g s",
+                                             scope->to_seconds, scope->from_seconds),
+                             "make {to} later than {from}");
+    if (!hp_run_has_times(run))
+        return hp_error_hint(
+            hp_error_create(
+                HP_ERROR_UNSUPPORTED, "run %.8s has no times, only totals%s", run->id,
+                run->profile || run->utilisation
+                    ? ": it was stored in format 1, or imported from a file without them"
+                    : ""),
+            "leave out {from} and {to}{|}make a new run with {record}");
+    double length = longest_seconds(run);
+    if (!(scope->from_seconds < length))
+        return hp_error_hint(hp_error_create(HP_ERROR_NOT_FOUND,
+                                             "run %.8s ended after %s, before the stretch starts",
+                                             run->id, hp_seconds(length).text),
+                             "lower {from}; a bare number is seconds");
+
+    int64_t tick_ns = run->profile ? run->profile->moments.tick_ns : 1;
+    out->from_ns = llround(scope->from_seconds * 1e9 / tick_ns) * tick_ns;
+    if (out->from_ns >= length * 1e9)
+        out->from_ns -= tick_ns;
+    if (scope->to_seconds > 0 && scope->to_seconds < length)
+        out->to_ns =
+            HP_MAX(llround(scope->to_seconds * 1e9 / tick_ns) * tick_ns, out->from_ns + tick_ns);
+    double resolution = resolution_ns(run) / 1e9;
+    if (resolution > hp_stretch_seconds(*out, length) / LEAST_TICKS)
+        hp_fix(hp_warn(notes, HP_NOTE_TIME_COARSE,
+                       "This run keeps time in steps of %s, so the ends of the stretch are rough.",
+                       hp_seconds(resolution).text),
+               "choose a longer stretch, or record a shorter run");
+    return NULL;
+}
+
+struct hp_error *hp_run_require_samples(const struct hp_run *run)
+{
+    if (hp_run_has_samples(run))
+        return NULL;
+    return hp_error_hint(hp_error_create(HP_ERROR_NOT_FOUND, "run %s has no samples", run->id),
+                         "{record} takes them");
+}
+
+struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *run,
+                             hp_notes *notes, struct hp_focus *out)
+{
+    HP_TRY(hp_run_require_samples(run));
+    out->scope = *scope;
+    struct hp_choice choice = {0};
+    HP_TRY(select_event(run->profile, scope->event, &choice.event));
+    HP_TRY(hp_scope_stretch(scope, run, notes, &choice.stretch));
+    if (scope->process)
+        HP_TRY(keep_threads(run->profile, scope->process, true, &out->threads));
+    if (scope->thread)
+        HP_TRY(keep_threads(run->profile, scope->thread, false, &out->threads));
+    choice.threads = out->threads;
+    out->selection = hp_select(run, choice);
+    return scope->module || scope->function ? choose_functions(out) : NULL;
+}
+
+void hp_focus_deinit(struct hp_focus *focus)
+{
+    hp_selection_deinit(&focus->selection);
+    free(focus->threads);
+    free(focus->functions);
+}
+
+static double end_seconds(const struct hp_run *run, struct hp_stretch stretch)
+{
+    return stretch.to_ns ? stretch.to_ns / 1e9 : longest_seconds(run);
+}
+
+void hp_stretch_add_json(const struct hp_run *run, struct hp_stretch stretch, cJSON *object)
+{
+    if (hp_stretch_is_whole(stretch))
+        return;
+    cJSON *json = hp_json_add_object(object, "stretch");
+    hp_json_add_number(json, "from_seconds", stretch.from_ns / 1e9);
+    hp_json_add_rounded(json, "to_seconds", end_seconds(run, stretch), 9);
+    hp_json_add_number(json, "resolution_seconds", resolution_ns(run) / 1e9);
+}
+
+void hp_stretch_write(struct hp_view *view, const struct hp_run *run, struct hp_stretch stretch)
+{
+    if (!hp_stretch_is_whole(stretch))
+        hp_print(view, "From %.6g s to %.6g s; times and shares are of this stretch\n",
+                 stretch.from_ns / 1e9, hp_round(end_seconds(run, stretch), 5));
+}
+
+static size_t thread_count(const struct hp_focus *focus)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < focus->selection.profile->threads.count; i++)
+        count += focus->threads[i];
+    return count;
+}
+
+void hp_focus_add_json(const struct hp_focus *focus, cJSON *object)
+{
+    const struct hp_selection *selection = &focus->selection;
+    hp_stretch_add_json(selection->run, selection->choice.stretch, object);
+    if (!focus->threads)
+        return;
+    cJSON *json = hp_json_add_object(object, "selection");
+    hp_json_add_string(json, "thread", focus->scope.thread);
+    hp_json_add_string(json, "process", focus->scope.process);
+    hp_json_add_number(json, "thread_count", thread_count(focus));
+    hp_add_share(json, "pct", "seconds", &selection->account, selection->account.weight);
+}
+
+void hp_focus_write(const struct hp_focus *focus, struct hp_view *view)
+{
+    const struct hp_selection *selection = &focus->selection;
+    hp_stretch_write(view, selection->run, selection->choice.stretch);
+    if (!focus->threads)
+        return;
+    hp_print(view, "%zu thread%s", thread_count(focus), hp_plural(thread_count(focus)));
+    if (focus->scope.thread)
+        hp_print(view, " matching '%s'", focus->scope.thread);
+    if (focus->scope.process)
+        hp_print(view, " of '%s'", focus->scope.process);
+    hp_print(view, ": %s of the %s\n",
+             hp_share(&selection->account, selection->account.weight).text,
+             hp_stretch_is_whole(selection->choice.stretch) ? "run" : "stretch");
 }

@@ -1,35 +1,50 @@
-// The parameters that say which samples of a run to look at, and how.
+// From the names and times that people give to the samples and functions that they mean.
 #ifndef HP_REPORT_SCOPE_H
 #define HP_REPORT_SCOPE_H
 
 #include "profile/selection.h"
-#include "report/answer.h"
+#include "report/view.h"
 
-// Their names are "top", "function", "thread", "of_event" (the flag --event), "module", "by",
-// "tree" and "min_pct".
-extern const struct hp_param hp_param_top, hp_param_function, hp_param_thread, hp_param_of_event,
-    hp_param_module, hp_param_by, hp_param_tree, hp_param_min_pct;
+// Zero is every thread, the whole time, and the first event that has samples.
+struct hp_scope {
+    const char *event;
+    const char *thread, *process; // a glob on the name, or an id
+    const char *module, *function;
+    double from_seconds, to_seconds; // the second is 0 for the run's end
+};
 
-#define HP_REPORT_PARAMS                                                                           \
-    &hp_param_function, &hp_param_thread, &hp_param_of_event, &hp_param_module, &hp_param_by,      \
-        &hp_param_tree, &hp_param_min_pct, &hp_param_top
+static inline bool hp_scope_has_stretch(const struct hp_scope *scope)
+{
+    return scope->from_seconds > 0 || scope->to_seconds > 0;
+}
 
-bool hp_report_has_profile(const struct hp_run *run);
+// Moves the ends to the nearest ticks of the run, with a note if that is far. Fails if the run has
+// no times, or none between them.
+HP_MUST_USE struct hp_error *hp_scope_stretch(const struct hp_scope *scope,
+                                              const struct hp_run *run, hp_notes *notes,
+                                              struct hp_stretch *out);
 
-// The samples that "thread" and "of_event" choose: by default every thread, and the first event
-// that has samples. Fails if the run has no profile, or nothing of those names.
-HP_MUST_USE struct hp_error *hp_report_select(const struct hp_call *call, const struct hp_run *run,
-                                              struct hp_selection *out);
-void hp_report_selection_deinit(struct hp_selection *selection);
+HP_MUST_USE struct hp_error *hp_run_require_samples(const struct hp_run *run);
 
-// Sets `*out` to a flag per function of the profile: whether "function" and "module" choose it;
-// or to NULL if the call has neither. Fails, naming near ones, if they choose none or if the
-// function's name is ambiguous. The caller frees it.
-HP_MUST_USE struct hp_error *hp_report_choose_functions(const struct hp_call *call,
-                                                        const struct hp_selection *selection,
-                                                        bool **out);
+struct hp_focus {
+    struct hp_scope scope;
+    struct hp_selection selection;
+    bool *threads;   // a flag per thread of the profile, or NULL for all
+    bool *functions; // those that the module and the function's name choose, or NULL without either
+};
 
-// How many rows "top" allows; without it, `screenful` as text and all otherwise.
-size_t hp_report_row_limit(const struct hp_call *call, size_t screenful);
+// Fails, offering near names, if a name matches nothing or is ambiguous. Deinitialise `*out`, which
+// starts as zero, either way.
+HP_MUST_USE struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *run,
+                                         hp_notes *notes, struct hp_focus *out);
+void hp_focus_deinit(struct hp_focus *focus);
+
+// Adds "stretch", and writes a line, unless it is the whole run.
+void hp_stretch_add_json(const struct hp_run *run, struct hp_stretch stretch, cJSON *object);
+void hp_stretch_write(struct hp_view *view, const struct hp_run *run, struct hp_stretch stretch);
+
+// The same with "selection", which says what threads are shown.
+void hp_focus_add_json(const struct hp_focus *focus, cJSON *object);
+void hp_focus_write(const struct hp_focus *focus, struct hp_view *view);
 
 #endif

@@ -48,6 +48,7 @@ static void deliver_switches(struct hp_batch *batch, uint64_t until_ns, struct h
         event->time_ns = change->time_ns;
         event->context_switch.out = change->out;
         event->context_switch.preempted = change->preempted;
+        event->context_switch.of_cpu = change->of_cpu;
         sink->consume(sink->context, event);
         size_t next = head->position + 1;
         hp_merge_advance(merge, next, next < head->end ? change[1].time_ns : 0);

@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include "base/arena.h"
-#include "base/vec.h"
 #include "profile/event.h"
 #include "sampler/merge.h"
 
@@ -13,7 +12,7 @@
 struct hp_switch {
     uint64_t time_ns;
     uint32_t pid, tid;
-    bool out, preempted;
+    bool out, preempted, of_cpu;
 };
 
 struct hp_batch {

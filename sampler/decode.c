@@ -221,6 +221,7 @@ static void take_side_record(struct perf_event_header header, struct hp_cursor *
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         event->type = HP_EVENT_SWITCH;
+        event->context_switch.of_cpu = header.type == PERF_RECORD_SWITCH_CPU_WIDE;
         event->context_switch.out = header.misc & PERF_RECORD_MISC_SWITCH_OUT;
         event->context_switch.preempted = header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
         break;

@@ -60,7 +60,8 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
             event->sample.stack_size = SHED_STACK_BYTES;
         counts->shed_samples += cut || drain->lean_until_ns;
         counts->samples++;
-        counts->weight += event->sample.period;
+        counts->by_event[event->sample.event].samples++;
+        counts->by_event[event->sample.event].weight += event->sample.period;
     }
     counts->forks += event->type == HP_EVENT_FORK;
     return event->type != HP_EVENT_OTHER;

@@ -2,12 +2,13 @@
 #ifndef HP_SAMPLER_DRAIN_H
 #define HP_SAMPLER_DRAIN_H
 
-#include "sampler/batch.h"
 #include "sampler/event_set.h"
 
 struct hp_drain_counts {
     _Atomic uint64_t samples; // the only member that may be read while the thread runs
-    uint64_t weight;
+    struct {
+        uint64_t samples, weight;
+    } by_event[HP_MOST_EVENTS];
     uint64_t shed_samples; // taken with less stack than planned
     uint64_t forks;
     uint64_t announced[HP_STREAM_COUNT]; // as lost by the kernel, for want of room in a ring
@@ -17,7 +18,8 @@ struct hp_drain_counts {
 
 struct hp_drain;
 
-// Batches hold disjoint, rising spans of time. The arguments must outlive the drain.
+// Batches rise in time, but for a record that the kernel was still writing when one was taken. The
+// arguments must outlive the drain.
 HP_MUST_USE struct hp_error *hp_drain_start(const struct hp_event_set *set,
                                             struct hp_batch_queue *queue,
                                             struct hp_drain_counts *counts, struct hp_drain **out);

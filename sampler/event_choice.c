@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "sampler/event_names.h"
 #include "sampler/ibs_event.h"
 #include "sampler/machine.h"
@@ -40,7 +41,9 @@ struct perf_event_attr hp_event_for_cpu(struct perf_event_attr attr, unsigned cp
 static struct hp_error *probe(const char *name, struct perf_event_attr *attr)
 {
     int errnum = hp_perf_probe(*attr, -1);
-    if ((errnum == EACCES || errnum == EPERM) && !attr->exclude_user) {
+    // A tracepoint is hit in the kernel, so without that it would stay silent.
+    if ((errnum == EACCES || errnum == EPERM) && !attr->exclude_user &&
+        attr->type != PERF_TYPE_TRACEPOINT) {
         attr->exclude_kernel = attr->exclude_hv = 1;
         errnum = hp_perf_probe(*attr, -1);
     }
@@ -48,7 +51,7 @@ static struct hp_error *probe(const char *name, struct perf_event_attr *attr)
 }
 
 static struct hp_error *try_event(const char *name, unsigned rate_hz, bool system_wide,
-                                  struct hp_event_choice *out)
+                                  hp_event_choices *out)
 {
     struct perf_event_attr attr;
     bool is_ibs = hp_ibs_is_event_name(name);
@@ -58,17 +61,14 @@ static struct hp_error *try_event(const char *name, unsigned rate_hz, bool syste
     // Else it would take turns with the top-down counters, and miss part of the run.
     attr.pinned = !is_ibs && attr.type != PERF_TYPE_SOFTWARE;
     HP_TRY(is_ibs ? hp_ibs_probe(name, system_wide, &attr) : probe(name, &attr));
-    *out = (struct hp_event_choice){
-        .name = hp_strdup(name),
-        .attr = attr,
-        .measures_time = !attr.exclude_user && (hp_event_is_clock(&attr) || counts_cycles(&attr) ||
-                                                hp_ibs_measures_time(&attr)),
-    };
+    bool measures_time = !attr.exclude_user && (hp_event_is_clock(&attr) || counts_cycles(&attr) ||
+                                                hp_ibs_measures_time(&attr));
+    HP_PUSH(*out, {hp_strdup(name), attr, .measures_time = measures_time});
     return NULL;
 }
 
-static struct hp_error *choose_default(unsigned rate_hz, bool system_wide,
-                                       struct hp_event_choice *out)
+static struct hp_error *choose_default(unsigned rate_hz, bool system_wide, hp_notes *notes,
+                                       hp_event_choices *out)
 {
     HP_AUTO(hp_error) struct hp_error *no_ibs = NULL;
     if (hp_ibs_is_present() && !(no_ibs = try_event("ibs_op", rate_hz, system_wide, out)))
@@ -76,29 +76,73 @@ static struct hp_error *choose_default(unsigned rate_hz, bool system_wide,
     HP_AUTO(hp_error) struct hp_error *no_cycles = try_event("cycles", rate_hz, system_wide, out);
     if (no_cycles)
         HP_TRY(try_event("cpu-clock", rate_hz, system_wide, out));
-    if (no_ibs)
-        out->note = hp_format("Fell back from IBS to %s, whose addresses skid and which sees no "
-                              "loads or branches: %s. Fix: %s.",
-                              out->name, no_ibs->message,
-                              no_ibs->hint ? no_ibs->hint : "check that IBS is on in the firmware");
+    if (no_ibs && out->count)
+        hp_fix(hp_warn(notes, HP_NOTE_EVENT_FALLBACK,
+                       "Fell back from IBS to %s, whose addresses skid and which sees no loads or "
+                       "branches: %s.",
+                       out->items[0].name, no_ibs->message),
+               "%s", no_ibs->hint ? no_ibs->hint : "check that IBS is on in the firmware");
     return NULL;
 }
 
-struct hp_error *hp_event_choose_for(const char *name, unsigned rate_hz, bool system_wide,
-                                     struct hp_event_choice *out)
+static struct hp_error *bad_list(const char *list, const char *why)
+{
+    return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "the list of events '%s' %s", list, why),
+                         "write it like %s", "cpu-clock,{cycles,instructions}");
+}
+
+// A comma between slashes belongs to the name, as in ibs_op/cnt_ctl=1,l3missonly=1/.
+static size_t name_length(const char *text)
+{
+    size_t length = 0;
+    for (bool in_terms = false; text[length] && (in_terms || !strchr(",{}", text[length]));
+         length++)
+        in_terms ^= text[length] == '/';
+    return length;
+}
+
+static struct hp_error *choose_listed(const char *list, unsigned rate_hz, bool system_wide,
+                                      hp_event_choices *out)
+{
+    bool in_group = false;
+    for (const char *at = list;; at++) {
+        at += strspn(at, " ");
+        bool follows = in_group;
+        if (!in_group && (in_group = *at == '{'))
+            at++;
+        HP_AUTO_FREE char *typed = hp_strndup(at, name_length(at));
+        at += strlen(typed);
+        const char *name = hp_trim(typed);
+        if (!*name || out->count == HP_MOST_EVENTS)
+            return bad_list(list, *name ? "has more than 16" : "has a name missing");
+        HP_EACH (earlier, *out)
+            if (strcasecmp(earlier->name, name) == 0)
+                return bad_list(list, "has a name twice");
+        HP_TRY(try_event(name, rate_hz, system_wide, out));
+        out->items[out->count - 1].follows = follows;
+        if (in_group && !(in_group = *at != '}'))
+            at += 1 + strspn(at + 1, " ");
+        if (*at != ',')
+            return *at || in_group ? bad_list(list, "has a stray or missing brace") : NULL;
+    }
+}
+
+struct hp_error *hp_events_choose(const char *list, unsigned rate_hz, bool system_wide,
+                                  hp_notes *notes, hp_event_choices *out)
 {
     long most_hz = hp_read_number(100000, "/proc/sys/kernel/perf_event_max_sample_rate");
     if (rate_hz > most_hz)
         return hp_error_hint(hp_error_create(HP_ERROR_USAGE,
                                              "%u Hz is above the kernel's limit of %ld Hz", rate_hz,
                                              most_hz),
-                             "lower -F, or raise kernel.perf_event_max_sample_rate");
-    return name ? try_event(name, rate_hz, system_wide, out)
-                : choose_default(rate_hz, system_wide, out);
+                             "lower {frequency}, or raise kernel.perf_event_max_sample_rate");
+    return list ? choose_listed(list, rate_hz, system_wide, out)
+                : choose_default(rate_hz, system_wide, notes, out);
 }
 
-void hp_event_choice_deinit(struct hp_event_choice *choice)
+void hp_event_choices_deinit(hp_event_choices *choices)
 {
-    free(choice->name);
-    free(choice->note);
+    HP_EACH (choice, *choices)
+        free(choice->name);
+    free(choices->items);
 }

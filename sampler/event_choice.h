@@ -1,23 +1,31 @@
-// Which event to sample, and how much of it this user may see.
+// Which events to sample, and how much of them this user may see.
 #ifndef HP_SAMPLER_EVENT_CHOICE_H
 #define HP_SAMPLER_EVENT_CHOICE_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "base/note.h"
 
 struct hp_event_choice {
     char *name;
     struct perf_event_attr attr; // what is counted, its rate, and any sample fields it adds
     bool measures_time;
-    char *note; // why a better default was passed over, with the fix; or NULL
+    bool follows; // it is in the group of the one before it, and so on the counters together
 };
 
-// A NULL `name` gives the best event that works here. Leaves the kernel out if it is forbidden.
-HP_MUST_USE struct hp_error *hp_event_choose_for(const char *name, unsigned rate_hz,
-                                                 bool system_wide, struct hp_event_choice *out);
-void hp_event_choice_deinit(struct hp_event_choice *choice);
+enum {
+    HP_MOST_EVENTS = 16
+};
+
+typedef HP_VEC(struct hp_event_choice) hp_event_choices;
+
+// `list` is as for perf: names with commas between them, and braces around a group. NULL gives the
+// best event that works here, and a note if a better one was passed over. Leaves the kernel out if
+// it is forbidden. Deinitialise `out` whether or not it failed.
+HP_MUST_USE struct hp_error *hp_events_choose(const char *list, unsigned rate_hz, bool system_wide,
+                                              hp_notes *notes, hp_event_choices *out);
+void hp_event_choices_deinit(hp_event_choices *choices);
 
 // Whether periods are nanoseconds.
 bool hp_event_is_clock(const struct perf_event_attr *attr);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sampler/pfm.h"
+#include "sampler/tracepoint.h"
 
 #define HARDWARE(name, event)                                                                      \
     {                                                                                              \
@@ -119,7 +120,14 @@ struct hp_error *hp_event_encode(const char *name, struct perf_event_attr *out)
     if (encode_plain(plain, out))
         return name[length] ? apply_modifiers(name + length + 1, out) : NULL;
 
+    HP_AUTO(hp_error) struct hp_error *no_tracepoint = NULL;
+    if (hp_tracepoint_may_be(name) && !(no_tracepoint = hp_tracepoint_encode(name, out)))
+        return NULL;
     struct hp_error *error = hp_pfm_encode(name, out);
+    if (error && no_tracepoint && name[length + 1 + strspn(name + length + 1, "ukp")]) {
+        hp_error_destroy(error);
+        return HP_MOVE(no_tracepoint);
+    }
     return error && !error->hint ? suggest_event(error, plain) : error;
 }
 

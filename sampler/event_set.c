@@ -56,30 +56,56 @@ static struct perf_event_attr probe_features(void)
     return attr;
 }
 
-static void describe_roles(struct hp_event_set *set, enum hp_target_kind kind,
-                           const struct hp_event_choice *choice)
+// Several events may need more counters than there are. They then take turns, unpinned, since a
+// pinned one that finds no counter stops for good.
+static void add_sampling(struct hp_event_set *set, enum hp_role role, unsigned stack_bytes,
+                         bool system_wide, const hp_event_choices *choices)
 {
-    struct perf_event_attr features = probe_features(), *attr = set->attr;
-    bool system_wide = kind == HP_TARGET_SYSTEM;
-    attr[HP_ROLE_CLOCK] = software_attr(PERF_COUNT_SW_TASK_CLOCK);
-    attr[HP_ROLE_SAMPLES] = sampling_attr(choice->attr, set->plan.stack_bytes, system_wide);
-    attr[HP_ROLE_LEAN_SAMPLES] =
-        sampling_attr(choice->attr, set->plan.lean_stack_bytes, system_wide);
-    attr[HP_ROLE_SWITCHES] = attr[HP_ROLE_MAPPINGS] = software_attr(PERF_COUNT_SW_DUMMY);
-    attr[HP_ROLE_SWITCHES].context_switch = 1;
-    struct perf_event_attr *mappings = &attr[HP_ROLE_MAPPINGS];
-    mappings->mmap = mappings->mmap2 = mappings->comm = mappings->comm_exec = mappings->task = 1;
-    mappings->build_id = features.build_id;
+    HP_EACH (choice, *choices) {
+        struct perf_event_attr attr = sampling_attr(choice->attr, stack_bytes, system_wide);
+        attr.pinned &= choice == choices->items;
+        attr.sample_type |= choices->count > 1 ? PERF_SAMPLE_IDENTIFIER : 0;
+        HP_PUSH(set->members,
+                {role, choice - choices->items, choice->name, choice->follows, .attr = attr});
+    }
+}
 
-    for (int role = 0; role < HP_ROLE_COUNT; role++) {
-        attr[role].inherit = !system_wide;
-        attr[role].enable_on_exec = kind == HP_TARGET_LAUNCHED && role != HP_ROLE_LEAN_SAMPLES;
-        attr[role].disabled = kind == HP_TARGET_LAUNCHED || role != HP_ROLE_MAPPINGS;
-        attr[role].read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | features.read_format;
-        attr[role].sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-        attr[role].sample_id_all = attr[role].use_clockid = attr[role].watermark = 1;
-        attr[role].clockid = CLOCK_MONOTONIC;
-        attr[role].wakeup_watermark = set->plan.wake_bytes[stream_of[role]];
+// Mappings come last: a thread whose birth they report has inherited all the other events.
+static void describe_members(struct hp_event_set *set, enum hp_target_kind kind,
+                             const hp_event_choices *choices)
+{
+    struct perf_event_attr features = probe_features(),
+                           switches = software_attr(PERF_COUNT_SW_DUMMY), mappings = switches;
+    switches.context_switch = 1;
+    mappings.mmap = mappings.mmap2 = mappings.comm = mappings.comm_exec = mappings.task = 1;
+    mappings.build_id = features.build_id;
+    bool system_wide = kind == HP_TARGET_SYSTEM;
+    const char *name = choices->items[0].name;
+    if (!system_wide)
+        HP_PUSH(set->members,
+                {HP_ROLE_CLOCK, .name = name, .attr = software_attr(PERF_COUNT_SW_TASK_CLOCK)});
+    add_sampling(set, HP_ROLE_SAMPLES, set->plan.stack_bytes, system_wide, choices);
+    if (set->plan.lean_stack_bytes)
+        add_sampling(set, HP_ROLE_LEAN_SAMPLES, set->plan.lean_stack_bytes, system_wide, choices);
+    if (set->plan.ring_bytes[HP_STREAM_SWITCHES])
+        HP_PUSH(set->members, {HP_ROLE_SWITCHES, .name = name, .attr = switches});
+    HP_PUSH(set->members, {HP_ROLE_MAPPINGS, .name = name, .attr = mappings});
+    set->samples = &set->members.items[!system_wide];
+    set->mappings = &set->members.items[set->members.count - 1];
+
+    HP_EACH (member, set->members) {
+        struct perf_event_attr *attr = &member->attr;
+        attr->inherit = !system_wide;
+        attr->enable_on_exec = kind == HP_TARGET_LAUNCHED && member->role != HP_ROLE_LEAN_SAMPLES;
+        attr->disabled = kind == HP_TARGET_LAUNCHED || member->role != HP_ROLE_MAPPINGS;
+        // A group starts and stops with its leader.
+        if (member->follows)
+            attr->disabled = attr->enable_on_exec = 0;
+        attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | features.read_format;
+        attr->sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+        attr->sample_id_all = attr->use_clockid = attr->watermark = 1;
+        attr->clockid = CLOCK_MONOTONIC;
+        attr->wakeup_watermark = set->plan.wake_bytes[stream_of[member->role]];
     }
 }
 
@@ -96,33 +122,53 @@ static struct hp_error *connect_ring(struct hp_ring *ring, int fd, size_t data_b
     return error;
 }
 
-static struct hp_error *open_role(struct hp_event_set *set, enum hp_role role, pid_t tid,
-                                  const char *name)
+// The fd that the member's group leader got for this thread and CPU, or -1.
+static int leader_fd(const struct hp_event_set *set, const struct hp_set_member *member,
+                     size_t cpu_index)
 {
-    bool per_cpu = role != HP_ROLE_CLOCK;
+    const struct hp_set_member *leader = member;
+    while (leader->follows)
+        leader--;
+    return leader == member ? -1
+                            : leader->fds.items[leader->fds.count - set->cpus.count + cpu_index];
+}
+
+static struct hp_error *open_member(struct hp_event_set *set, struct hp_set_member *member,
+                                    pid_t tid)
+{
+    bool per_cpu = member->role != HP_ROLE_CLOCK;
+    enum hp_stream stream = stream_of[member->role];
     for (size_t i = 0; i < (per_cpu ? set->cpus.count : 1); i++) {
-        struct perf_event_attr attr = hp_event_for_cpu(set->attr[role], set->cpus.items[i]);
-        int fd = hp_perf_open(&attr, tid, per_cpu ? (int)set->cpus.items[i] : -1, -1);
+        struct perf_event_attr attr = hp_event_for_cpu(member->attr, set->cpus.items[i]);
+        int fd = hp_perf_open(&attr, tid, per_cpu ? (int)set->cpus.items[i] : -1,
+                              leader_fd(set, member, i));
+        if (fd < 0 && errno == EINVAL && member->follows)
+            return hp_error_hint(
+                hp_error_create(
+                    HP_ERROR_UNSUPPORTED,
+                    "'%s' cannot join its group: the events do not fit on one PMU together",
+                    member->name),
+                "take it out of the braces");
         if (fd < 0)
-            return hp_perf_explain(errno, name, &attr, tid);
-        HP_PUSH(set->fds[role], fd);
+            return hp_perf_explain(errno, member->name, &attr, tid);
+        HP_PUSH(member->fds, fd);
+        uint64_t id;
+        if (attr.sample_type & PERF_SAMPLE_IDENTIFIER) {
+            if (ioctl(fd, PERF_EVENT_IOC_ID, &id) < 0)
+                return hp_error_from_errno(errno, "cannot identify the event '%s'", member->name);
+            hp_map_put(&set->event_by_id, id, 0, member->event + 1);
+        }
         if (per_cpu)
-            HP_TRY(connect_ring(&set->rings[i * HP_STREAM_COUNT + stream_of[role]], fd,
-                                set->plan.ring_bytes[stream_of[role]]));
+            HP_TRY(connect_ring(&set->rings[i * HP_STREAM_COUNT + stream], fd,
+                                set->plan.ring_bytes[stream]));
     }
     return NULL;
 }
 
-// Mappings come last: a thread whose birth they report has inherited all the other events.
-static struct hp_error *open_thread(struct hp_event_set *set, pid_t tid, const char *name)
+static struct hp_error *open_thread(struct hp_event_set *set, pid_t tid)
 {
-    for (int role = 0; role < HP_ROLE_COUNT; role++) {
-        bool unused = (role == HP_ROLE_CLOCK && tid < 0) ||
-                      (role == HP_ROLE_LEAN_SAMPLES && !set->plan.lean_stack_bytes) ||
-                      !set->plan.ring_bytes[stream_of[role]];
-        if (!unused)
-            HP_TRY(open_role(set, role, tid, name));
-    }
+    HP_EACH (member, set->members)
+        HP_TRY(open_member(set, member, tid));
     set->thread_count++;
     return NULL;
 }
@@ -144,8 +190,7 @@ static void note_inheritors(const struct hp_event_set *set, struct hp_map *cover
 }
 
 // Threads are born while we attach, so the list is read until it holds no new one.
-static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_target *target,
-                                     const char *name)
+static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_target *target)
 {
     HP_SCOPED(hp_map_deinit) struct hp_map covered = {0};
     HP_AUTO(hp_error) struct hp_error *exited = NULL;
@@ -157,7 +202,7 @@ static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_t
             if (hp_map_get(&covered, *tid, 0))
                 continue;
             hp_map_put(&covered, *tid, 0, true);
-            struct hp_error *error = open_thread(set, *tid, name);
+            struct hp_error *error = open_thread(set, *tid);
             if (error && error->errnum != ESRCH)
                 return error;
             hp_error_destroy(exited);
@@ -169,9 +214,8 @@ static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_t
     return set->thread_count ? NULL : HP_MOVE(exited);
 }
 
-struct hp_error *hp_event_set_open(const struct hp_target *target,
-                                   const struct hp_event_choice *choice, unsigned rate_hz,
-                                   bool with_switches, struct hp_event_set **out)
+struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_event_choices *choices,
+                                   unsigned rate_hz, bool with_switches, struct hp_event_set **out)
 {
     // The allowance is shared with this user's other profilers, so less may be left than it says.
     for (size_t allowance = SIZE_MAX;;) {
@@ -179,16 +223,16 @@ struct hp_error *hp_event_set_open(const struct hp_target *target,
         set->cpus = hp_online_cpus();
         set->rings = hp_alloc(set->cpus.count * HP_STREAM_COUNT, sizeof(*set->rings));
         size_t stated = hp_ring_allowance(set->cpus.count);
-        if (!hp_ring_plan_make(HP_MIN(allowance, stated), set->cpus.count, rate_hz, with_switches,
-                               &set->plan))
+        if (!hp_ring_plan_make(HP_MIN(allowance, stated), set->cpus.count, rate_hz * choices->count,
+                               with_switches, &set->plan))
             return hp_error_hint(
                 hp_error_create(HP_ERROR_DENIED,
                                 "too little locked memory is left for the sample rings"),
                 "raise `ulimit -l` or kernel.perf_event_mlock_kb, or wait for this user's other "
                 "profilers to end");
-        describe_roles(set, target->kind, choice);
+        describe_members(set, target->kind, choices);
 
-        HP_AUTO(hp_error) struct hp_error *error = open_threads(set, target, choice->name);
+        HP_AUTO(hp_error) struct hp_error *error = open_threads(set, target);
         if (error && error->errnum != ENOBUFS)
             return HP_MOVE(error);
         if (error) {
@@ -212,11 +256,13 @@ void hp_event_set_destroy(struct hp_event_set *set)
         return;
     for (size_t i = 0; i < set->cpus.count * HP_STREAM_COUNT; i++)
         hp_ring_unmap(&set->rings[i]);
-    for (int role = 0; role < HP_ROLE_COUNT; role++) {
-        HP_EACH (fd, set->fds[role])
+    HP_EACH (member, set->members) {
+        HP_EACH (fd, member->fds)
             close(*fd);
-        free(set->fds[role].items);
+        free(member->fds.items);
     }
+    free(set->members.items);
+    hp_map_deinit(&set->event_by_id);
     free(set->rings);
     free(set->cpus.items);
     free(set);
@@ -224,17 +270,30 @@ void hp_event_set_destroy(struct hp_event_set *set)
 
 void hp_event_set_enable(const struct hp_event_set *set, enum hp_role role, bool enable)
 {
-    HP_EACH (fd, set->fds[role])
-        ioctl(*fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    HP_EACH (member, set->members)
+        if (member->role == role && !member->follows)
+            HP_EACH (fd, member->fds)
+                ioctl(*fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
+// Mappings and switches have one layout, and so have an event's full and lean samples. Among
+// several events, a sample starts with its id, and other records have the same form for all.
 bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
                          const struct perf_event_header *record, struct hp_event *out)
 {
-    // Mappings and switches have one layout, and so have full and lean samples.
-    return hp_record_decode(
-        &set->attr[stream == HP_STREAM_SAMPLES ? HP_ROLE_SAMPLES : HP_ROLE_MAPPINGS], record,
-        record->size, out);
+    const struct hp_set_member *member = stream == HP_STREAM_SAMPLES ? set->samples : set->mappings;
+    bool is_sample = record->type == PERF_RECORD_SAMPLE;
+    if (is_sample && set->event_by_id.count) {
+        struct hp_cursor body = hp_cursor_over(record + 1, record->size - sizeof(*record));
+        uint64_t event = hp_map_get(&set->event_by_id, hp_take_u64(&body), 0);
+        if (!event)
+            return false;
+        member += event - 1;
+    }
+    bool valid = hp_record_decode(&member->attr, record, record->size, out);
+    if (is_sample)
+        out->sample.event = member->event;
+    return valid;
 }
 
 // The record ends with the task and the time, which are all the sample fields that we ask for.
@@ -248,20 +307,25 @@ bool hp_event_set_decode_switch(const struct perf_event_header *record, struct h
     out->pid = hp_take_u32(&body);
     out->tid = hp_take_u32(&body);
     out->time_ns = hp_take_u64(&body);
+    out->of_cpu = record->type == PERF_RECORD_SWITCH_CPU_WIDE;
     out->out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
     out->preempted = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
     return !body.overrun;
 }
 
-struct hp_role_reading hp_event_set_read(const struct hp_event_set *set, enum hp_role role)
+struct hp_role_reading hp_event_set_read(const struct hp_event_set *set, enum hp_role role,
+                                         uint32_t event)
 {
     struct hp_role_reading sum = {0};
-    HP_EACH (fd, set->fds[role]) {
-        struct hp_role_reading one = {0};
-        if (read(*fd, &one, sizeof(one)) > 0) {
-            sum.count += one.count;
-            sum.running_ns += one.running_ns;
-            sum.lost += one.lost;
+    HP_EACH (member, set->members) {
+        HP_EACH (fd, member->fds) {
+            struct hp_role_reading one = {0};
+            if (member->role == role && member->event == event &&
+                read(*fd, &one, sizeof(one)) > 0) {
+                sum.count += one.count;
+                sum.running_ns += one.running_ns;
+                sum.lost += one.lost;
+            }
         }
     }
     return sum;

@@ -17,21 +17,32 @@ enum hp_role {
     HP_ROLE_COUNT,
 };
 
+// One event, as it is opened on each thread and CPU.
+struct hp_set_member {
+    enum hp_role role;
+    uint32_t event; // for samples, its index among the chosen ones
+    const char *name;
+    bool follows; // it joins the group of the member before it
+    struct perf_event_attr attr;
+    HP_VEC(int) fds;
+};
+
 struct hp_event_set {
     struct hp_ring_plan plan;
-    struct perf_event_attr attr[HP_ROLE_COUNT];
+    HP_VEC(struct hp_set_member) members; // by role
+    const struct hp_set_member *samples, *mappings;
+    struct hp_map event_by_id; // plus one; empty if there is only one
     hp_index_vec cpus;
     struct hp_ring *rings; // HP_STREAM_COUNT for each CPU
-    HP_VEC(int) fds[HP_ROLE_COUNT];
     size_t thread_count;
     int64_t opened_ns;
 };
 
-// Events on a launched program start at its exec; others are running on return.
+// Events on a launched program start at its exec; others are running on return. `choices` must
+// outlive the set.
 HP_MUST_USE struct hp_error *hp_event_set_open(const struct hp_target *target,
-                                               const struct hp_event_choice *choice,
-                                               unsigned rate_hz, bool with_switches,
-                                               struct hp_event_set **out);
+                                               const hp_event_choices *choices, unsigned rate_hz,
+                                               bool with_switches, struct hp_event_set **out);
 void hp_event_set_destroy(struct hp_event_set *set);
 HP_DEFINE_CLEANUP(hp_event_set, hp_event_set_destroy)
 
@@ -49,7 +60,8 @@ struct hp_role_reading {
     uint64_t lost; // 0 before Linux 6.0
 };
 
-// Summed over threads and CPUs.
-struct hp_role_reading hp_event_set_read(const struct hp_event_set *set, enum hp_role role);
+// Summed over threads and CPUs. `event` is 0 for the roles that take no samples.
+struct hp_role_reading hp_event_set_read(const struct hp_event_set *set, enum hp_role role,
+                                         uint32_t event);
 
 #endif

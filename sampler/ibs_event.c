@@ -122,7 +122,7 @@ struct hp_error *hp_ibs_encode(const char *name, struct perf_event_attr *out)
                                              "this machine has no %s: IBS needs an AMD processor, "
                                              "and is seldom passed on to a VM",
                                              pmu_names[unit]),
-                             "leave -e out to get the best event that works here");
+                             "leave {event} out to get the best event that works here");
     // A fixed period would fall into step with a loop.
     *out = (struct perf_event_attr){.type = type,
                                     .config = unit == HP_IBS_FETCH ? FETCH_RANDOMISED : 0,
@@ -173,6 +173,6 @@ struct hp_error *hp_ibs_probe(const char *name, bool system_wide, struct perf_ev
                                              "cannot open event '%s': before Linux 6.2, IBS "
                                              "samples only the whole system",
                                              name),
-                             "record with -a, or use a newer kernel");
+                             "record with {system_wide}, or use a newer kernel");
     return hp_perf_explain(errnum, name, attr, system_wide ? -1 : 0);
 }

@@ -26,6 +26,11 @@ static _Noreturn void run_child(const struct hp_launch_options *options,
     sigprocmask(SIG_SETMASK, signal_mask, NULL);
     for (char *const *entry = options->environment; entry && *entry; entry++)
         putenv(*entry);
+    for (size_t i = 0; i < HP_COUNT(options->passed_fds); i++)
+        if (options->passed_fds[i] > 0)
+            fcntl(options->passed_fds[i], F_SETFD, 0);
+    if (options->output_to_stderr)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
     if (!options->directory || chdir(options->directory) == 0)
         execvp(options->argv[0], options->argv);
     int errnum = errno;
@@ -83,8 +88,8 @@ static struct hp_error *explain_exec_failure(int errnum, const char *program)
     if (errnum != ENOENT)
         return error;
     if (!exists)
-        return hp_error_hint(
-            error, "check the name and PATH; `hotprof help` lists hotprof's own commands");
+        return hp_error_hint(error,
+                             "check the name and PATH{|}see {help} for hotprof's own commands");
     if (!strchr(program, '/'))
         return hp_error_hint(error, "it is in this directory, which is not in PATH; write ./%s",
                              program);

@@ -11,6 +11,8 @@ struct hp_launch_options {
     char *const *argv;
     const char *directory;    // NULL for ours
     char *const *environment; // NAME=value to add, ending with NULL; or NULL
+    int passed_fds[2];        // close-on-exec ones that it is to keep; 0 for none
+    bool output_to_stderr;
 };
 
 struct hp_child {

@@ -1,10 +1,6 @@
 #include "sampler/memory_counts.h"
 
 #include <linux/perf_event.h>
-#include <math.h>
-
-#define KEY(constant, key) [constant] = (key),
-const char *const hp_memory_counter_keys[HP_MEMORY_COUNTER_COUNT] = {HP_MEMORY_COUNTERS(KEY)};
 
 static enum hp_memory_counter ibs_source(const struct hp_ibs_op *op)
 {
@@ -171,65 +167,11 @@ bool hp_memory_counts_of_source(uint64_t data_source, uint64_t cycles, struct hp
     return true;
 }
 
-void hp_memory_counts_add(struct hp_memory_counts *sum, const struct hp_memory_counts *more)
+bool hp_memory_counts_of_sample(const struct hp_memory_source *source,
+                                const struct hp_sample_event *sample, struct hp_memory_counts *out)
 {
-    for (int i = 0; i < HP_MEMORY_COUNTER_COUNT; i++)
-        sum->of[i] =
-            i == HP_MOST_LOAD_CYCLES ? HP_MAX(sum->of[i], more->of[i]) : sum->of[i] + more->of[i];
-}
-
-static void add_ratio(cJSON *row, const char *key, double part, uint64_t whole)
-{
-    hp_json_add_rounded(row, key, whole ? part / whole : NAN, 2);
-}
-
-static void describe_loads(const uint64_t *of, cJSON *row)
-{
-    uint64_t past_l3 = of[HP_FROM_BEYOND_L3];
-    for (int source = HP_FROM_OTHER_CACHE; source <= HP_FROM_UNCACHED; source++)
-        past_l3 += of[source];
-    uint64_t past_l2 = past_l3 + of[HP_FROM_L3] + of[HP_FROM_BEYOND_L2];
-    uint64_t past_l1 = past_l2 + of[HP_FROM_L2] + of[HP_FROM_FILL_BUFFER] + of[HP_FROM_BEYOND_L1];
-    uint64_t known = past_l1 + of[HP_FROM_L1];
-    hp_json_add_number(row, "loads", of[HP_LOADS]);
-    add_ratio(row, "l1_miss_pct", 100.0 * past_l1, known);
-    add_ratio(row, "l2_miss_pct", 100.0 * past_l2, known);
-    add_ratio(row, "l3_miss_pct", 100.0 * past_l3, known);
-    add_ratio(row, "mean_latency_cycles", of[HP_LOAD_CYCLES], of[HP_TIMED_LOADS]);
-    hp_json_add_number(row, "max_latency_cycles",
-                       of[HP_TIMED_LOADS] ? of[HP_MOST_LOAD_CYCLES] : NAN);
-    hp_json_add_number(row, "total_latency_cycles", of[HP_TIMED_LOADS] ? of[HP_LOAD_CYCLES] : NAN);
-    cJSON *sources = hp_json_add_object(row, "sources");
-    for (int source = HP_FROM_L1; source <= HP_FROM_UNKNOWN; source++)
-        if (of[source])
-            hp_json_add_number(sources, hp_memory_counter_keys[source], of[source]);
-}
-
-void hp_memory_counts_describe(const struct hp_memory_counts *counts,
-                               const struct hp_memory_counts *whole, cJSON *row)
-{
-    const uint64_t *of = counts->of;
-    if (whole->of[HP_LOADS])
-        describe_loads(of, row);
-    if (whole->of[HP_STORES])
-        hp_json_add_number(row, "stores", of[HP_STORES]);
-    if (whole->of[HP_LOADS] || whole->of[HP_STORES]) {
-        hp_json_add_number(row, "locked", of[HP_LOCKED]);
-        hp_json_add_number(row, "tlb_misses", of[HP_TLB_LOOKUPS] ? of[HP_TLB_MISSES] : NAN);
-        add_ratio(row, "tlb_miss_pct", 100.0 * of[HP_TLB_MISSES], of[HP_TLB_LOOKUPS]);
-    }
-    if (whole->of[HP_BRANCHES]) {
-        hp_json_add_number(row, "branches", of[HP_BRANCHES]);
-        hp_json_add_number(row, "mispredicts", of[HP_MISPREDICTS]);
-        add_ratio(row, "taken_pct", 100.0 * of[HP_TAKEN], of[HP_BRANCHES]);
-        add_ratio(row, "mispredict_pct", 100.0 * of[HP_MISPREDICTS], of[HP_BRANCHES]);
-    }
-    if (whole->of[HP_FETCHES]) {
-        hp_json_add_number(row, "fetches", of[HP_FETCHES]);
-        add_ratio(row, "fetch_l1_miss_pct", 100.0 * of[HP_FETCH_L1_MISSES],
-                  of[HP_FETCH_L1_LOOKUPS]);
-        add_ratio(row, "fetch_l2_miss_pct", 100.0 * of[HP_FETCH_L2_MISSES], of[HP_FETCHES]);
-        add_ratio(row, "fetch_tlb_miss_pct", 100.0 * of[HP_FETCH_TLB_MISSES], of[HP_FETCHES]);
-        add_ratio(row, "mean_fetch_cycles", of[HP_FETCH_CYCLES], of[HP_FETCHES]);
-    }
+    return source->ibs && sample->raw_size > sizeof(uint32_t)
+               ? hp_memory_counts_of_ibs(source->ibs, sample->raw, sample->raw_size,
+                                         source->has_errata, out)
+               : hp_memory_counts_of_source(sample->data_source, sample->latency, out);
 }

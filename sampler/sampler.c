@@ -9,7 +9,8 @@
 struct hp_sampler {
     const struct hp_target *target;
     unsigned rate_hz;
-    struct hp_event_choice choice;
+    hp_event_choices choices;
+    hp_notes notes;
     struct hp_event_set *set;
     struct hp_drain *drain;
     struct hp_drain_counts counts;
@@ -25,17 +26,17 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
     HP_AUTO(hp_sampler) struct hp_sampler *sampler = HP_NEW(struct hp_sampler);
     *sampler = (struct hp_sampler){
         .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
-    HP_TRY(hp_event_choose_for(options->event, options->rate_hz, target->kind == HP_TARGET_SYSTEM,
-                               &sampler->choice));
-    HP_TRY(hp_event_set_open(target, &sampler->choice, options->rate_hz, options->context_switches,
+    HP_TRY(hp_events_choose(options->events, options->rate_hz, target->kind == HP_TARGET_SYSTEM,
+                            &sampler->notes, &sampler->choices));
+    HP_TRY(hp_event_set_open(target, &sampler->choices, options->rate_hz, options->context_switches,
                              &sampler->set));
     *out = HP_MOVE(sampler);
     return NULL;
 }
 
-const struct hp_event_choice *hp_sampler_event(const struct hp_sampler *sampler)
+const hp_event_choices *hp_sampler_events(const struct hp_sampler *sampler)
 {
-    return &sampler->choice;
+    return &sampler->choices;
 }
 
 static void snapshot_target(const struct hp_sampler *sampler)
@@ -117,22 +118,32 @@ void hp_sampler_stop(struct hp_sampler *sampler)
     sampler->analysing = false;
 }
 
-static struct hp_role_reading read_stream(const struct hp_event_set *set, enum hp_stream stream)
+static struct hp_role_reading read_samples(const struct hp_event_set *set, uint32_t event)
 {
-    if (stream != HP_STREAM_SAMPLES)
-        return hp_event_set_read(set, stream == HP_STREAM_MAPPINGS ? HP_ROLE_MAPPINGS
-                                                                   : HP_ROLE_SWITCHES);
-    struct hp_role_reading full = hp_event_set_read(set, HP_ROLE_SAMPLES),
-                           lean = hp_event_set_read(set, HP_ROLE_LEAN_SAMPLES);
+    struct hp_role_reading full = hp_event_set_read(set, HP_ROLE_SAMPLES, event),
+                           lean = hp_event_set_read(set, HP_ROLE_LEAN_SAMPLES, event);
     return (struct hp_role_reading){full.count + lean.count, full.running_ns + lean.running_ns,
                                     full.lost + lean.lost};
+}
+
+static uint64_t lost_by_count(const struct hp_sampler *sampler, enum hp_stream stream)
+{
+    if (stream != HP_STREAM_SAMPLES)
+        return hp_event_set_read(sampler->set,
+                                 stream == HP_STREAM_MAPPINGS ? HP_ROLE_MAPPINGS : HP_ROLE_SWITCHES,
+                                 0)
+            .lost;
+    uint64_t lost = 0;
+    for (uint32_t event = 0; event < sampler->choices.count; event++)
+        lost += read_samples(sampler->set, event).lost;
+    return lost;
 }
 
 // A loss is announced by the next record that fits, so the last ones show only in the kernel's
 // count.
 uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream)
 {
-    uint64_t counted = read_stream(sampler->set, stream).lost;
+    uint64_t counted = lost_by_count(sampler, stream);
     return HP_MAX(counted, sampler->counts.announced[stream]) + sampler->counts.dropped[stream];
 }
 
@@ -146,41 +157,44 @@ int64_t hp_sampler_stopped_ns(const struct hp_sampler *sampler)
     return sampler->counts.stopped_ns;
 }
 
-static void warn_of_pressure(const struct hp_sampler *sampler, struct hp_run *run)
+static void warn_of_pressure(const struct hp_sampler *sampler, hp_notes *notes)
 {
-    if (sampler->choice.note)
-        hp_json_add_string(run->warnings, NULL, sampler->choice.note);
     uint64_t lost_mappings = hp_sampler_lost(sampler, HP_STREAM_MAPPINGS);
     if (lost_mappings)
-        hp_json_add_format(
-            run->warnings, NULL,
-            "%" PRIu64
-            " records of mappings and threads were lost, so code loaded around then may be unnamed "
-            "or misplaced. Fix: raise `ulimit -l`, or use a less busy machine.",
-            lost_mappings);
+        hp_fix(hp_warn(notes, HP_NOTE_MAPPINGS_LOST,
+                       "%" PRIu64 " records of mappings and threads were lost, so code loaded "
+                       "around then may be unnamed or misplaced.",
+                       lost_mappings),
+               "raise `ulimit -l`, or use a less busy machine");
     if (sampler->counts.shed_samples * 100 > sampler->counts.samples)
-        hp_json_add_format(run->warnings, NULL,
-                           "%.0f%% of samples were taken with a shorter stack copy, to keep up. "
-                           "Fix: lower -F, or raise `ulimit -l`.",
-                           100.0 * sampler->counts.shed_samples / sampler->counts.samples);
+        hp_fix(hp_warn(notes, HP_NOTE_STACKS_SHORTENED,
+                       "%.0f%% of samples were taken with a shorter stack copy, to keep up.",
+                       100.0 * sampler->counts.shed_samples / sampler->counts.samples),
+               "lower {frequency}, or raise `ulimit -l`");
 }
 
-void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
+// `unclaimed` samples were lost of no known event, and are shared out as those taken were. Returns
+// the target's CPU seconds.
+static double account_event(const struct hp_sampler *sampler, uint32_t event, uint64_t unclaimed,
+                            struct hp_event_totals *totals)
 {
+    const struct hp_event_choice *choice = &sampler->choices.items[event];
+    uint64_t samples = sampler->counts.by_event[event].samples;
+    double share = sampler->counts.samples ? (double)samples / sampler->counts.samples : !event;
     const struct hp_target *target = sampler->target;
     const struct hp_event_set *set = sampler->set;
-    struct hp_role_reading reading = read_stream(set, HP_STREAM_SAMPLES);
+    struct hp_role_reading reading = read_samples(set, event);
     struct hp_coverage coverage = {
-        .measures_time = sampler->choice.measures_time,
-        .is_clock = hp_event_is_clock(&sampler->choice.attr),
-        .sees_kernel = !sampler->choice.attr.exclude_kernel,
+        .measures_time = choice->measures_time,
+        .is_clock = hp_event_is_clock(&choice->attr),
+        .sees_kernel = !choice->attr.exclude_kernel,
         .rate_hz = sampler->rate_hz,
-        .samples = sampler->counts.samples,
-        .weight = sampler->counts.weight,
-        .lost_samples = hp_sampler_lost(sampler, HP_STREAM_SAMPLES),
+        .samples = samples,
+        .weight = sampler->counts.by_event[event].weight,
+        .lost_samples = reading.lost + llround(share * unclaimed),
         .event_count = reading.count,
         .counting_seconds = reading.running_ns / 1e9,
-        .cpu_seconds = hp_event_set_read(set, HP_ROLE_CLOCK).count / 1e9,
+        .cpu_seconds = hp_event_set_read(set, HP_ROLE_CLOCK, 0).count / 1e9,
         .stolen_seconds = target->kind == HP_TARGET_SYSTEM ? 0 : target->machine.stolen_seconds,
         .user_seconds = target->user_seconds,
         .system_seconds = target->system_seconds,
@@ -194,10 +208,20 @@ void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
                                    : target->machine.busy_seconds;
         coverage.counters = set->cpus.count;
     }
-    run->cpu_seconds = hp_coverage_settle(&coverage, &run->profile->events.items[0]);
+    return hp_coverage_settle(&coverage, totals);
+}
+
+void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
+{
+    uint64_t unclaimed =
+        hp_sampler_lost(sampler, HP_STREAM_SAMPLES) - lost_by_count(sampler, HP_STREAM_SAMPLES);
+    for (uint32_t event = sampler->choices.count; event--;)
+        run->cpu_seconds =
+            account_event(sampler, event, unclaimed, &run->profile->events.items[event]);
     run->rate_hz = sampler->rate_hz;
-    run->stack_bytes = set->plan.stack_bytes;
-    warn_of_pressure(sampler, run);
+    run->stack_bytes = sampler->set->plan.stack_bytes;
+    hp_notes_merge(&run->notes, "", &sampler->notes);
+    warn_of_pressure(sampler, &run->notes);
 }
 
 void hp_sampler_destroy(struct hp_sampler *sampler)
@@ -206,6 +230,7 @@ void hp_sampler_destroy(struct hp_sampler *sampler)
         return;
     hp_sampler_stop(sampler);
     hp_event_set_destroy(sampler->set);
-    hp_event_choice_deinit(&sampler->choice);
+    hp_event_choices_deinit(&sampler->choices);
+    hp_notes_deinit(&sampler->notes);
     free(sampler);
 }

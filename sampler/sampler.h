@@ -7,8 +7,8 @@
 #include "sampler/target.h"
 
 struct hp_sampler_options {
-    const char *event; // NULL for the best that works here
-    unsigned rate_hz;
+    const char *events; // as hp_events_choose() takes them
+    unsigned rate_hz;   // of each
     bool context_switches;
 };
 
@@ -21,9 +21,9 @@ HP_MUST_USE struct hp_error *hp_sampler_create(const struct hp_sampler_options *
 void hp_sampler_destroy(struct hp_sampler *sampler);
 HP_DEFINE_CLEANUP(hp_sampler, hp_sampler_destroy)
 
-const struct hp_event_choice *hp_sampler_event(const struct hp_sampler *sampler);
+const hp_event_choices *hp_sampler_events(const struct hp_sampler *sampler);
 
-// Samples carry event index 0.
+// Samples carry their event's index among those.
 HP_MUST_USE struct hp_error *hp_sampler_start(struct hp_sampler *sampler,
                                               struct hp_event_sink sink);
 
@@ -45,7 +45,7 @@ uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream
 int64_t hp_sampler_opened_ns(const struct hp_sampler *sampler);
 int64_t hp_sampler_stopped_ns(const struct hp_sampler *sampler);
 
-// Writes how samples were taken and what they miss to `run` and its profile's first event.
+// Writes how samples were taken and what they miss to `run` and its profile's events.
 void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run);
 
 #endif

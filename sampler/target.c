@@ -78,9 +78,9 @@ struct hp_error *hp_target_create(const struct hp_target_options *options, struc
         return hp_error_create(HP_ERROR_USAGE,
                                "give a program to launch or a process to attach to, not both");
     if (!launches && !options->process && !options->system_wide)
-        return hp_error_hint(
-            hp_error_create(HP_ERROR_USAGE, "nothing to measure"),
-            "name a program to launch, a running process (-p PID|NAME), or the whole system (-a)");
+        return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "nothing to measure"),
+                             "name a program to launch, a running process ({process}), or the "
+                             "whole system ({system_wide})");
 
     HP_AUTO(hp_target) struct hp_target *target = HP_NEW(struct hp_target);
     target->private = HP_NEW(struct hp_target_private);

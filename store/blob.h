@@ -2,11 +2,11 @@
 #ifndef HP_STORE_BLOB_H
 #define HP_STORE_BLOB_H
 
-#include "base/error.h"
+#include "profile/run.h"
 #include "store/columns.h"
 
 enum {
-    HP_BLOB_VERSION = 1,
+    HP_BLOB_VERSION = 2,
     HP_BLOB_MOST_BYTES = 512 << 20 // once decompressed
 };
 

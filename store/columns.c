@@ -36,7 +36,32 @@ struct hp_cursor hp_take_block(struct hp_cursor *cursor)
 
 static bool holds_strings(const struct hp_column *column)
 {
-    return column->type == HP_COLUMN_INTERNED || column->type == HP_COLUMN_OWNED;
+    return column->type >= HP_COLUMN_INTERNED;
+}
+
+typedef HP_VEC(struct hp_column) column_list;
+
+static column_list columns_of(const struct hp_layout *layout)
+{
+    column_list columns = {0};
+    for (size_t i = 0; i < layout->column_count; i++)
+        HP_PUSH(columns, layout->columns[i]);
+    for (size_t i = 0; i < HP_COUNT(layout->members); i++)
+        for (const struct hp_member *member = layout->members[i]; member && member->key; member++)
+            HP_PUSH(columns, {member->offset, member->size,
+                              member->type == HP_MEMBER_TEXT ? HP_COLUMN_OPTIONAL : HP_COLUMN_PLAIN,
+                              member->type == HP_MEMBER_FLAG    ? 2
+                              : member->type == HP_MEMBER_WHOLE ? HP_LARGEST_WHOLE + 1
+                                                                : 0});
+    return columns;
+}
+
+// 0 stands for NULL where that is allowed.
+static uint64_t string_code(const struct hp_column *column, const char *text,
+                            struct hp_string_table *strings)
+{
+    bool optional = column->type == HP_COLUMN_OPTIONAL;
+    return optional && !text ? 0 : hp_string_id(hp_intern(strings, text)) + optional;
 }
 
 // Zigzag coding keeps small negative differences small.
@@ -55,14 +80,14 @@ void hp_columns_write(const struct hp_layout *layout, const void *rows, size_t c
 {
     hp_put_varint(out, count);
     HP_AUTO_VEC hp_bytes cells = {0};
-    for (size_t i = 0; i < layout->column_count; i++) {
-        const struct hp_column *column = &layout->columns[i];
+    HP_AUTO_VEC column_list columns = columns_of(layout);
+    HP_EACH (column, columns) {
         cells.count = 0;
         for (uint64_t row = 0, previous = 0; row < count; row++) {
             const void *field = (const char *)rows + row * layout->row_size + column->offset;
             uint64_t value = 0;
             if (holds_strings(column))
-                value = hp_string_id(hp_intern(strings, *(const char *const *)field));
+                value = string_code(column, *(const char *const *)field, strings);
             else
                 memcpy(&value, field, column->size);
             hp_put_varint(&cells,
@@ -76,10 +101,12 @@ void hp_columns_write(const struct hp_layout *layout, const void *rows, size_t c
 static bool set_string(const struct hp_column *column, uint64_t id,
                        struct hp_column_strings *strings, const char **field)
 {
+    if (column->type == HP_COLUMN_OPTIONAL && !id--)
+        return true;
     if (id >= strings->by_id.count)
         return false;
     struct hp_column_string *string = &strings->by_id.items[id];
-    if (column->type == HP_COLUMN_INTERNED) {
+    if (column->type != HP_COLUMN_OWNED) {
         if (!string->interned)
             string->interned = hp_intern(strings->table, string->text);
         *field = string->interned;
@@ -110,8 +137,8 @@ struct hp_error *hp_columns_read(const struct hp_layout *layout, struct hp_curso
     *rows = hp_alloc(wanted + 1, layout->row_size);
     *count = wanted;
 
-    for (size_t i = 0; i < layout->column_count; i++) {
-        const struct hp_column *column = &layout->columns[i];
+    HP_AUTO_VEC column_list columns = columns_of(layout);
+    HP_EACH (column, columns) {
         bool present = bytes.left, valid = true;
         struct hp_cursor cells = present ? hp_take_block(&bytes) : bytes;
         for (uint64_t row = 0, value = 0; row < wanted && valid; row++) {
@@ -122,7 +149,8 @@ struct hp_error *hp_columns_read(const struct hp_layout *layout, struct hp_curso
                                           : set_number(column, value, field);
         }
         if (!valid || cells.overrun || cells.left || bytes.overrun)
-            return hp_error_create(HP_ERROR_CORRUPT, "bad column %zu of its %s", i, layout->name);
+            return hp_error_create(HP_ERROR_CORRUPT, "bad column %td of its %s",
+                                   column - columns.items, layout->name);
     }
     return NULL;
 }

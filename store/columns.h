@@ -4,7 +4,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
-#include "profile/run.h"
+#include "base/members.h"
 
 typedef HP_VEC(uint8_t) hp_bytes;
 
@@ -20,6 +20,7 @@ enum hp_column_type {
     HP_COLUMN_DELTA,    // its difference from the row before
     HP_COLUMN_INTERNED, // a string of a profile
     HP_COLUMN_OWNED,    // a string that its struct frees
+    HP_COLUMN_OPTIONAL, // an interned string, or NULL
 };
 
 struct hp_column {
@@ -39,6 +40,7 @@ struct hp_layout {
     size_t row_size;
     const struct hp_column *columns;
     size_t column_count;
+    const struct hp_member *members[2]; // further columns, after those; each list may be NULL
 };
 
 // Appends a table to `out`. Strings are written as their ids in `strings`.

@@ -1,8 +1,10 @@
-// Which stored runs are wanted, and what a search gives back.
+// Which stored runs are wanted.
 #ifndef HP_STORE_FILTER_H
 #define HP_STORE_FILTER_H
 
-#include "profile/run.h"
+#include <stdint.h>
+
+#include "base/json.h"
 
 // Zero matches every run. Text is matched exactly.
 struct hp_run_filter {
@@ -11,19 +13,12 @@ struct hp_run_filter {
     double max_age_seconds; // 0 or NaN for any age
     double min_age_seconds; // likewise
     const char *kind;       // record, collect, import, bench
-    bool with_profile;
-    // A member that the run's `sections` must have. topdown-profiler's runs match "topdown",
-    // although they have metrics only.
-    const char *section;
+    bool with_profile, with_utilisation;
+    bool with_topdown;  // topdown-profiler's runs match this, although they have metrics only
     const char *metric; // a part of the name of a measured metric, ignoring ASCII case
     size_t limit;       // 0 for all
     bool with_metrics;  // also fill in `metrics` of the runs that are found
 };
-
-// Newest first. The runs are outlines: they have no profile, sections or warnings.
-typedef HP_VEC(struct hp_run *) hp_run_list;
-
-void hp_run_list_deinit(hp_run_list *runs);
 
 // The time since the epoch at which a run of this age started; 0 for NaN.
 int64_t hp_time_ago_ns(double seconds);

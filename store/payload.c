@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "store/blob.h"
+#include "store/format_1.h"
+#include "store/tables.h"
 
 enum part {
     PART_STRINGS,
@@ -17,13 +19,17 @@ enum part {
     PART_STACKS,
     PART_THREADS,
     PART_SAMPLES,
+    PART_MOMENTS, // from here on, since format 2
+    PART_TABLES,  // see store/tables.h
     PART_COUNT
 };
 
 // The one row of PART_RUN: a run's plain fields, and as text those that are not plain.
 struct head {
     struct hp_run run;
-    char *id, *labels, *warnings, *sections;
+    char *id, *labels;
+    char *warnings, *sections; // empty since format 2
+    int64_t tick_ns;
 };
 
 static const struct hp_column head_columns[] = {
@@ -42,6 +48,9 @@ static const struct hp_column head_columns[] = {
     HP_COLUMN(head, labels, OWNED),
     HP_COLUMN(head, warnings, OWNED),
     HP_COLUMN(head, sections, OWNED),
+    HP_COLUMN(head, run.unsampled_unknown, PLAIN, .limit = 2),
+    HP_COLUMN(head, run.kernel_unseen_unknown, PLAIN, .limit = 2),
+    HP_COLUMN(head, tick_ns, PLAIN, .limit = HP_LATEST_TIME_NS),
 };
 static const struct hp_column hp_metric_columns[] = {
     HP_COLUMN(hp_metric, name, OWNED),
@@ -98,9 +107,16 @@ static const struct hp_column hp_sample_columns[] = {
     HP_COLUMN(hp_sample, weight, PLAIN),
 };
 
+static const struct hp_column hp_moment_columns[] = {
+    HP_COLUMN(hp_moment, sample, DELTA),
+    HP_COLUMN(hp_moment, tick, DELTA),
+    HP_COLUMN(hp_moment, count, PLAIN),
+    HP_COLUMN(hp_moment, weight, PLAIN),
+};
+
 #define LAYOUT(name, row)                                                                          \
     {                                                                                              \
-        name, sizeof(struct row), row##_columns, HP_COUNT(row##_columns)                           \
+        name, sizeof(struct row), row##_columns, .column_count = HP_COUNT(row##_columns)           \
     }
 
 static const struct hp_layout layouts[PART_COUNT] = {
@@ -114,6 +130,7 @@ static const struct hp_layout layouts[PART_COUNT] = {
     [PART_STACKS] = LAYOUT("stacks", hp_stack_node),
     [PART_THREADS] = LAYOUT("threads", hp_thread),
     [PART_SAMPLES] = LAYOUT("samples", hp_sample),
+    [PART_MOMENTS] = LAYOUT("times", hp_moment),
 };
 
 #define PROFILE_TABLES(X)                                                                          \
@@ -124,7 +141,8 @@ static const struct hp_layout layouts[PART_COUNT] = {
     X(PART_LOCATIONS, locations)                                                                   \
     X(PART_STACKS, stacks)                                                                         \
     X(PART_THREADS, threads)                                                                       \
-    X(PART_SAMPLES, samples)
+    X(PART_SAMPLES, samples)                                                                       \
+    X(PART_MOMENTS, moments.rows)
 
 struct writer {
     hp_bytes payload;
@@ -144,20 +162,20 @@ static void write_table(struct writer *writer, enum part part, const void *rows,
     write_part(writer, part, &bytes);
 }
 
-// Not hp_json_print(), which would alter bytes that are not UTF-8.
-static char *raw_json(const cJSON *json)
-{
-    return hp_allocated(cJSON_PrintUnformatted(json));
-}
-
 hp_bytes hp_payload_write(const struct hp_run *run)
 {
     struct writer writer = {0};
     // String 0 is empty, because that is what an absent column stands for.
     __attribute__((unused)) const char *first = hp_intern(&writer.strings, "");
-    HP_AUTO_FREE char *id = hp_strdup(run->id), *labels = raw_json(run->labels),
-                      *warnings = raw_json(run->warnings), *sections = raw_json(run->sections);
-    write_table(&writer, PART_RUN, &(struct head){*run, id, labels, warnings, sections}, 1);
+    // Not hp_json_print(), which would alter bytes that are not UTF-8.
+    HP_AUTO_FREE char *id = hp_strdup(run->id),
+                      *labels = hp_allocated(cJSON_PrintUnformatted(run->labels));
+    struct head head = {*run, id, labels,
+                        .tick_ns = run->profile ? run->profile->moments.tick_ns : 0};
+    write_table(&writer, PART_RUN, &head, 1);
+    HP_AUTO_VEC hp_bytes tables = {0};
+    hp_tables_transfer(&(struct hp_codec){&tables, .written = &writer.strings}, &head.run);
+    write_part(&writer, PART_TABLES, &tables);
     write_table(&writer, PART_METRICS, run->metrics.items, run->metrics.count);
     if (run->profile) {
 #define WRITE(part, table)                                                                         \
@@ -176,6 +194,7 @@ hp_bytes hp_payload_write(const struct hp_run *run)
 struct reader {
     struct hp_cursor parts[PART_COUNT];
     struct hp_column_strings strings;
+    int64_t tick_ns;
 };
 
 static void reader_deinit(struct reader *reader)
@@ -252,14 +271,16 @@ static struct hp_error *read_head(struct reader *reader, struct hp_run *run)
     *run = head->run;
     memset(&head->run, 0, sizeof(head->run));
 
-    run->labels = cJSON_Parse(head->labels);
-    run->warnings = cJSON_Parse(head->warnings);
-    run->sections = cJSON_Parse(head->sections);
+    reader->tick_ns = head->tick_ns;
+    run->labels = hp_json_parse(head->labels);
     if (!cJSON_IsObject(run->labels) || !holds_only_strings(run->labels))
         return bad("labels");
-    if (!cJSON_IsArray(run->warnings) || !holds_only_strings(run->warnings))
-        return bad("warnings");
-    return cJSON_IsObject(run->sections) ? NULL : bad("sections");
+    if (*head->sections)
+        return hp_format_1_read(head->warnings, head->sections, run) ? NULL : bad("sections");
+    reader->strings.table = &run->strings;
+    struct hp_codec codec = {.in = reader->parts[PART_TABLES], .strings = &reader->strings};
+    hp_tables_transfer(&codec, run);
+    return codec.error || !codec.in.overrun ? codec.error : bad("list of tables");
 }
 
 static struct hp_error *check_code(const struct hp_profile *profile)
@@ -294,13 +315,23 @@ static struct hp_error *check_samples(const struct hp_profile *profile)
         if (sample->event >= profile->events.count || sample->thread >= profile->threads.count ||
             sample->stack < HP_STACK_ROOTS || sample->stack >= profile->stacks.count)
             return bad("sample");
+    int64_t tick_ns = profile->moments.tick_ns;
+    HP_EACH (moment, profile->moments.rows)
+        if (moment->sample >= profile->samples.count || !tick_ns ||
+            moment->tick > HP_LATEST_TIME_NS / tick_ns)
+            return bad("time");
     return NULL;
 }
 
 static struct hp_error *read_profile(struct reader *reader, struct hp_profile *profile)
 {
     reader->strings.table = &profile->strings;
-#define READ(part, table) HP_TRY(READ_TABLE(reader, part, profile->table));
+    HP_EACH (string, reader->strings.by_id)
+        string->interned = NULL;
+    profile->moments.tick_ns = reader->tick_ns;
+#define READ(part, table)                                                                          \
+    if ((part) < PART_MOMENTS || reader->parts[part].left)                                         \
+        HP_TRY(READ_TABLE(reader, part, profile->table));
     PROFILE_TABLES(READ)
     HP_TRY(check_code(profile));
     return check_samples(profile);
@@ -318,6 +349,9 @@ struct hp_error *hp_payload_read(const void *bytes, size_t size, struct hp_run *
         run->profile = hp_profile_create();
         HP_TRY(read_profile(&reader, run->profile));
     }
+    const char *fault = hp_tables_find_fault(run);
+    if (fault)
+        return bad(fault);
     run->labelled = true;
     *out = HP_MOVE(run);
     return NULL;

@@ -2,6 +2,7 @@
 #ifndef HP_STORE_PAYLOAD_H
 #define HP_STORE_PAYLOAD_H
 
+#include "profile/run.h"
 #include "store/columns.h"
 
 // The caller frees `items`.

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/invocation.h"
-#include "base/text.h"
 
 static const char *variable(const char *name)
 {
@@ -36,7 +35,7 @@ static struct hp_error *choose_file(char *path, struct hp_place *out)
     return path ? NULL
                 : hp_error_hint(hp_error_create(HP_ERROR_FAILED,
                                                 "there is no database, because HOME is not set"),
-                                "name one with --db or HOTPROF_DB");
+                                "name one with {db}{|}set HOTPROF_DB");
 }
 
 static struct hp_error *choose_named(const char *given, struct hp_place *out)

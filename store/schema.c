@@ -52,7 +52,7 @@ static struct hp_error *read_version(const struct hp_sql *sql, int *out)
                             "it has schema version %" PRId64 ", written by %s, which is newer than "
                             "the version %d that hotprof %s knows",
                             version, hp_row(&rows, 0)[1].text, HP_SCHEMA_VERSION, HP_VERSION),
-            "use a newer hotprof, or name another database with --db");
+            "use a newer hotprof{|}name another database with {db}");
     *out = version;
     return NULL;
 }

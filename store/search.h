@@ -2,6 +2,7 @@
 #ifndef HP_STORE_SEARCH_H
 #define HP_STORE_SEARCH_H
 
+#include "profile/run.h"
 #include "store/filter.h"
 #include "store/sql.h"
 

@@ -46,11 +46,6 @@ void hp_store_close(struct hp_store *store)
     free(store);
 }
 
-const char *hp_store_name(const struct hp_store *store)
-{
-    return store->name;
-}
-
 static struct hp_error *has_topdown_tables(const struct hp_store *store, bool *out)
 {
     *out = false;
@@ -127,23 +122,24 @@ static struct hp_error *resolve_last(const struct hp_store *store, struct hp_run
     else if (own.count)
         *out = ref_to(hp_row(&own, 0)[0].text, false);
     else
-        return hp_error_hint(hp_error_create(HP_ERROR_NOT_FOUND, "no %s is stored in '%s'",
-                                             filter.process || cJSON_GetArraySize(filter.labels)
-                                                 ? "matching run"
-                                             : filter.with_profile           ? "run with samples"
-                                             : filter.section || filter.kind ? "run of that kind"
-                                                                             : "run",
-                                             store->name),
-                             "`hotprof PROGRAM` makes one, and `hotprof list` shows them");
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_NO_MATCHING_RUN, "no %s is stored in '%s'",
+                            filter.process || cJSON_GetArraySize(filter.labels) ? "matching run"
+                            : filter.with_profile                               ? "run with samples"
+                            : filter.with_topdown || filter.with_utilisation || filter.kind
+                                ? "run of that kind"
+                                : "run",
+                            store->name),
+            "{record} makes one, and {list} shows them");
     return NULL;
 }
 
 static struct hp_error *not_found(const struct hp_store *store, const char *name)
 {
     return hp_error_hint(
-        hp_error_create(HP_ERROR_NOT_FOUND, "run '%.64s' not found in '%s'", name, store->name),
-        name && strpbrk(name, "./") ? "if that is a file, `hotprof import FILE` makes a run of it"
-                                    : "`hotprof list` shows the stored runs");
+        hp_error_create(HP_ERROR_UNKNOWN_RUN, "run '%.64s' not found in '%s'", name, store->name),
+        name && strpbrk(name, "./") ? "if that is a file, {import=FILE} makes a run of it"
+                                    : "{list} shows the stored runs");
 }
 
 // Two of each source are enough to tell whether a prefix is unique.

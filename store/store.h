@@ -3,7 +3,7 @@
 #ifndef HP_STORE_STORE_H
 #define HP_STORE_STORE_H
 
-#include "base/error.h"
+#include "profile/run.h"
 #include "store/filter.h"
 
 struct hp_store;
@@ -15,14 +15,12 @@ HP_MUST_USE struct hp_error *hp_store_open(const char *database, bool create,
 void hp_store_close(struct hp_store *store);
 HP_DEFINE_CLEANUP(hp_store, hp_store_close)
 
-// For people: without a password.
-const char *hp_store_name(const struct hp_store *store);
-
 // Replaces any run with the same id. The store must have been opened with `create`.
 HP_MUST_USE struct hp_error *hp_store_put(struct hp_store *store, struct hp_run *const *runs,
                                           size_t count);
 
-// Call hp_run_list_deinit() afterwards, whether or not it failed.
+// Newest first, as outlines without tables or notes. Call hp_run_list_deinit() afterwards, whether
+// or not it failed.
 HP_MUST_USE struct hp_error *hp_store_find(struct hp_store *store,
                                            const struct hp_run_filter *filter, hp_run_list *out);
 
@@ -32,7 +30,7 @@ struct hp_run_ref {
 };
 
 // `name` is an id or a unique prefix, in either case; or "last" or NULL for the run that was stored
-// last of those that match `filter`, which may be NULL. HP_ERROR_NOT_FOUND if there is none.
+// last of those that match `filter`, which may be NULL.
 HP_MUST_USE struct hp_error *hp_store_resolve(struct hp_store *store, const char *name,
                                               const struct hp_run_filter *filter,
                                               struct hp_run_ref *out);

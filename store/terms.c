@@ -10,7 +10,7 @@ enum fact {
     FACT_PROCESS,
     FACT_KIND,
     FACT_PROFILE,
-    FACT_SECTION,
+    FACT_TABLE,
     FACT_LABEL
 };
 
@@ -52,9 +52,8 @@ hp_terms hp_terms_of_run(const struct hp_run *run)
     add(&terms, FACT_PROCESS, "", run->process_name);
     add(&terms, FACT_KIND, "", run->kind);
     add(&terms, FACT_PROFILE, "", run->profile ? "" : NULL);
-    const cJSON *section;
-    cJSON_ArrayForEach (section, run->sections)
-        add(&terms, FACT_SECTION, "", section->string);
+    add(&terms, FACT_TABLE, "", run->utilisation ? "threads" : NULL);
+    add(&terms, FACT_TABLE, "", run->topdown ? "topdown" : NULL);
     add_labels(&terms, run->labels);
     return distinct(terms);
 }
@@ -65,7 +64,8 @@ hp_terms hp_terms_of_filter(const struct hp_run_filter *filter)
     add(&terms, FACT_PROCESS, "", filter->process);
     add(&terms, FACT_KIND, "", filter->kind);
     add(&terms, FACT_PROFILE, "", filter->with_profile ? "" : NULL);
-    add(&terms, FACT_SECTION, "", filter->section);
+    add(&terms, FACT_TABLE, "", filter->with_utilisation ? "threads" : NULL);
+    add(&terms, FACT_TABLE, "", filter->with_topdown ? "topdown" : NULL);
     add_labels(&terms, filter->labels);
     add(&terms, FACT_ANY, "", terms.count ? NULL : "");
     return distinct(terms);

@@ -3,6 +3,7 @@
 #ifndef HP_STORE_TERMS_H
 #define HP_STORE_TERMS_H
 
+#include "profile/run.h"
 #include <stdint.h>
 
 #include "store/filter.h"

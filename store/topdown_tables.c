@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "profile/run.h"
 
 enum {
     FIRST_PAGE_ROWS = 64
@@ -32,7 +33,7 @@ struct hp_error *hp_topdown_tables_present(const struct hp_sql *sql, bool *out)
 
 static void add_labels(const char *json, cJSON *labels)
 {
-    HP_AUTO(cJSON) cJSON *stored = cJSON_Parse(json);
+    HP_AUTO(cJSON) cJSON *stored = hp_json_parse(json);
     if (!cJSON_IsObject(stored))
         return;
     const cJSON *label;
@@ -98,7 +99,7 @@ static struct hp_error *select_page(const struct hp_sql *sql, const struct hp_ru
         hp_statement_add(&query, " AND started_at >= ?", &HP_TEXT(earliest.text));
     if (filter->min_age_seconds > 0)
         hp_statement_add(&query, " AND started_at < ?", &HP_TEXT(latest.text));
-    if (filter->section)
+    if (filter->with_topdown)
         hp_statement_add(&query, " AND EXISTS (SELECT 1 FROM samples s WHERE s.run_id = r.run_id)",
                          NULL);
     if (filter->metric && *filter->metric)
@@ -115,7 +116,7 @@ struct hp_error *hp_topdown_tables_find(const struct hp_sql *sql,
                                         const struct hp_run_filter *filter, hp_run_list *out)
 {
     if (filter->with_profile || (filter->kind && !hp_equal(filter->kind, "collect")) ||
-        (filter->section && !hp_equal(filter->section, "topdown")))
+        filter->with_utilisation)
         return NULL;
     HP_SCOPED(hp_rows_deinit) struct hp_rows rows = {0};
     size_t wanted = filter->limit ? filter->limit : SIZE_MAX;

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 #include "base/clock.h"
+#include "base/system_files.h"
 #include "base/text.h"
 
 int hp_open_regular(int root_fd, const char *path)
@@ -29,20 +30,14 @@ static void initialise_libelf(void)
 
 static bool belongs_to_package(int fd)
 {
-    static const char *const folders[] = {"/usr/lib/",     "/usr/lib64/", "/usr/bin/", "/usr/sbin/",
-                                          "/usr/libexec/", "/lib/",       "/lib64/"};
+
     HP_AUTO_FREE char *link = hp_format("/proc/self/fd/%d", fd);
     char start[16] = "";
     // One that was written lately is someone's own build, and may be overwritten in place.
     const time_t day = 24 * 60 * 60;
     struct stat status;
-    if (readlink(link, start, sizeof(start) - 1) < 0 || fstat(fd, &status) < 0 ||
-        status.st_mtime > time(NULL) - day)
-        return false;
-    for (size_t i = 0; i < HP_COUNT(folders); i++)
-        if (hp_starts_with(start, folders[i]))
-            return true;
-    return false;
+    return readlink(link, start, sizeof(start) - 1) > 0 && hp_is_system_file(start) &&
+           fstat(fd, &status) == 0 && status.st_mtime <= time(NULL) - day;
 }
 
 Elf *hp_elf_begin(int fd)

@@ -169,7 +169,8 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     return place_sampled_instruction(builder, sample);
 }
 
-static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *event)
+static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *event,
+                           int64_t elapsed_ns)
 {
     const struct hp_sample_event *sample = &event->sample;
     const struct stack *stack = &builder->stack;
@@ -180,8 +181,9 @@ static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *ev
     uint32_t node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
     for (size_t i = stack->count; i-- > innermost;)
         node = hp_profile_add_stack(builder->profile, node, stack->sites[i]->location);
-    hp_profile_add_sample(builder->profile,
-                          (struct hp_sample){sample->event, thread, node, 1, sample->period});
+    uint32_t row = hp_profile_add_sample(
+        builder->profile, (struct hp_sample){sample->event, thread, node, 1, sample->period});
+    hp_moments_add(&builder->profile->moments, elapsed_ns, row, 1, sample->period);
     if (stack->end == HP_UNWIND_TOO_DEEP)
         builder->profile->events.items[sample->event].too_deep_weight += sample->period;
     return stack->sites[innermost]->location;
@@ -192,10 +194,11 @@ void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event
     hp_modules_for_mapping(&builder->modules, event);
 }
 
-uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event)
+uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event,
+                        int64_t elapsed_ns)
 {
     if (event->type == HP_EVENT_SAMPLE)
-        return add_sample(builder, event);
+        return add_sample(builder, event, elapsed_ns);
     hp_tasks_apply(&builder->tasks, event);
     return 0;
 }

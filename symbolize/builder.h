@@ -21,8 +21,10 @@ HP_DEFINE_CLEANUP(hp_builder, hp_builder_destroy)
 // Opens the file of a mapping ahead of its turn.
 void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event);
 
-// For a sample, returns its innermost location in the profile; else 0.
-uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event);
+// `elapsed_ns` counts from the start of the run. For a sample, returns its innermost location in
+// the profile; else 0.
+uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event,
+                        int64_t elapsed_ns);
 
 // Of the sample just added: where its stack begins, if libc made that stack for a thread; else 0.
 uint64_t hp_builder_stack_base(const struct hp_builder *builder);

@@ -1,11 +1,9 @@
 #include "symbolize/modules.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/system_files.h"
 #include "base/text.h"
-#include "symbolize/kernel_names.h"
 #include "symbolize/mapped_file.h"
 
 static struct hp_code_module *add(struct hp_modules *modules, const char *name, const char *path,
@@ -31,12 +29,11 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static enum hp_module_kind kind_of(const char *path)
 {
-    static const char *const system_folders[] = {"/usr/lib", "/lib/", "/lib64/", NULL};
+
     static const char *const runtimes[] = {"libc.so",   "libm.so", "libstdc++.", "libc++.",
                                            "libgcc_s.", "ld-",     "[",          NULL};
     const char *name = hp_basename(path);
-    return (starts_with_any(path, system_folders) && strstr(name, ".so")) ||
-                   starts_with_any(name, runtimes)
+    return (hp_is_system_file(path) && strstr(name, ".so")) || starts_with_any(name, runtimes)
                ? HP_MODULE_LIBRARY
                : HP_MODULE_PROGRAM;
 }

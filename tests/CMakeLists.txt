@@ -22,6 +22,11 @@ foreach(path ${entries})
   endif()
 endforeach()
 
+# Two programs may run at once, the longest first; but these time their targets by the wall clock.
+set_tests_properties(record PROPERTIES COST 2)
+set_tests_properties(tma mcp PROPERTIES COST 1)
+set_tests_properties(bench threads PROPERTIES RUN_SERIAL ON)
+
 file(GLOB_RECURSE extras CONFIGURE_DEPENDS */build.cmake)
 foreach(extra ${extras})
   include(${extra})

@@ -59,7 +59,7 @@ static const char *obstacle(void *context, const struct hp_tma_event *event)
     if (event->flags & HP_TMA_BOTH_SIBLINGS)
         return "is a figure of one core, and totals have none";
     if (event->flags & HP_TMA_SYSTEM_ONLY && !core->request.system_wide)
-        return "includes the core's other thread, so it suits only --system-wide";
+        return "includes the core's other thread, so it suits only a count of the whole system";
     if (event->flags & HP_TMA_KERNEL_ONLY && core->cpu->user_only)
         return "counts in the kernel, which takes root, CAP_PERFMON or "
                "kernel.perf_event_paranoid=1";

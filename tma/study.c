@@ -1,6 +1,6 @@
 #include "tma/study.h"
 
-#include "tma/tree_json.h"
+#include "tma/tree.h"
 
 struct hp_tma_study {
     struct hp_cpu cpu;
@@ -79,33 +79,28 @@ static const struct hp_tma_core_study *busiest_core(const struct hp_tma_study *s
     return busiest;
 }
 
-cJSON *hp_tma_study_conclude(const struct hp_tma_study *study, double wall_seconds, cJSON *warnings)
+struct hp_topdown *hp_tma_study_conclude(const struct hp_tma_study *study, double wall_seconds,
+                                         hp_notes *notes)
 {
-    HP_AUTO(cJSON) cJSON *unwanted = cJSON_CreateArray();
-    if (!warnings)
-        warnings = unwanted;
     const struct hp_tma_core_study *busiest = busiest_core(study);
-    cJSON *section = hp_allocated(cJSON_CreateObject());
-    hp_json_add_number(section, "level", busiest->request.level);
-    hp_json_add_string(section, "cpu_id", study->cpu.id);
-    hp_json_add_bool(section, "user_only", study->cpu.user_only);
-    hp_tma_add_tree(busiest, &study->groups, wall_seconds, section, warnings);
-
-    cJSON *others = study->core_count > 1 ? hp_json_add_array(section, "other_cores") : NULL;
-    for (const struct hp_tma_core_study *core = study->cores;
-         core < study->cores + study->core_count; core++)
-        if (core != busiest)
-            hp_tma_add_tree(core, &study->groups, wall_seconds, hp_json_add_object(others, NULL),
-                            warnings);
+    struct hp_topdown *topdown = HP_NEW(struct hp_topdown);
+    topdown->level = busiest->request.level;
+    topdown->cpu_id = hp_intern(&topdown->strings, study->cpu.id);
+    topdown->user_only = study->cpu.user_only;
+    hp_tma_add_tree(busiest, &study->groups, wall_seconds, topdown, notes);
+    for (size_t i = 0; i < study->core_count; i++)
+        if (&study->cores[i] != busiest)
+            hp_tma_add_tree(&study->cores[i], &study->groups, wall_seconds, topdown, notes);
 
     if (study->unknown_pmu)
-        hp_json_add_format(
-            warnings, NULL,
-            "top-down leaves out the time on %s: hotprof has no model of those cores",
-            study->unknown_pmu);
+        hp_warn(notes, HP_NOTE_TOPDOWN_MISSING,
+                "Top-down leaves out the time on %s: hotprof has no model of those cores.",
+                study->unknown_pmu);
     if (hp_tma_core_seconds(busiest, &study->groups) == 0)
-        hp_json_add_string(warnings, NULL,
-                           "there is no top-down tree, because the target did not run while it was "
-                           "measured; measure it under load");
-    return section;
+        hp_fix(
+            hp_warn(
+                notes, HP_NOTE_TOPDOWN_MISSING,
+                "There is no top-down tree, because the target did not run while it was measured."),
+            "measure it under load");
+    return topdown;
 }

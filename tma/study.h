@@ -6,13 +6,13 @@
 //     HP_TRY(hp_counters_open(hp_tma_study_groups(study), NULL, &counters));
 //     hp_counters_enable(counters, true);  ...  hp_counters_enable(counters, false);
 //     hp_counters_read(counters);
-//     cJSON *section = hp_tma_study_conclude(study, wall_seconds, warnings);
+//     struct hp_topdown *result = hp_tma_study_conclude(study, wall_seconds, &notes);
 #ifndef HP_TMA_STUDY_H
 #define HP_TMA_STUDY_H
 
-#include "base/error.h"
-#include "base/json.h"
+#include "base/note.h"
 #include "base/pmu.h"
+#include "base/topdown.h"
 
 struct hp_tma_request {
     int level;        // 1 to 6
@@ -33,9 +33,8 @@ HP_DEFINE_CLEANUP(hp_tma_study, hp_tma_study_destroy)
 // What to count. The study owns the groups, and finds the counts in them.
 hp_counter_groups *hp_tma_study_groups(struct hp_tma_study *study);
 
-// The result as tma/section.h describes it, which the caller owns. Appends what limits it to the
-// array `warnings`, which may be NULL.
-HP_NEVER_NULL cJSON *hp_tma_study_conclude(const struct hp_tma_study *study, double wall_seconds,
-                                           cJSON *warnings);
+// The caller owns the result. Adds what limits it to `notes`.
+HP_NEVER_NULL struct hp_topdown *hp_tma_study_conclude(const struct hp_tma_study *study,
+                                                       double wall_seconds, hp_notes *notes);
 
 #endif

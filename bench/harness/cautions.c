@@ -1,8 +1,8 @@
 #include "bench/harness/cautions.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "base/text.h"
 #include "bench/harness/floors.h"
 
 enum {
@@ -135,7 +135,7 @@ static void warn_of_missing(const char *what, const char *cause, const char *fix
 }
 
 void hp_cautions_add(const struct hp_session *session, enum hp_side side,
-                     const cJSON *topdown_warnings, cJSON *warnings)
+                     const hp_notes *topdown_notes, cJSON *warnings)
 {
     if (hp_driver_interrupted)
         add_once(warnings, "The run was interrupted, so there are fewer repetitions than planned.");
@@ -153,7 +153,9 @@ void hp_cautions_add(const struct hp_session *session, enum hp_side side,
     HP_EACH (trial, session->trials)
         if (trial->series[side].counters_error)
             warn_of_missing(no_counters, trial->series[side].counters_error, NULL, warnings);
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, topdown_warnings)
-        add_once(warnings, warning->valuestring);
+    HP_EACH (note, *topdown_notes) {
+        HP_AUTO_FREE char *text =
+            hp_format(note->fix ? "%s Fix: %s." : "%s", note->cause, note->fix);
+        add_once(warnings, text);
+    }
 }

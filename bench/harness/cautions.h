@@ -6,6 +6,6 @@
 
 // Appends strings to `warnings`, and among them each different one of `topdown_warnings`.
 void hp_cautions_add(const struct hp_session *session, enum hp_side side,
-                     const cJSON *topdown_warnings, cJSON *warnings);
+                     const hp_notes *topdown_notes, cJSON *warnings);
 
 #endif

@@ -122,7 +122,7 @@ static double basic_count(const struct hp_count_totals *totals, const struct hp_
 
 void hp_count_totals_report(const struct hp_count_totals *totals,
                             const struct hp_counting_plan *plan, double wall_seconds, cJSON *row,
-                            cJSON *warnings)
+                            hp_notes *notes)
 {
     hp_json_add_string(row, "counters", NULL);
     hp_json_add_string(row, "topdown", NULL);
@@ -146,5 +146,7 @@ void hp_count_totals_report(const struct hp_count_totals *totals,
             group->values[i] = scaled(total, i);
         total++;
     }
-    hp_json_add(row, "topdown", hp_tma_study_conclude(plan->study, wall_seconds, warnings));
+    HP_AUTO(hp_topdown)
+    struct hp_topdown *topdown = hp_tma_study_conclude(plan->study, wall_seconds, notes);
+    hp_topdown_to_json(topdown, hp_json_add_object(row, "topdown"));
 }

@@ -2,8 +2,6 @@
 #ifndef HP_BENCH_HARNESS_COUNTING_H
 #define HP_BENCH_HARNESS_COUNTING_H
 
-#include "base/json.h"
-#include "base/pmu.h"
 #include "tma/study.h"
 
 struct hp_counting_plan {
@@ -32,6 +30,6 @@ void hp_count_totals_add(struct hp_count_totals *totals, const struct hp_countin
 // Adds "counters" and "topdown" to a benchmark's row; each is null if it was not measured.
 void hp_count_totals_report(const struct hp_count_totals *totals,
                             const struct hp_counting_plan *plan, double wall_seconds, cJSON *row,
-                            cJSON *warnings);
+                            hp_notes *notes);
 
 #endif

@@ -150,7 +150,8 @@ static int report_error(struct driver *driver, const struct hp_error *error)
     hp_json_add_string(message, "hint", error->hint);
     hp_json_add_bool(message, "usage", usage);
     if (!hp_json_lines_send(&driver->hotprof, message)) {
-        HP_AUTO_FREE char *text = hp_error_describe(error), *printable = hp_text_printable(text);
+        HP_AUTO_FREE char *text = hp_error_describe(error, NULL),
+                          *printable = hp_text_printable(text);
         fprintf(stderr, "%s: %s%s\n", driver->program, printable,
                 usage && !error->hint ? "; see --help" : "");
     }

@@ -7,7 +7,7 @@ static int ascending(const void *left, const void *right)
     return HP_ORDER(*(const double *)left, *(const double *)right);
 }
 
-static double *sorted_copy(const hp_values *values)
+static double *sorted_copy(const hp_numbers *values)
 {
     double *sorted = hp_memdup(values->items, values->count * sizeof(*sorted));
     qsort(sorted, values->count, sizeof(*sorted), ascending);
@@ -38,7 +38,7 @@ static double rank_of_lower_bound(size_t count)
     }
 }
 
-struct hp_estimate hp_estimate_median(const hp_values *values)
+struct hp_estimate hp_estimate_median(const hp_numbers *values)
 {
     struct hp_estimate estimate = {NAN, NAN, NAN};
     if (!values->count)
@@ -54,7 +54,7 @@ struct hp_estimate hp_estimate_median(const hp_values *values)
     return estimate;
 }
 
-size_t hp_count_outliers(const hp_values *values)
+size_t hp_count_outliers(const hp_numbers *values)
 {
     if (!values->count)
         return 0;

@@ -113,7 +113,7 @@ static void add_repetition(const cJSON *benchmark, int index, cJSON *row)
 // Of `count` rows, starting with `row`.
 static double aggregate_of(const cJSON *row, int count, const char *key, enum aggregate aggregate)
 {
-    HP_AUTO_VEC hp_values values = {0};
+    HP_AUTO_VEC hp_numbers values = {0};
     for (; row && count--; row = row->next)
         HP_PUSH(values, hp_json_number(row, key));
     struct hp_summary summary = hp_summarise(values.items, values.count);

@@ -15,8 +15,8 @@ struct runner {
     struct hp_series *series;
     struct hp_worker_process process;
     struct hp_timed_batch total;
-    hp_values wall_ns, cpu_ns; // of one iteration, in each batch
-    double alone_ns;           // of one iteration, at the end of the warm-up
+    hp_numbers wall_ns, cpu_ns; // of one iteration, in each batch
+    double alone_ns;            // of one iteration, at the end of the warm-up
 };
 
 struct repetition {
@@ -80,7 +80,7 @@ static double take_turn(struct repetition *repetition, enum hp_side side, double
     cJSON *answer = hp_worker_process_ask(
         &runner->process, request, repetition->session->options->timeout_seconds + for_ns / 1e9,
         "in its timed loop", &runner->series->failure);
-    HP_AUTO_VEC hp_values times = {0};
+    HP_AUTO_VEC hp_numbers times = {0};
     const cJSON *batches = hp_json_get(answer, "batches"), *encoded;
     int to_skip = cJSON_GetArraySize(batches) * lead_in_ns / for_ns;
     cJSON_ArrayForEach (encoded, batches) {
@@ -98,7 +98,7 @@ static double take_turn(struct repetition *repetition, enum hp_side side, double
 // Returns the median logarithm of the ratio. The order is AB BA AB, so neither is always second.
 static double alternate(struct repetition *repetition, enum hp_side first, double for_ns)
 {
-    HP_AUTO_VEC hp_values log_ratios = {0};
+    HP_AUTO_VEC hp_numbers log_ratios = {0};
     int64_t began_ns = hp_now_ns();
     do {
         double time_ns[HP_SIDES];

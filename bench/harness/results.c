@@ -14,7 +14,7 @@ static void add_figure(cJSON *parent, const char *key, double value)
                         roundable ? HP_MAX(0, 5 - (int)floor(log10(value))) : 0);
 }
 
-static void add_values(cJSON *parent, const char *key, const hp_values *values)
+static void add_values(cJSON *parent, const char *key, const hp_numbers *values)
 {
     cJSON *array = hp_json_add_array(parent, key);
     HP_EACH (value, *values)
@@ -62,7 +62,7 @@ static void add_ratio(const struct hp_trial *trial, cJSON *row)
 static void add_side(const struct hp_session *session, enum hp_side side, cJSON *results)
 {
     cJSON *rows = hp_json_add_array(results, "benchmarks");
-    HP_AUTO(cJSON) cJSON *topdown_warnings = hp_allocated(cJSON_CreateArray());
+    HP_SCOPED(hp_notes_deinit) hp_notes topdown_notes = {0};
     HP_EACH (trial, session->trials) {
         const struct hp_series *series = &trial->series[side];
         cJSON *row = hp_json_add_object(rows, NULL);
@@ -74,11 +74,11 @@ static void add_side(const struct hp_session *session, enum hp_side side, cJSON 
             continue;
         add_measurements(session, series, row);
         hp_count_totals_report(&series->counts, &session->counting, series->total.wall_ns / 1e9,
-                               row, topdown_warnings);
+                               row, &topdown_notes);
         if (side == HP_SIDE_OURS)
             add_ratio(trial, row);
     }
-    hp_cautions_add(session, side, topdown_warnings, hp_json_add_array(results, "warnings"));
+    hp_cautions_add(session, side, &topdown_notes, hp_json_add_array(results, "warnings"));
 }
 
 cJSON *hp_results_build(const struct hp_session *session)

@@ -20,9 +20,9 @@ struct hp_series {
     struct hp_timed_batch total;
     double loop_cpu_ns; // with warm-up
     // Times of one iteration.
-    hp_values batch_ns;
+    hp_numbers batch_ns;
     double fastest_ns;
-    hp_values repetition_ns, repetition_cpu_ns, repetition_iterations;
+    hp_numbers repetition_ns, repetition_cpu_ns, repetition_iterations;
     double items, bytes;
     bool unoptimised;
     struct hp_count_totals counts;
@@ -32,13 +32,13 @@ struct hp_series {
 struct hp_trial {
     char *name;
     struct hp_series series[HP_SIDES];
-    hp_values log_ratios; // ours over the other's, one for each repetition
+    hp_numbers log_ratios; // ours over the other's, one for each repetition
     double spent_seconds;
 
     // How much of each turn goes to refilling the caches after the other build's, and by what
     // factor each repetition since that was set has still been slower than alone.
     double lead_in_ns;
-    hp_values crowding;
+    hp_numbers crowding;
 };
 
 struct hp_session {

@@ -43,3 +43,8 @@ def run() -> Iterator[Result]:
     yield paired("peak memory of a 10 s run / a 1 s run",
                  lambda: peak_kb([HOTPROF, SPINNER, "10", "2"]),
                  lambda: peak_kb([HOTPROF, SPINNER, "1", "2"]), 1, 1.5)
+    busy = "awk 'BEGIN { for (;;) seen[i++ % 1000] += i }'"
+    fast = [HOTPROF, "-F", "20000", "-d"]
+    yield paired("the same past the budget for times, 50 s / 5 s at 20 kHz",
+                 lambda: peak_kb([*fast, "50", "sh", "-c", f"{busy} | {busy}"]),
+                 lambda: peak_kb([*fast, "5", "sh", "-c", f"{busy} | {busy}"]), 1, 1.5)

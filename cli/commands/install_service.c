@@ -5,8 +5,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "cli/commands/agent.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/unit.h"
-#include "measure/agent/agent.h"
 #include "measure/agent/database.h"
 
 enum {
@@ -70,11 +71,11 @@ static struct hp_error *check_environment_path(const char *path)
                          "give --unit-dir an absolute path without wildcards or backslashes");
 }
 
-static struct hp_error *compose(const cJSON *args, struct service *service)
+static struct hp_error *compose(const struct hp_call *call, struct service *service)
 {
-    HP_TRY(hp_agent_check_target(args));
-    HP_TRY(choose_name(hp_json_text(args, name_param.name), service));
-    const char *directory = hp_json_text(args, directory_param.name);
+    HP_TRY(hp_agent_check_target(call));
+    HP_TRY(choose_name(hp_arg_text(call, &name_param), service));
+    const char *directory = hp_arg_text(call, &directory_param);
     if (!(service->directory = realpath(directory, NULL)))
         service->directory = hp_strdup(directory);
     service->unit_path = hp_format("%s/%s.service", service->directory, service->name);
@@ -86,7 +87,7 @@ static struct hp_error *compose(const cJSON *args, struct service *service)
     // A service inherits neither this environment nor this directory, so the unit has to say which
     // database they select.
     struct hp_place place;
-    HP_TRY(hp_agent_database(hp_json_string(args, hp_param_db.name), &place));
+    HP_TRY(hp_agent_database(hp_arg_text(call, &hp_param_db), &place));
     HP_AUTO_FREE char *address = place.address;
     bool is_file = place.driver == &hp_sqlite_driver;
     if (!is_file) {
@@ -94,7 +95,7 @@ static struct hp_error *compose(const cJSON *args, struct service *service)
         service->environment = hp_unit_environment(address);
     }
     service->unit =
-        hp_unit_text(program, args, is_file ? address : NULL, service->environment_path);
+        hp_unit_text(program, call->args, is_file ? address : NULL, service->environment_path);
     return NULL;
 }
 
@@ -137,47 +138,37 @@ static struct hp_error *install(const struct service *service)
     return enable(service);
 }
 
-static struct hp_error *install_service(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *install_service(struct hp_command_run *run)
 {
-    if (!*hp_json_text(call->args, directory_param.name))
+    if (!*hp_arg_text(&run->call, &directory_param))
         return hp_error_create(HP_ERROR_USAGE, "the directory for the unit is empty");
     HP_SCOPED(service_deinit) struct service service = {0};
-    HP_TRY(compose(call->args, &service));
-    bool preview = hp_json_bool(call->args, preview_param.name);
+    HP_TRY(compose(&run->call, &service));
+    bool preview = hp_arg_flag(&run->call, &preview_param);
     if (!preview)
         HP_TRY(install(&service));
-    hp_json_add_string(result->data, "service_name", service.name);
-    hp_json_add_string(result->data, "path", service.unit_path);
-    hp_json_add_string(result->data, "unit", service.unit);
-    hp_json_add_string(result->data, "environment_file",
+    cJSON *json = hp_allocated(cJSON_CreateObject());
+    hp_json_add_string(json, "service_name", service.name);
+    hp_json_add_string(json, "path", service.unit_path);
+    hp_json_add_string(json, "unit", service.unit);
+    hp_json_add_string(json, "environment_file",
                        service.environment ? service.environment_path : NULL);
-    hp_json_add_bool(result->data, "installed", !preview);
+    hp_json_add_bool(json, "installed", !preview);
+    HP_AUTO_FREE char *path = hp_text_printable(service.unit_path),
+                      *text = hp_format("Installed and enabled: %s\n", path);
+    if (service.environment)
+        hp_append(&text, "  The database's address is in %s\n", service.environment_path);
+    hp_append(
+        &text,
+        "  Start: systemctl daemon-reload && systemctl restart %s\n  Logs:  journalctl -f -u %s\n",
+        service.name, service.name);
+    run->outcome.answer = hp_answer_plain(json, "%s", preview ? service.unit : text);
     return NULL;
 }
 
-static struct hp_error *write_text(const struct hp_view *view, FILE *out)
-{
-    const char *name = hp_json_text(view->data, "service_name"),
-               *environment = hp_json_string(view->data, "environment_file");
-    if (!hp_json_bool(view->data, "installed")) {
-        fputs(hp_json_text(view->result->data, "unit"), out); // it has escaped what it quotes
-        return NULL;
-    }
-    fprintf(out, "Installed and enabled: %s\n", hp_json_text(view->data, "path"));
-    if (environment)
-        fprintf(out, "  The database's address is in %s\n", environment);
-    fprintf(out, "  Start: systemctl daemon-reload && systemctl restart %s\n", name);
-    fprintf(out, "  Logs:  journalctl -f -u %s\n", name);
-    return NULL;
-}
-
-static const struct hp_op install_service_op = {
-    .command = "install-service",
-    .order = 140,
+const struct hp_command hp_install_service_command = {
+    .name = "install-service",
     .summary = "write and enable a systemd unit that runs the agent",
     .params = HP_PARAMS(HP_AGENT_PARAMS, &name_param, &directory_param, &preview_param),
-    .effects = HP_EFFECT_CALLER_PATHS,
     .run = install_service,
-    .render = {[HP_FORMAT_TEXT] = write_text},
 };
-HP_REGISTER(hp_op, install_service_op)

@@ -2,10 +2,11 @@
 #include <malloc.h>
 
 #include "base/invocation.h"
+#include "cli/commands/commands.h"
 #include "mcp/http/http.h"
 #include "mcp/stdio.h"
 #include "mcp/worker.h"
-#include "measure/runs.h"
+#include "store/runs.h"
 
 // Through a link with the name of a tool that hotprof replaces, it has that tool's defaults.
 static const struct identity {
@@ -74,13 +75,13 @@ static const struct hp_param param_worker = {
     .help = "run one call for a server, which starts such processes itself",
 };
 
-static struct hp_error *choose_token(const cJSON *args, struct hp_http_options *options)
+static struct hp_error *choose_token(struct hp_call *call, struct hp_http_options *options)
 {
-    bool none = hp_json_bool(args, param_no_auth.name);
+    bool none = hp_arg_flag(call, &param_no_auth);
     if (!none)
         HP_TRY(hp_token_mode_is_none(&none));
     if (!none)
-        return hp_token_load(hp_json_string(args, param_token_file.name), &options->token);
+        return hp_token_load(hp_arg_text(call, &param_token_file), &options->token);
     if (hp_address_is_loopback(&options->site.address))
         return NULL;
     return hp_error_hint(
@@ -107,28 +108,27 @@ static void announce(const struct hp_http_options *options)
 
 static void http_options_deinit(struct hp_http_options *options)
 {
-    free(options->site.allowed_hosts);
-    free(options->site.allowed_origins);
+
     hp_token_deinit(&options->token);
 }
 
-static struct hp_error *serve_http(struct hp_mcp_server *server, const cJSON *args,
+static struct hp_error *serve_http(struct hp_mcp_server *server, struct hp_call *call,
                                    const sigset_t *endings)
 {
-    const char *host = hp_json_string(args, param_host.name);
-    const char *path = hp_json_string(args, param_path.name);
+    const char *host = hp_arg_text(call, &param_host);
+    const char *path = hp_arg_text(call, &param_path);
     path = path ? path : identities[hp_invoked_as()].path;
     HP_AUTO_FREE char *absolute_path = hp_format("/%s", path + (*path == '/'));
     HP_SCOPED(http_options_deinit)
     struct hp_http_options options = {
         .site = {.host = host ? host : identities[hp_invoked_as()].host,
-                 .allowed_hosts = hp_json_strings(hp_json_get(args, param_allow_host.name)),
-                 .allowed_origins = hp_json_strings(hp_json_get(args, param_allow_origin.name))},
-        .port = hp_json_number(args, param_port.name),
+                 .allowed_hosts = hp_arg_words(call, NULL, &param_allow_host),
+                 .allowed_origins = hp_arg_words(call, NULL, &param_allow_origin)},
+        .port = hp_arg_number(call, &param_port),
         .path = absolute_path,
     };
     HP_TRY(hp_address_resolve(options.site.host, &options.site.address));
-    HP_TRY(choose_token(args, &options));
+    HP_TRY(choose_token(call, &options));
     hp_token_clear_environment();
 
     struct hp_http *http;
@@ -139,10 +139,11 @@ static struct hp_error *serve_http(struct hp_mcp_server *server, const cJSON *ar
     return NULL;
 }
 
-static struct hp_error *serve(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *serve(struct hp_command_run *run)
 {
-    if (hp_json_bool(call->args, param_worker.name))
-        return hp_worker_main(&result->exit_status);
+    struct hp_call *call = &run->call;
+    if (hp_arg_flag(call, &param_worker))
+        return hp_worker_main(&run->outcome.exit_status);
 
     // Each collection has a thread, and an arena for each would make the server's memory creep up.
     mallopt(M_ARENA_MAX, 1);
@@ -161,24 +162,17 @@ static struct hp_error *serve(const struct hp_call *call, struct hp_result *resu
     HP_AUTO(hp_mcp_server)
     struct hp_mcp_server *server = hp_mcp_server_create((struct hp_mcp_options){
         .name = identities[hp_invoked_as()].name,
-        .database = hp_json_string(call->args, hp_param_db.name),
+        .database = hp_arg_text(call, &hp_param_db),
         .worker_program = "/proc/self/exe",
-        .read_only = hp_json_bool(call->args, param_read_only.name),
+        .read_only = hp_arg_flag(call, &param_read_only),
     });
-    if (hp_equal(hp_json_text(call->args, param_transport.name), "http"))
-        return serve_http(server, call->args, &endings);
+    if (hp_equal(hp_arg_text(call, &param_transport), "http"))
+        return serve_http(server, call, &endings);
     return hp_mcp_serve_stdio(server, &endings);
 }
 
-static struct hp_error *write_nothing(const struct hp_view *view, FILE *out)
-{
-    (void)view, (void)out;
-    return NULL;
-}
-
-static const struct hp_op serve_op = {
-    .command = "mcp-serve",
-    .order = 700,
+const struct hp_command hp_serve_command = {
+    .name = "mcp-serve",
     .summary = "serve the profiler to AI agents over the Model Context Protocol",
     .details = "Over HTTP, clients need a bearer token: $HOTPROF_MCP_TOKEN, or one that is "
                "generated into ~/.config/hotprof/mcp-token.",
@@ -186,6 +180,4 @@ static const struct hp_op serve_op = {
                         &param_token_file, &param_no_auth, &param_allow_host, &param_allow_origin,
                         &hp_param_db, &param_worker),
     .run = serve,
-    .render = {[HP_FORMAT_TEXT] = write_nothing},
 };
-HP_REGISTER(hp_op, serve_op)

@@ -1,14 +1,9 @@
-// `hotprof threads`.
-#include <math.h>
-
-#include "measure/runs.h"
-#include "report/run/report.h"
-#include "report/threads/result.h"
-#include "report/threads/text.h"
-
-enum {
-    TEXT_ROWS = 20
-};
+// `threads`.
+#include "report/threads/threads.h"
+#include "cli/commands/commands.h"
+#include "measure/import/trace.h"
+#include "report/params.h"
+#include "store/runs.h"
 
 static const struct hp_param source_param = {
     .name = "source",
@@ -16,81 +11,45 @@ static const struct hp_param source_param = {
     .placeholder = "RUN|TRACE",
     .help = "a stored run (by default the last), or a Perfetto trace",
 };
-static const struct hp_param process_param = {
-    .name = "process",
-    .letter = 'p',
-    .placeholder = "GLOB",
-    .help = "only processes whose whole name matches; * ? [a-c] [^a] as in SQLite's GLOB",
-};
-static const struct hp_param group_by_param = {
-    .name = "group_by",
-    .fallback = "thread",
-    .placeholder = "thread|process",
-    .help = "what a row stands for",
-};
+
 static const struct hp_param no_frequency_param = {
     .name = "no_frequency", .type = HP_PARAM_FLAG, .help = "leave out the CPUs' frequencies"};
 
-static struct hp_threads_query query_of(const struct hp_call *call)
+static struct hp_error *answer(struct hp_command_run *run, const struct hp_threads_options *options)
 {
-    double top = hp_json_number(call->args, hp_param_top.name);
-    return (struct hp_threads_query){
-        .source = hp_json_string(call->args, source_param.name),
-        .process = hp_json_string(call->args, process_param.name),
-        .group_by = hp_json_string(call->args, group_by_param.name),
-        .with_frequency = !hp_json_bool(call->args, no_frequency_param.name),
-        .most_rows = !isnan(top)                      ? top
-                     : call->format == HP_FORMAT_TEXT ? TEXT_ROWS
-                                                      : 0,
-    };
+    HP_TRY(
+        hp_trace_or_run(options->source, hp_arg_text(&run->call, &hp_param_db), &run->outcome.run));
+    HP_TRY(hp_threads(run->outcome.run, options, &run->outcome.answer));
+    return run->format == HP_FORMAT_JSON
+               ? NULL
+               : hp_error_context(hp_trace_require_threads(run->outcome.run), "%s",
+                                  run->outcome.run->command);
 }
 
-// The page is drawn from the run, so that must hold just the threads asked for.
-static void narrow_run(struct hp_threads_source *source, const struct hp_threads_query *query)
+// As JSON, a failure is told inside the envelope.
+static struct hp_error *threads(struct hp_command_run *run)
 {
-    struct hp_utilisation *utilisation = source->utilisation;
-    size_t kept = 0;
-    HP_EACH (thread, utilisation->threads) {
-        if (hp_threads_query_selects(query, utilisation, thread))
-            utilisation->threads.items[kept++] = *thread;
-        else
-            free(thread->cpus.items);
-    }
-    utilisation->threads.count = kept;
-    hp_utilisation_save(utilisation, source->run);
-}
-
-static struct hp_error *run_threads(const struct hp_call *call, struct hp_result *result)
-{
-    struct hp_threads_query query = query_of(call);
-    cJSON_Delete(HP_MOVE(result->data));
-    if (call->format == HP_FORMAT_JSON) {
-        result->data = hp_threads_envelope(call, &query);
-        result->exit_status = hp_json_bool(result->data, "success") ? EXIT_SUCCESS : EXIT_FAILURE;
-        return NULL;
-    }
-    HP_SCOPED(hp_threads_source_deinit) struct hp_threads_source source = {0};
-    HP_TRY(hp_threads_query_open(call, &query, &source));
-    HP_TRY(hp_error_context(hp_threads_source_require_rows(&source), "%s", source.run->command));
-    result->data = hp_threads_envelope_of(&source, &query);
-    if (call->format == HP_FORMAT_HTML) {
-        narrow_run(&source, &query);
-        result->run = HP_MOVE(source.run);
-    }
+    const struct hp_call *call = &run->call;
+    const struct hp_threads_options options = {
+        hp_arg_text(call, &source_param), hp_arg_text(call, &hp_param_threads_of),
+        hp_arg_text(call, &hp_param_group_by), !hp_arg_flag(call, &no_frequency_param),
+        hp_scope_of(call)};
+    HP_AUTO(hp_error) struct hp_error *error = answer(run, &options);
+    if (!error || run->format != HP_FORMAT_JSON)
+        return HP_MOVE(error);
+    hp_answer_destroy(run->outcome.answer);
+    run->outcome.answer =
+        hp_answer_plain(hp_threads_failure(&options, error, &hp_cli_wording), "%s", "");
+    run->outcome.answer->failed = true;
     return NULL;
 }
 
-static const struct hp_op threads_op = {
-    .command = "threads",
-    .order = 50,
+const struct hp_command hp_threads_command = {
+    .name = "threads",
     .summary = "show how each thread used the CPUs, in a run or a Perfetto trace",
     .details = "With --json the answer is the envelope of perfetto-mcp's cpu_utilization_profiler.",
-    .params = HP_PARAMS(&source_param, &process_param, &group_by_param, &no_frequency_param,
-                        &hp_param_top, &hp_param_db),
-    .effects = HP_EFFECT_CALLER_PATHS,
-    .run = run_threads,
-    .render = {[HP_FORMAT_TEXT] = hp_threads_write_text,
-               [HP_FORMAT_CSV] = hp_threads_write_csv,
-               [HP_FORMAT_HTML] = hp_report_write_html},
+    .params = HP_PARAMS(&source_param, &hp_param_threads_of, &hp_param_group_by, HP_STRETCH_PARAMS,
+                        &no_frequency_param, &hp_param_top, &hp_param_db),
+    .formats = HP_IN(CSV) | HP_IN(HTML),
+    .run = threads,
 };
-HP_REGISTER(hp_op, threads_op)

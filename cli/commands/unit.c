@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "measure/agent/agent.h"
+#include "cli/commands/agent.h"
 
 static bool is_plain(const char *word)
 {
@@ -90,9 +90,11 @@ char *hp_unit_text(const char *program, const cJSON *args, const char *database_
           out);
     write_word(out, program, "%");
     fputs(" agent", out);
-    for (const struct hp_param *const *param = HP_PARAMS(HP_AGENT_PARAMS); *param; param++)
-        if (*param != &hp_param_db)
-            write_argument(out, *param, hp_json_get(args, (*param)->name));
+    HP_AUTO_VEC hp_params params = {0};
+    hp_params_add(&params, HP_PARAMS(HP_AGENT_PARAMS));
+    HP_EACH (param, params)
+        if (!hp_equal(param->name, hp_param_db.name))
+            write_argument(out, param, hp_json_get(args, param->name));
     if (database_file) {
         write_option(out, &hp_param_db, database_file);
     } else {

@@ -1,6 +1,8 @@
 #include "mcp/http/headers.h"
 
+#include "base/json.h"
 #include "base/text.h"
+#include "mcp/revision.h"
 
 // Decodes in place. Returns false unless it is padded base64 of text.
 static bool decode_base64(char *text)

@@ -3,7 +3,7 @@
 #ifndef HP_MCP_HTTP_HEADERS_H
 #define HP_MCP_HTTP_HEADERS_H
 
-#include "mcp/request.h"
+#include "mcp/message.h"
 
 // Each is NULL if it was not sent.
 struct hp_mcp_headers {

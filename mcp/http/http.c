@@ -8,6 +8,8 @@
 #include "mcp/calls.h"
 #include "mcp/http/headers.h"
 #include "mcp/http/sessions.h"
+#include "mcp/jobs.h"
+#include "mcp/request.h"
 
 #define FUNCTIONS(X)                                                                               \
     X(MHD_start_daemon)                                                                            \

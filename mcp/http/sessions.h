@@ -4,11 +4,13 @@
 #define HP_MCP_HTTP_SESSIONS_H
 
 #include "mcp/limits.h"
-#include "mcp/request.h"
+#include "mcp/message.h"
+#include "mcp/revision.h"
+#include "profile/run.h"
 
 struct hp_sessions {
     pthread_mutex_t lock;
-    struct hp_session {
+    struct hp_mcp_session {
         char id[HP_RUN_ID_SIZE];
         enum hp_mcp_revision revision;
         int64_t used_ns; // 0 if the slot is free

@@ -1,127 +1,74 @@
-#include "mcp/tools/benchmarks.h"
-
-#include <math.h>
-
+// The tool that runs microbenchmarks.
 #include "base/text.h"
-#include "mcp/tools/params.h"
-#include "mcp/tools/tool.h"
-#include "mcp/tools/words.h"
-#include "report/text/style.h"
+#include "mcp/tools/tools.h"
+#include "measure/bench/params.h"
+#include "measure/params.h"
+#include "report/bench/bench.h"
 
 enum {
     NAMED_IN_FINDING = 3
 };
 
-static const struct hp_param param_executable = {
-    .name = "executable",
-    .forward = "program",
-    .required = true,
-    .help = "a program built with <hotprof/bench.h>",
-};
-static const struct hp_param param_arguments = {
-    .name = "executable_arguments",
-    .forward = "arguments",
-    .type = HP_PARAM_LIST,
-    .help = "further arguments for it",
-};
-static const struct hp_param param_baseline = {
-    .name = "baseline_executable",
-    .forward = "vs",
-    .help = "an older build to interleave with, which gives each ratio with its interval",
-};
-static const struct hp_param param_filter = {
-    .name = "filter",
-    .forward = "filter",
-    .help = "run only benchmarks whose name matches this regular expression",
-};
-static const struct hp_param param_profile = {
-    .name = "profile",
-    .forward = "profile",
-    .type = HP_PARAM_FLAG,
-    .fallback = "false",
-    .help = "add each benchmark's hotspots, from inside its timed loop",
-};
-static const struct hp_param param_time = {
-    .name = "seconds_each",
-    .forward = "time",
-    .type = HP_PARAM_DURATION,
-    .least = 0.001,
-    .help = "stop repeating a benchmark after this long, 2 by default",
-};
-
-void hp_tool_say_benchmark_changes(struct hp_result *result)
+void hp_tool_say_benchmark_changes(struct hp_reply *reply)
 {
     int changed = 0;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(result->data, "changes")) {
-        const char *verdict = hp_json_text(row, "verdict");
-        if ((hp_equal(verdict, "faster") || hp_equal(verdict, "slower")) &&
-            changed++ < NAMED_IN_FINDING)
-            hp_tool_say(result, "%s is %s: %.3f times the time (%.3f to %.3f).",
-                        hp_json_text(row, "name"), verdict, hp_json_number(row, "ratio"),
-                        hp_json_number(row, "ratio_low"), hp_json_number(row, "ratio_high"));
-    }
+    HP_EACH (change, ((const struct hp_bench_answer *)reply->outcome.answer)->changes)
+        if (hp_verdict_is_clear(change->verdict) && changed++ < NAMED_IN_FINDING)
+            hp_tool_say(reply, "%s is %s: %.3f times the time (%.3f to %.3f).",
+                        hp_bench_change_name(change), hp_bench_verdict_name(change->verdict),
+                        change->ratio, change->low, change->high);
     if (!changed)
-        hp_tool_say(result, "No benchmark clearly changed.");
+        hp_tool_say(reply, "No benchmark clearly changed.");
     if (changed > NAMED_IN_FINDING)
-        hp_tool_say(result, "%d more changed.", changed - NAMED_IN_FINDING);
+        hp_tool_say(reply, "%d more changed.", changed - NAMED_IN_FINDING);
 }
 
-// Single repetitions are for statistics, and would crowd out the other benchmarks.
-static void drop_number_lists(cJSON *benchmarks)
+static struct hp_error *run_benchmark(struct hp_reply *reply)
 {
-    cJSON *row;
-    cJSON_ArrayForEach (row, benchmarks) {
-        for (cJSON *member = row->child, *next; member; member = next) {
-            next = member->next;
-            if (cJSON_IsArray(member) && cJSON_IsNumber(member->child))
-                cJSON_Delete(cJSON_DetachItemViaPointer(row, member));
-        }
-    }
-}
-
-static struct hp_error *run_benchmark(const struct hp_call *call, struct hp_result *result)
-{
-    HP_TRY(hp_tool_delegate(call, "bench", NULL, NULL, result));
-    cJSON *benchmarks = hp_json_get(result->data, "benchmarks");
-    drop_number_lists(benchmarks);
-    drop_number_lists(hp_json_get(hp_json_get(result->data, "baseline"), "benchmarks"));
-    if (result->baseline)
-        hp_tool_say_benchmark_changes(result);
-    hp_tool_say(result, "%d benchmark(s) ran.", cJSON_GetArraySize(benchmarks));
+    struct hp_bench_options options = hp_bench_options_of(&reply->call);
+    struct hp_bench_outcome made = {0};
+    HP_TRY(hp_bench_launch(&options, &made));
+    cJSON_Delete(made.names);
+    if (!made.run)
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_USAGE, "the program only listed its benchmarks"),
+            "change {arguments}");
+    if (made.baseline)
+        hp_keep(hp_keeping_of(&reply->call), made.baseline);
+    hp_keep(hp_keeping_of(&reply->call), made.run);
+    reply->outcome = (struct hp_outcome){hp_bench_answer(made.run, made.baseline, 1, NAN), made.run,
+                                         .baseline = made.baseline};
+    if (made.baseline)
+        hp_tool_say_benchmark_changes(reply);
+    hp_tool_say(reply, "%zu benchmark(s) ran.", made.run->benchmarks->rows.count);
     int timed = 0, failed = 0;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, benchmarks) {
-        double seconds = hp_json_number(row, "median_ns") / 1e9;
-        if (isnan(seconds) && failed++ < NAMED_IN_FINDING)
-            hp_tool_say(result, "%s has no time: %s.", hp_json_text(row, "name"),
-                        hp_json_text(row, "status"));
-        else if (!isnan(seconds) && !result->baseline && timed++ < NAMED_IN_FINDING)
-            hp_tool_say(result, "%s takes %s.", hp_json_text(row, "name"),
-                        hp_seconds(seconds).text);
+    HP_EACH (row, made.run->benchmarks->rows) {
+        if (isnan(row->median_ns) && failed++ < NAMED_IN_FINDING)
+            hp_tool_say(reply, "%s has no time: %s.", row->name, row->status);
+        else if (!isnan(row->median_ns) && !made.baseline && timed++ < NAMED_IN_FINDING)
+            hp_tool_say(reply, "%s takes %s.", row->name, hp_seconds(row->median_ns / 1e9).text);
     }
-    HP_TRY(hp_tool_add_ending(result));
-    hp_tool_say_ending(result);
+    hp_tool_say_ending(reply);
     return NULL;
 }
 
-static const struct hp_op benchmark_tool = {
-    .tool = "run_benchmark",
-    .order = 1500,
+const struct hp_tool hp_benchmark_tool = {
+    .name = "run_benchmark",
     .title = "Run microbenchmarks",
     .summary = "Run a program's microbenchmarks, alone or against an older build, and give each "
                "median time with its confidence interval.",
     .details = "The run is stored, and compare_runs understands it.",
-    .params = HP_PARAMS(&param_executable, &param_arguments, &param_baseline, &param_filter,
-                        &param_profile, &param_time, &hp_tool_param_cwd, &hp_tool_param_env,
-                        &hp_tool_param_labels),
-    .fields = HP_FIELDS(
-        HP_ENDING_FIELDS,
-        {"benchmarks", HP_FIELD_OBJECTS, "name, status, median_ns, ci_low_ns, ci_high_ns"},
-        {"changes", HP_FIELD_OBJECTS,
-         "with a baseline: name, ratio of new to old time, its interval, verdict"}),
+    .params =
+        HP_PARAMS(HP_LIKE(hp_param_executable, .help = "a program built with <hotprof/bench.h>"),
+                  &hp_param_arguments, &hp_param_vs, &hp_param_bench_filter,
+                  HP_LIKE(hp_param_bench_profile, .fallback = "false"),
+                  HP_LIKE(hp_param_bench_time, .least = 0.001), &hp_param_timeout,
+                  &hp_param_frequency, &hp_param_cwd, &hp_param_env, &hp_param_labels),
+    .keys =
+        HP_KEYS(HP_ENDING_KEYS,
+                {"benchmarks", HP_KEY_OBJECTS, "name, status, median_ns, ci_low_ns, ci_high_ns"},
+                {"changes", HP_KEY_OBJECTS,
+                 "with a baseline: name, ratio of new to old time, its interval, verdict"}),
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES,
     .run = run_benchmark,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, benchmark_tool)

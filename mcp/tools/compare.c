@@ -1,217 +1,142 @@
 // Tools that compare two stored runs.
-#include <math.h>
-
 #include "base/text.h"
-#include "mcp/tools/benchmarks.h"
-#include "mcp/tools/params.h"
-#include "mcp/tools/tool.h"
-#include "mcp/tools/words.h"
-#include "measure/runs.h"
-#include "report/topdown/analysis.h"
-#include "report/topdown/analysis_text.h"
+#include "mcp/fit.h"
+#include "mcp/tools/tools.h"
+#include "report/compare/hotspots.h"
+#include "report/topdown/comparison.h"
+#include "store/runs.h"
 
-static const struct hp_param param_run_a = {
-    .name = "run_id_a",
-    .forward = "run_a",
-    .required = true,
-    .help = "the run before: its id or a unique prefix",
-};
-static const struct hp_param param_run_b = {
-    .name = "run_id_b",
-    .forward = "run_b",
-    .required = true,
-    .help = "the run after",
-};
-static const struct hp_param param_labels_a = {
-    .name = "label_a",
-    .forward = "label_a",
-    .type = HP_PARAM_LABELS,
-    .required = true,
-    .help = "labels of the run before",
-};
-static const struct hp_param param_labels_b = {
-    .name = "label_b",
-    .forward = "label_b",
-    .type = HP_PARAM_LABELS,
-    .required = true,
-    .help = "labels of the run after",
-};
-static const struct hp_param param_by = {
-    .name = "by",
-    .forward = "by",
-    .choices = (const char *const[]){"hotspots", "topdown", "bench", NULL},
-    .help = "what to compare; by default what both runs have",
-};
-static const struct hp_param param_top = {
-    .name = "top_n",
-    .forward = "top",
-    .type = HP_PARAM_INTEGER,
-    .help = "rows to give, largest change first; 0 is all",
-};
-static const struct hp_param param_title_a = {
-    .name = "label_a",
-    .fallback = "Baseline",
-    .help = "column title for the first run",
-};
-static const struct hp_param param_title_b = {
-    .name = "label_b",
-    .fallback = "Comparison",
-    .help = "column title for the second run",
-};
-static const struct hp_param param_level = {
-    .name = "level",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "2",
-    .least = 1,
-    .most = 6,
-    .help = "depth of the top-down tree",
-};
+#define RUN_PARAMS                                                                                 \
+    HP_LIKE(hp_param_run_a, .required = true),                                                     \
+        HP_LIKE(hp_param_run_b, .required = true, .help = "the run after")
+#define VIEW_PARAMS &hp_param_compare_by, &hp_param_top, &hp_param_of_event, HP_STRETCH_PARAMS
 
-static void say_largest_move(struct hp_result *result, const cJSON *rows)
+static void say_largest_move(struct hp_reply *reply)
 {
-    const cJSON *largest = NULL, *row;
-    cJSON_ArrayForEach (row, rows)
-        if (fabs(hp_json_number(row, "delta")) > fmax(fabs(hp_json_number(largest, "delta")), 0) &&
-            (hp_equal(hp_json_text(row, "direction"), "improved") ||
-             hp_equal(hp_json_text(row, "direction"), "regressed")))
-            largest = row;
+    const struct hp_difference *largest = NULL;
+    HP_EACH (change, ((const struct hp_topdown_comparison *)reply->outcome.answer)->changes)
+        if (hp_verdict_is_clear(change->difference.verdict) &&
+            (!largest || fabs(change->difference.delta) > fabs(largest->delta)))
+            largest = &change->difference;
     if (largest)
-        hp_tool_say(result,
-                    "The largest change is %s, which %s from %.1f%% to %.1f%% of the slots.",
-                    hp_json_text(largest, "metric_name"), hp_json_text(largest, "direction"),
-                    hp_json_number(largest, "value_a"), hp_json_number(largest, "value_b"));
+        hp_tool_say(reply, "The largest change is %s, which %s from %.1f%% to %.1f%% of the slots.",
+                    largest->a->path, hp_verdict_name(largest->verdict), largest->a->value,
+                    largest->b->value);
     else
-        hp_tool_say(result, "No significant differences in the shares of the slots.");
+        hp_tool_say(reply, "No significant differences in the shares of the slots.");
 }
 
-// The comparison of hotspots opens with its verdict.
-static struct hp_error *say_verdict(struct hp_result *result)
+static void say_verdict(struct hp_reply *reply)
 {
-    HP_AUTO_FREE char *text = NULL;
-    struct hp_call call = {.args = result->delegate_args};
-    HP_TRY(hp_tool_render(result->delegate, &call, result, &text));
-    hp_tool_say(result, "%.*s", (int)strcspn(text, "\n"), text);
-    if (cJSON_GetArraySize(hp_json_get(result->data, "functions")) <
-        hp_json_number(result->data, "changed_count"))
-        hp_tool_note_cut(result, "%.0f functions changed; a larger top_n gives more",
-                         hp_json_number(result->data, "changed_count"));
+    const struct hp_hotspot_changes *changes =
+        (const struct hp_hotspot_changes *)reply->outcome.answer;
+    HP_AUTO_FREE char *verdict = hp_hotspot_changes_verdict(changes);
+    hp_tool_say(reply, "%s", verdict);
+    HP_EACH (note, changes->answer.notes)
+        if (note->code == HP_NOTE_WALL_TIME_DIFFERS)
+            hp_tool_say(reply, "%s", note->cause);
+    struct hp_view view = hp_reply_view(reply);
+    if (hp_view_wanted(&view, changes->changed_count, HP_SCREENFUL_OF_CHANGES) <
+        changes->changed_count)
+        HP_PUSH(reply->cuts, hp_format("%zu functions changed; a larger top_n gives more",
+                                       changes->changed_count));
+}
+
+static struct hp_error *load(struct hp_reply *reply)
+{
+    struct hp_outcome *outcome = &reply->outcome;
+    HP_TRY(hp_runs_load_pair(&reply->call, &outcome->baseline, &outcome->run));
+    hp_json_add_string(reply->extra, "run_id_a", outcome->baseline->id);
+    hp_json_add_string(reply->extra, "run_id_b", outcome->run->id);
+    if (hp_equal(outcome->baseline->id, outcome->run->id))
+        hp_tool_say(reply, "A and B are the same run, so this says nothing about a change.");
     return NULL;
 }
 
-// Those of measuring each run, where the comparison has none of its own.
-static void add_warnings(struct hp_result *result)
+static struct hp_error *compare(struct hp_reply *reply)
 {
-    cJSON *warnings = hp_json_add_array(result->data, "warnings");
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, result->baseline->warnings)
-        hp_json_add_format(warnings, NULL, "A: %s", warning->valuestring);
-    cJSON_ArrayForEach (warning, result->run->warnings)
-        hp_json_add_format(warnings, NULL, "B: %s", warning->valuestring);
-}
-
-static struct hp_error *compare(const struct hp_call *call, struct hp_result *result)
-{
-    HP_TRY(hp_tool_delegate(call, "compare", NULL, "changes", result));
-    hp_json_add_string(result->data, "run_id_a", result->baseline->id);
-    hp_json_add_string(result->data, "run_id_b", result->run->id);
-    if (hp_equal(result->baseline->id, result->run->id))
-        hp_tool_say(result, "A and B are the same run, so this says nothing about a change.");
-    if (hp_json_get(result->data, "total"))
-        return say_verdict(result);
-    if (result->delegate_key) {
-        say_largest_move(result, hp_json_get(result->data, result->delegate_key));
-        add_warnings(result);
-    } else {
-        hp_tool_say_benchmark_changes(result);
-    }
+    static void (*const say[])(struct hp_reply *) = {[HP_COMPARED_BENCHMARKS] =
+                                                         hp_tool_say_benchmark_changes,
+                                                     [HP_COMPARED_HOTSPOTS] = say_verdict,
+                                                     [HP_COMPARED_TOPDOWN] = say_largest_move};
+    HP_TRY(load(reply));
+    struct hp_compare_options options = hp_compare_options_of(&reply->call);
+    enum hp_compared by;
+    HP_TRY(hp_compare(reply->outcome.baseline, reply->outcome.run, &options, &by,
+                      &reply->outcome.answer));
+    say[by](reply);
     return NULL;
 }
 
-static const struct hp_field comparison_fields[] = {
-    {"run_id_a", HP_FIELD_STRING, "the run before"},
-    {"run_id_b", HP_FIELD_STRING, "the run after"},
-    {"verdict", HP_FIELD_STRING, "of profiles: improved, regressed or unchanged"},
-    {"total", HP_FIELD_OBJECT, "of profiles: CPU time in a and b, delta_pct and margin_pct"},
-    {"functions", HP_FIELD_OBJECTS, "of profiles: the functions that changed, with the same"},
-    {"changes", HP_FIELD_OBJECTS, "of top-down or benchmark runs: the rows that were compared"},
+static const struct hp_key comparison_keys[] = {
+    {"run_id_a", HP_KEY_STRING, "the run before"},
+    {"run_id_b", HP_KEY_STRING, "the run after"},
+    {"verdict", HP_KEY_STRING, "of profiles: improved, regressed or unchanged"},
+    {"total", HP_KEY_OBJECT, "of profiles: CPU time in a and b, delta_pct and margin_pct"},
+    {"functions", HP_KEY_OBJECTS, "of profiles: the functions that changed, with the same"},
+    {"changes", HP_KEY_OBJECTS, "of top-down or benchmark runs: the rows that were compared"},
     {0},
 };
 
-static const struct hp_op runs_tool = {
-    .tool = "compare_runs",
-    .order = 1300,
+const struct hp_tool hp_compare_runs_tool = {
+    .name = "compare_runs",
     .title = "Compare two runs",
     .summary = "Say whether a change helped, from a run before it and a run after.",
-    .details =
-        "Profiles are compared by CPU time, in total and by function, with margins of error; "
-        "top-down runs by node; benchmark runs by benchmark.",
-    .params = HP_PARAMS(&param_run_a, &param_run_b, &param_by, &param_top),
-    .fields = comparison_fields,
+    .details = "Profiles are compared by CPU time, in total and by function, with margins of "
+               "error; top-down runs by node; benchmark runs by benchmark.",
+    .params = HP_PARAMS(RUN_PARAMS, VIEW_PARAMS),
+    .keys = comparison_keys,
     .run = compare,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, runs_tool)
 
-static const struct hp_op labels_tool = {
-    .tool = "compare_by_labels",
-    .order = 1310,
+const struct hp_tool hp_compare_labels_tool = {
+    .name = "compare_by_labels",
     .title = "Compare by labels",
     .summary = "Compare, as compare_runs does, the newest runs that have two sets of labels.",
-    .params = HP_PARAMS(&param_labels_a, &param_labels_b, &hp_tool_param_process_filter, &param_by,
-                        &param_top),
-    .fields = comparison_fields,
+    .params = HP_PARAMS(HP_LIKE(hp_param_label_a, .required = true),
+                        HP_LIKE(hp_param_label_b, .required = true), &hp_param_filter_process,
+                        VIEW_PARAMS),
+    .keys = comparison_keys,
     .run = compare,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, labels_tool)
 
-static struct hp_error *load_topdown(const struct hp_call *call, const struct hp_param *id,
-                                     struct hp_run **out)
-{
-    HP_AUTO(cJSON) cJSON *args = hp_allocated(cJSON_CreateObject());
-    hp_json_add_string(args, hp_param_db.name, call->database);
-    HP_TRY(hp_runs_load(&(struct hp_call){.args = args}, hp_json_text(call->args, id->name), NULL,
-                        out));
-    return hp_analysis_require(*out);
-}
+static const struct hp_param param_title_a = {.name = "title_a",
+                                              .argument = "label_a",
+                                              .fallback = "Baseline",
+                                              .help = "column title for the first run"};
+static const struct hp_param param_title_b = {.name = "title_b",
+                                              .argument = "label_b",
+                                              .fallback = "Comparison",
+                                              .help = "column title for the second run"};
 
-static struct hp_error *compare_funnel(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *compare_funnel(struct hp_reply *reply)
 {
-    HP_TRY(load_topdown(call, &param_run_a, &result->baseline));
-    HP_TRY(load_topdown(call, &param_run_b, &result->run));
-    cJSON_Delete(result->data);
-    result->data = hp_analysis_compare_funnels(
-        result->baseline, result->run, hp_json_text(call->args, param_title_a.name),
-        hp_json_text(call->args, param_title_b.name), hp_json_number(call->args, param_level.name));
-    double before = hp_json_number(result->data, "useful_work_a");
-    double after = hp_json_number(result->data, "useful_work_b");
-    if (!isnan(before + after))
-        hp_tool_say(result, "Useful work went from %.1f%% to %.1f%% of the slots.", before, after);
-    say_largest_move(result, hp_json_get(result->data, "entries"));
-    add_warnings(result);
+    const struct hp_call *call = &reply->call;
+    struct hp_outcome *outcome = &reply->outcome;
+    HP_TRY(load(reply));
+    HP_TRY(hp_run_require_topdown(outcome->baseline));
+    HP_TRY(hp_run_require_topdown(outcome->run));
+    hp_compare_funnels(outcome->baseline, outcome->run, hp_arg_text(call, &param_title_a),
+                       hp_arg_text(call, &param_title_b), hp_arg_number(call, &hp_param_depth),
+                       &outcome->answer);
+    const struct hp_topdown_comparison *funnels =
+        (const struct hp_topdown_comparison *)outcome->answer;
+    if (!isnan(funnels->useful_a + funnels->useful_b))
+        hp_tool_say(reply, "Useful work went from %.1f%% to %.1f%% of the slots.",
+                    funnels->useful_a, funnels->useful_b);
+    say_largest_move(reply);
     return NULL;
 }
 
-static struct hp_error *write_funnels(const struct hp_view *view, FILE *out)
-{
-    hp_tool_write_lead(view, out);
-    fputc('\n', out);
-    hp_analysis_write_funnels(view, out, view->data);
-    hp_tool_write_notes(view, out, "");
-    return NULL;
-}
-
-static const struct hp_op funnel_tool = {
-    .tool = "compare_funnel",
-    .order = 1320,
+const struct hp_tool hp_compare_funnel_tool = {
+    .name = "compare_funnel",
     .title = "Compare two funnels",
     .summary = "Show the pipeline slot funnels of two top-down runs side by side.",
-    .params = HP_PARAMS(&param_run_a, &param_run_b, &param_title_a, &param_title_b, &param_level),
-    .fields = HP_FIELDS(
-        {"useful_work_a", HP_FIELD_NUMBER, "percent of slots that retired before"},
-        {"useful_work_b", HP_FIELD_NUMBER, "and after"},
-        {"entries", HP_FIELD_TREE, "metric_name, value_a, value_b, delta, direction, unit, level"}),
+    .params = HP_PARAMS(RUN_PARAMS, &param_title_a, &param_title_b,
+                        HP_LIKE(hp_param_depth, .fallback = "2")),
+    .keys = HP_KEYS({"useful_work_a", HP_KEY_NUMBER, "percent of slots that retired before"},
+                    {"useful_work_b", HP_KEY_NUMBER, "and after"},
+                    {"entries", HP_KEY_OBJECTS,
+                     "metric_name, value_a, value_b, delta, direction, unit, level"}),
     .run = compare_funnel,
-    .render = {[HP_FORMAT_TEXT] = write_funnels},
 };
-HP_REGISTER(hp_op, funnel_tool)

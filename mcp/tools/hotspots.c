@@ -1,315 +1,279 @@
 // Tools that read a profile: its hotspots, a function's calls and its source.
-#include "mcp/tools/hotspots.h"
-
-#include <math.h>
-
 #include "base/files.h"
-#include "base/text.h"
-#include "mcp/tools/tool.h"
-#include "mcp/tools/words.h"
-#include "report/text/style.h"
+#include "mcp/tools/tools.h"
+#include "measure/import/importer.h"
+#include "measure/params.h"
+#include "report/annotate/listing.h"
+#include "report/figures.h"
+#include "report/run/function.h"
 
 enum {
-    NAME_COLUMNS = 100,
-    PATH_STEPS = 12,
-    NEARLY_ALL_PCT = 99
+    NAME_COLUMNS = 100
 };
 
 static const double MOSTLY_IDLE_SHARE = 0.3, NOTABLE_WALL_SECONDS = 0.2;
 
+#define FUNCTION_PARAM                                                                             \
+    HP_LIKE(hp_param_function, .required = true,                                                   \
+            .help = "a function's name; the end of a qualified name will do")
+
 // "name (file:line)", which the caller frees.
-static char *name_and_place(const cJSON *row)
+static char *name_and_place(const struct hp_profile *profile, uint32_t function, const char *file,
+                            uint32_t line)
 {
-    HP_AUTO_FREE char *printable = hp_text_printable(hp_json_text(row, "name"));
-    HP_AUTO_FREE char *name = hp_short_name(printable, NAME_COLUMNS);
-    if (hp_json_string(row, "file"))
-        return hp_format("%s (%s:%.0f)", name, hp_basename(hp_json_text(row, "file")),
-                         hp_json_number(row, "line"));
-    return hp_json_string(row, "module") ? hp_format("%s (%s)", name, hp_json_text(row, "module"))
-                                         : HP_MOVE(name);
+    HP_AUTO_FREE char *name = hp_short_name(hp_function_name(profile, function), NAME_COLUMNS);
+    if (line)
+        return hp_format("%s (%s:%u)", name, hp_basename(file), line);
+    return function == HP_CALL_TRUNCATED
+               ? HP_MOVE(name)
+               : hp_format("%s (%s)", name, hp_module_name(profile, function));
 }
 
-static void say_hottest(struct hp_result *result)
+static void say_hottest(struct hp_reply *reply, const struct hp_report *report)
 {
-    const cJSON *data = result->data;
-    const cJSON *hottest = cJSON_GetArrayItem(hp_json_get(data, "functions"), 0);
-    double cpu = hp_json_number(data, "cpu_seconds"), wall = hp_json_number(data, "wall_seconds");
-    if (!hottest) {
-        hp_tool_say(result, "The run has no samples.");
-    } else {
-        HP_AUTO_FREE char *name = name_and_place(hottest);
-        bool is_time = !isnan(hp_json_number(hottest, "self_seconds")) && !isnan(cpu);
-        hp_tool_say(result, "%s is the hottest function, with %.1f%% of the %s%s.", name,
-                    hp_json_number(hottest, "self_pct"),
-                    is_time ? hp_seconds(cpu).text : hp_json_text(data, "event"),
+    const struct hp_selection *selection = &report->focus.selection;
+    const struct hp_hotspot *hottest = hp_report_hottest(report);
+    double cpu = report->cpu_seconds, wall = report->wall_seconds;
+    if (hottest) {
+        HP_AUTO_FREE char *name = name_and_place(selection->profile, hottest->function,
+                                                 hottest->hot_file, hottest->hot_line);
+        bool is_time = !isnan(selection->account.seconds_per_weight + cpu);
+        hp_tool_say(reply, "%s is the hottest function, with %.1f%% of the %s%s.", name,
+                    hp_account_pct(&selection->account, hottest->self_weight),
+                    is_time ? hp_seconds(cpu).text : selection->event->name,
                     is_time ? " of CPU time" : "");
+    } else {
+        hp_tool_say(reply, hp_stretch_is_whole(report->stretch) ? "The run has no samples."
+                                                                : "That stretch has no samples.");
     }
-    if (hp_json_get(hottest, "own_caller")) {
-        HP_AUTO_FREE char *caller = name_and_place(hp_json_get(hottest, "own_caller"));
-        hp_tool_say(result, "Its main caller in the program is %s.", caller);
+    if (hottest && hottest->own_caller != HP_NO_FUNCTION) {
+        HP_AUTO_FREE char *caller =
+            hp_short_name(hp_function_name(selection->profile, hottest->own_caller), NAME_COLUMNS);
+        hp_tool_say(reply, "Its main caller in the program is %s.", caller);
     }
     if (wall >= NOTABLE_WALL_SECONDS && cpu < MOSTLY_IDLE_SHARE * wall)
-        hp_tool_say(result, "The target was on a CPU for only %.0f%% of %s.", 100 * cpu / wall,
+        hp_tool_say(reply, "The target was on a CPU for only %.0f%% of %s.", 100 * cpu / wall,
                     hp_seconds(wall).text);
 }
 
-// The end of the path is what matters, and signatures repeat the names at length.
-static void trim_report(struct hp_result *result)
+static struct hp_error *make_report(struct hp_reply *reply, const struct hp_report **out)
 {
-    cJSON *path = hp_json_get(result->data, "hot_path"), *row;
-    int surplus = cJSON_GetArraySize(path) - PATH_STEPS;
-    for (int i = 0; i < surplus; i++)
-        cJSON_DeleteItemFromArray(path, 0);
-    if (surplus > 0)
-        hp_tool_note_cut(
-            result, "hot_path: its first %d steps; get_hotspots with call_tree has them", surplus);
-
-    const cJSON *functions = hp_json_get(result->data, "functions");
-    cJSON_ArrayForEach (row, functions)
-        cJSON_DeleteItemFromObjectCaseSensitive(row, "signature");
-    cJSON_ArrayForEach (row, hp_json_get(result->data, "call_tree"))
-        cJSON_DeleteItemFromObjectCaseSensitive(row, "signature");
-    double count = hp_json_number(result->data, "function_count");
-    if (cJSON_GetArraySize(functions) < count)
-        hp_tool_note_cut(result,
-                         "the run has %.0f functions; get_hotspots with a larger top_n gives more",
-                         count);
-}
-
-void hp_tool_present_report(struct hp_result *result)
-{
-    say_hottest(result);
-    hp_tool_say_ending(result);
-    trim_report(result);
-    if (hp_json_number(result->data, "samples") > 0)
-        hp_json_add_string(result->data, "next",
-                           "inspect_function gives a function's callers and callees, and "
-                           "annotate_function its hot lines.");
-}
-
-static const struct hp_param param_module = {
-    .name = "module",
-    .forward = "module",
-    .help = "only functions of the programs and libraries that match this glob",
-};
-static const struct hp_param param_event = {
-    .name = "event",
-    .forward = "of_event",
-    .help = "which of the run's events to show; by default the first",
-};
-static const struct hp_param param_group_by = {
-    .name = "group_by",
-    .forward = "by",
-    .choices = (const char *const[]){"function", "module", "thread", NULL},
-    .help = "what the rows are; by default functions",
-};
-static const struct hp_param param_call_tree = {
-    .name = "call_tree",
-    .forward = "tree",
-    .type = HP_PARAM_FLAG,
-    .help = "add the call tree, without branches under 1%",
-};
-static const struct hp_param param_function = {
-    .name = "function",
-    .forward = "function",
-    .required = true,
-    .help = "a function's name; the end of a qualified name will do",
-};
-static const struct hp_param param_instructions = {
-    .name = "instructions",
-    .type = HP_PARAM_FLAG,
-    .fallback = "false",
-    .help = "add the disassembly",
-};
-static const struct hp_param param_file = {
-    .name = "path",
-    .forward = "file",
-    .required = true,
-    .help = "a perf.data file, a Perfetto trace or a saved run, on the server's machine",
-};
-
-static struct hp_error *get_hotspots(const struct hp_call *call, struct hp_result *result)
-{
-    HP_TRY(hp_tool_delegate(call, "report", NULL, NULL, result));
-    hp_tool_present_report(result);
+    struct hp_report_options options = hp_report_options_of(&reply->call);
+    HP_TRY(hp_report(reply->outcome.run, &options, &reply->outcome.answer));
+    *out = (const struct hp_report *)reply->outcome.answer;
     return NULL;
 }
 
-static const struct hp_op hotspots_tool = {
-    .tool = "get_hotspots",
-    .order = 1100,
+struct hp_error *hp_tool_report(struct hp_reply *reply)
+{
+    const struct hp_report *report;
+    HP_TRY(make_report(reply, &report));
+    say_hottest(reply, report);
+    hp_tool_say_ending(reply);
+    if (report->hot_path.count > HP_PATH_STEPS)
+        HP_PUSH(reply->cuts,
+                hp_format("hot_path: its first %zu steps; get_hotspots with call_tree has them",
+                          report->hot_path.count - HP_PATH_STEPS));
+    double top = hp_arg_number(&reply->call, &hp_param_top);
+    if (top > 0 && report->functions.count > top)
+        HP_PUSH(reply->cuts,
+                hp_format("the run has %zu functions; get_hotspots with a larger top_n gives more",
+                          report->functions.count));
+    if (report->focus.selection.account.samples)
+        reply->next = "inspect_function gives a function's callers and callees, and "
+                      "annotate_function its hot lines.";
+    return NULL;
+}
+
+// Signatures repeat the names at length.
+static void drop_signatures(const cJSON *object, const char *key)
+{
+    cJSON *row;
+    cJSON_ArrayForEach (row, hp_json_get(object, key))
+        cJSON_DeleteItemFromObjectCaseSensitive(row, "signature");
+}
+
+// The end of the path is what matters.
+void hp_tool_trim_report(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
+{
+    (void)reply;
+    cJSON *path = hp_json_get(data, "hot_path");
+    int count = cJSON_GetArraySize(path);
+    for (int kept = hp_view_room(view, "hot_path", HP_MIN(count, HP_PATH_STEPS)); count > kept;
+         count--)
+        cJSON_DeleteItemFromArray(path, 0);
+    drop_signatures(data, "functions");
+    drop_signatures(data, "call_tree");
+}
+
+static struct hp_error *get_hotspots(struct hp_reply *reply)
+{
+    HP_TRY(hp_runs_load_named(&reply->call, &reply->outcome.run));
+    return hp_tool_report(reply);
+}
+
+const struct hp_tool hp_hotspots_tool = {
+    .name = "get_hotspots",
     .title = "Read a run's hotspots",
     .summary = "Give a stored run's hottest functions, modules or threads, or its call tree.",
-    .params = HP_PARAMS(&hp_tool_param_run, &hp_tool_param_top, &param_group_by, &param_call_tree,
-                        &hp_tool_param_thread, &param_module, &param_event),
-    .fields =
-        HP_FIELDS(HP_REPORT_FIELDS,
-                  {"by_thread", HP_FIELD_OBJECTS, "with group_by thread: the busiest threads"},
-                  {"call_tree", HP_FIELD_TREE, "each node before its callees, with depth"}),
+    .params =
+        HP_PARAMS(&hp_param_run, HP_TOP_N, &hp_param_by,
+                  HP_LIKE(hp_param_tree, .help = "add the call tree, without branches under 1%"),
+                  HP_SCOPE_PARAMS),
+    .keys = HP_KEYS(HP_REPORT_KEYS,
+                    {"by_thread", HP_KEY_OBJECTS, "with group_by thread: the busiest threads"},
+                    {"call_tree", HP_KEY_OBJECTS, "each node before its callees, with depth"}),
     .run = get_hotspots,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
+    .trim = hp_tool_trim_report,
 };
-HP_REGISTER(hp_op, hotspots_tool)
 
-static void say_share(struct hp_result *result, const cJSON *function)
+static void say_share(struct hp_reply *reply, const struct hp_focus *focus,
+                      const struct hp_calls *calls)
 {
-    HP_AUTO_FREE char *name = name_and_place(function);
-    hp_tool_say(result, "%s takes %.1f%% itself, and %.1f%% with what it calls.", name,
-                hp_json_number(function, "self_pct"), hp_json_number(function, "total_pct"));
+    const struct hp_selection *selection = &focus->selection;
+    const struct hp_function *function =
+        &selection->profile->functions.items[hp_focus_function(focus)];
+    HP_AUTO_FREE char *name = name_and_place(selection->profile, hp_focus_function(focus),
+                                             function->file, function->line);
+    hp_tool_say(reply, "%s takes %.1f%% itself, and %.1f%% with what it calls.", name,
+                hp_account_pct(&selection->account, calls->self_weight),
+                hp_account_pct(&selection->account, calls->total_weight));
 }
 
-static void say_edges(struct hp_result *result, const char *side, const char *key,
-                      const char *count_key)
+static void say_edges(struct hp_reply *reply, const struct hp_report *report, const char *side,
+                      const hp_call_edges *edges)
 {
-    const cJSON *function = hp_json_get(result->data, "function"),
-                *rows = hp_json_get(function, key);
-    cJSON *row;
-    cJSON_ArrayForEach (row, rows)
-        cJSON_DeleteItemFromObjectCaseSensitive(row, "signature");
-    if (!cJSON_GetArraySize(rows))
+    if (!edges->count)
         return;
-    HP_AUTO_FREE char *name = name_and_place(rows->child);
-    hp_tool_say(result, "Its main %s is %s, for %.0f%% of that.", side, name,
-                hp_json_number(rows->child, "share_pct"));
-    if (cJSON_GetArraySize(rows) < hp_json_number(function, count_key))
-        hp_tool_note_cut(result, "it has %.0f %s; inspect_function with a larger top_n gives more",
-                         hp_json_number(function, count_key), key);
+    const struct hp_call_edge *first = edges->items;
+    HP_AUTO_FREE char *name =
+        name_and_place(report->run->profile, first->function,
+                       first->site ? first->site->file : NULL, first->site ? first->site->line : 0);
+    hp_tool_say(reply, "Its main %s is %s, for %.0f%% of that.", side, name,
+                hp_ratio_pct(first->weight, report->calls.total_weight));
+    double top = hp_arg_number(&reply->call, &hp_param_top);
+    if (top > 0 && edges->count > top)
+        HP_PUSH(reply->cuts,
+                hp_format("it has %zu %ss; inspect_function with a larger top_n gives more",
+                          edges->count, side));
 }
 
-static struct hp_error *inspect_function(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *inspect_function(struct hp_reply *reply)
 {
-    HP_TRY(hp_tool_delegate(call, "report", NULL, NULL, result));
-    hp_tool_keep_only(result->data,
-                      " run_id stored command ending exit_status signal event frequency "
-                      "samples cpu_seconds wall_seconds quality warnings selection "
-                      "function ");
-    say_share(result, hp_json_get(result->data, "function"));
-    say_edges(result, "caller", "callers", "caller_count");
-    say_edges(result, "callee", "callees", "callee_count");
-    hp_json_add_string(result->data, "next", "annotate_function gives a function's hot lines.");
+    const struct hp_report *report;
+    HP_TRY(hp_runs_load_named(&reply->call, &reply->outcome.run));
+    HP_TRY(make_report(reply, &report));
+    say_share(reply, &report->focus, &report->calls);
+    say_edges(reply, report, "caller", &report->calls.callers);
+    say_edges(reply, report, "callee", &report->calls.callees);
+    reply->next = "annotate_function gives a function's hot lines.";
     return NULL;
 }
 
-static const struct hp_op inspect_tool = {
-    .tool = "inspect_function",
-    .order = 1110,
+static void trim_edges(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
+{
+    (void)reply, (void)view;
+    drop_signatures(hp_json_get(data, "function"), "callers");
+    drop_signatures(hp_json_get(data, "function"), "callees");
+}
+
+const struct hp_tool hp_inspect_tool = {
+    .name = "inspect_function",
     .title = "Callers and callees",
     .summary = "Say who calls a function and what it calls, with the call sites and their shares.",
-    .params = HP_PARAMS(&param_function, &hp_tool_param_run, &hp_tool_param_top,
-                        &hp_tool_param_thread, &param_module, &param_event),
-    .fields = HP_FIELDS(HP_RUN_ID_FIELD,
-                        {"function", HP_FIELD_OBJECT,
-                         "name, self_pct, total_pct, and its callers and callees, each with name, "
-                         "file, line, pct of the run and share_pct of the function"}),
+    .params = HP_PARAMS(FUNCTION_PARAM, &hp_param_run, HP_TOP_N, HP_SCOPE_PARAMS),
+    .keys =
+        HP_KEYS(HP_RUN_ID_KEY, {"function", HP_KEY_OBJECT,
+                                "name, self_pct, total_pct, and its callers and callees, each with "
+                                "name, file, line, pct of the run and share_pct of the function"}),
     .run = inspect_function,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
+    .keeps = " run_id stored command ending exit_status signal event frequency samples cpu_seconds "
+             "wall_seconds quality warnings notes selection stretch function ",
+    .trim = trim_edges,
 };
-HP_REGISTER(hp_op, inspect_tool)
 
-static void say_hottest_line(struct hp_result *result)
+static const struct hp_param instructions_param = {.name = "instructions",
+                                                   .type = HP_PARAM_FLAG,
+                                                   .fallback = "false",
+                                                   .help = "add the disassembly"};
+
+static void say_hottest_line(struct hp_reply *reply, const struct hp_listing *listing)
 {
-    const cJSON *hottest = NULL, *line;
-    cJSON_ArrayForEach (line, hp_json_get(result->data, "lines"))
-        if (hp_json_number(line, "share_pct") > fmax(hp_json_number(hottest, "share_pct"), 0))
+    const struct hp_listing_row *hottest = NULL;
+    size_t sampled = 0;
+    HP_EACH (line, listing->lines) {
+        sampled += line->spot.total_weight > 0;
+        if (line->spot.total_weight > (hottest ? hottest->spot.total_weight : 0))
             hottest = line;
+    }
     if (!hottest)
         return;
-    HP_AUTO_FREE char *text = hp_text_printable(hp_json_text(hottest, "text"));
-    HP_AUTO_FREE char *source = hp_text_elide(hp_trim(text), NAME_COLUMNS);
-    hp_tool_say(result, "The hottest line is %s:%.0f, with %.0f%% of the function%s%s%s.",
-                hp_basename(hp_json_text(hottest, "file")), hp_json_number(hottest, "line"),
-                hp_json_number(hottest, "share_pct"), *source ? ": `" : "", source,
-                *source ? "`" : "");
+    HP_AUTO_FREE char *text = hp_strdup(hottest->text ? hottest->text : ""),
+                      *source = hp_text_elide(hp_trim(text), NAME_COLUMNS);
+    hp_tool_say(reply,
+                *source ? "The hottest line is %s:%u, with %.0f%% of the function: `%s`."
+                        : "The hottest line is %s:%u, with %.0f%% of the function.",
+                hp_basename(hottest->spot.file), hottest->spot.line,
+                hp_ratio_pct(hottest->spot.total_weight, listing->calls.total_weight), source);
+    double top = hp_arg_number(&reply->call, &hp_param_top);
+    if (top > 0 && sampled > top)
+        HP_PUSH(reply->cuts, hp_format("the function has %zu sampled lines; annotate_function with "
+                                       "a larger top_n gives more",
+                                       sampled));
 }
 
-static void note_cooler_lines(struct hp_result *result, int top)
+static struct hp_error *annotate_function(struct hp_reply *reply)
 {
-    int sampled = 0;
-    double shown_pct = 0;
-    const cJSON *line;
-    cJSON_ArrayForEach (line, hp_json_get(result->data, "lines")) {
-        sampled += hp_json_number(line, "share_pct") > 0;
-        shown_pct += fmax(hp_json_number(line, "share_pct"), 0);
-    }
-    if (top && sampled >= top && shown_pct < NEARLY_ALL_PCT)
-        hp_tool_note_cut(result,
-                         "these lines hold %.0f%% of the function; annotate_function with a larger "
-                         "top_n gives more",
-                         shown_pct);
-}
-
-// Lines are in the order of the source, so cutting their end could lose the hottest. Fewer hot
-// ones are asked for instead.
-static struct hp_error *annotate_function(const struct hp_call *call, struct hp_result *result)
-{
-    HP_AUTO(cJSON) cJSON *fixed = hp_allocated(cJSON_CreateObject());
-    hp_json_add_bool(fixed, "no_instructions", !hp_json_bool(call->args, param_instructions.name));
-    int wanted = hp_json_number(call->args, hp_tool_param_top.name), top = wanted;
-    for (;; hp_json_add_number(fixed, "top", top)) {
-        HP_TRY(hp_tool_delegate(call, "annotate", fixed, NULL, result));
-        HP_AUTO_FREE char *printed = hp_json_print(result->data, false);
-        double share = 0.9 * hp_json_number(call->args, "max_bytes") / strlen(printed);
-        if (share >= 1 || top == 1)
-            break;
-        int rows = HP_MAX(cJSON_GetArraySize(hp_json_get(result->data, "lines")),
-                          cJSON_GetArraySize(hp_json_get(result->data, "instructions")));
-        top = fmax(fmin(top ? top : rows, rows) * fmin(share, 0.7), 1);
-    }
-    say_hottest_line(result);
-    say_share(result, hp_json_get(result->data, "function"));
-    if (top != wanted)
-        hp_tool_note_cut(result,
-                         "only the %d hottest places and their neighbours fit; annotate_function "
-                         "with a larger max_bytes gives more",
-                         top);
-    else
-        note_cooler_lines(result, top);
-    hp_json_add_string(result->data, "next",
-                       "after a change, profile again and give both run ids to compare_runs.");
+    HP_TRY(hp_runs_load_named(&reply->call, &reply->outcome.run));
+    const struct hp_listing_options options = {hp_scope_of(&reply->call),
+                                               .with_instructions =
+                                                   hp_arg_flag(&reply->call, &instructions_param)};
+    HP_TRY(hp_annotate(reply->outcome.run, &options, &reply->outcome.answer));
+    const struct hp_listing *listing = (const struct hp_listing *)reply->outcome.answer;
+    say_hottest_line(reply, listing);
+    say_share(reply, &listing->focus, &listing->calls);
+    reply->next = "after a change, profile again and give both run ids to compare_runs.";
     return NULL;
 }
 
-static const struct hp_op annotate_tool = {
-    .tool = "annotate_function",
-    .order = 1120,
+const struct hp_tool hp_annotate_tool = {
+    .name = "annotate_function",
     .title = "Annotated source",
     .summary = "Give a function's top_n hottest source lines, among their neighbours, with each "
                "line's share of the time.",
     .details = "Lines need a build with -g. The source is read as it is now, and a warning says if "
                "it has changed.",
-    .params = HP_PARAMS(&param_function, &hp_tool_param_run, &param_instructions,
-                        &hp_tool_param_top, &hp_tool_param_thread, &param_module, &param_event),
-    .fields =
-        HP_FIELDS(HP_RUN_ID_FIELD, {"function", HP_FIELD_OBJECT, "name, self_pct, total_pct"},
-                  {"lines", HP_FIELD_OBJECTS,
-                   "file, line, text, self_pct of the run, share_pct of the function"},
-                  {"instructions", HP_FIELD_OBJECTS, "address, text, line and the same shares"}),
+    .params =
+        HP_PARAMS(FUNCTION_PARAM, &hp_param_run, &instructions_param, HP_TOP_N, HP_SCOPE_PARAMS),
+    .keys = HP_KEYS(HP_RUN_ID_KEY, {"function", HP_KEY_OBJECT, "name, self_pct, total_pct"},
+                    {"lines", HP_KEY_OBJECTS,
+                     "file, line, text, self_pct of the run, share_pct of the function"},
+                    {"instructions", HP_KEY_OBJECTS, "address, text, line and the same shares"}),
     .isolated = true, // it maps binaries, which may be rebuilt meanwhile
     .run = annotate_function,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, annotate_tool)
 
-static struct hp_error *import_profile(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *import_profile(struct hp_reply *reply)
 {
-    HP_TRY(hp_tool_delegate(call, "import", NULL, NULL, result));
-    hp_tool_present_report(result);
-    if (!hp_json_get(result->data, "next"))
-        hp_json_add_string(result->data, "next",
-                           "cpu_utilization_profiler with this run_id gives a trace's threads.");
-    return NULL;
+    HP_TRY(hp_import_file(hp_arg_text(&reply->call, &hp_param_file), &reply->call.progress,
+                          &reply->outcome.run));
+    hp_keep(hp_keeping_of(&reply->call), reply->outcome.run);
+    reply->next = "cpu_utilization_profiler with this run_id gives a trace's threads.";
+    return hp_tool_report(reply);
 }
 
-static const struct hp_op import_tool = {
-    .tool = "import_profile",
-    .order = 1140,
+const struct hp_tool hp_import_tool = {
+    .name = "import_profile",
     .title = "Import a recording",
     .summary = "Store a perf.data file or a Perfetto trace as a run, and give its hotspots.",
-    .params = HP_PARAMS(&param_file, &hp_tool_param_labels, &hp_tool_param_top),
-    .fields = HP_FIELDS(HP_REPORT_FIELDS),
+    .params = HP_PARAMS(
+        HP_LIKE(hp_param_file,
+                .help =
+                    "a perf.data file, a Perfetto trace or a saved run, on the server's machine"),
+        &hp_param_labels, HP_TOP_N),
+    .keys = HP_KEYS(HP_REPORT_KEYS),
     .effects = HP_EFFECT_CALLER_PATHS | HP_EFFECT_STORES,
     .more = "get_hotspots",
     .run = import_profile,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
+    .trim = hp_tool_trim_report,
 };
-HP_REGISTER(hp_op, import_tool)

@@ -1,269 +1,182 @@
 // topdown-profiler's tools for collecting and reading a top-down tree.
-#include <math.h>
-
 #include "base/text.h"
-#include "mcp/tools/params.h"
-#include "mcp/tools/runs.h"
-#include "mcp/tools/tool.h"
-#include "mcp/tools/words.h"
-#include "report/topdown/analysis.h"
+#include "mcp/tools/tools.h"
+#include "measure/params.h"
+#include "report/topdown/counted.h"
+#include "report/topdown/explain.h"
+#include "report/topdown/hits.h"
+#include "report/topdown/query.h"
+#include "tma/guide/guide.h"
 
-#define LEVEL_PARAM(default_level)                                                                 \
-    {                                                                                              \
-        .name = "level", .forward = "level", .type = HP_PARAM_INTEGER,                             \
-        .fallback = (default_level), .least = 1, .most = 6, .help = "depth of the top-down tree",  \
-    }
-
-static const struct hp_param param_process_name = {
-    .name = "process_name",
-    .required = true,
-    .help = "the name or pid of a running process; with launch, the program to run",
-};
-static const struct hp_param param_collect_level = LEVEL_PARAM("2");
-static const struct hp_param param_funnel_level = LEVEL_PARAM("3");
-static const struct hp_param param_duration = {
-    .name = "duration_seconds",
-    .forward = "duration",
-    .type = HP_PARAM_DURATION,
-    .fallback = "30",
-    .least = 0.001,
-    .help = "how long to count; a launched program is ended then",
-};
-static const struct hp_param param_system_wide = {
-    .name = "system_wide",
-    .forward = "system_wide",
-    .type = HP_PARAM_FLAG,
-    .fallback = "false",
-    .help = "count on every CPU, which needs privileges",
-};
 static const struct hp_param param_launch = {
     .name = "launch",
     .type = HP_PARAM_FLAG,
     .fallback = "false",
     .help = "run process_name as a program, in place of attaching to it",
 };
-static const struct hp_param param_arguments = {
-    .name = "executable_arguments",
-    .type = HP_PARAM_LIST,
-    .help = "with launch, the program's arguments",
-};
-static const struct hp_param param_run_id = {
-    .name = "run_id",
-    .forward = "run_id",
-    .help = "a run's id or a unique prefix; by default the newest top-down run that matches",
-};
-static const struct hp_param param_min_percentage = {
-    .name = "min_percentage",
-    .forward = "min_pct",
-    .type = HP_PARAM_NUMBER,
-    .fallback = "5",
-    .help = "the smallest value that counts",
-};
-static const struct hp_param param_min_pct = {
-    .name = "min_pct",
-    .forward = "min_pct",
-    .type = HP_PARAM_NUMBER,
-    .fallback = "5",
-    .help = "the smallest value that counts",
-};
-static const struct hp_param param_top_n = {
-    .name = "top_n",
-    .forward = "top_n",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "10",
-    .help = "how many bottlenecks to give; 0 is all",
-};
-static const struct hp_param param_node = {
-    .name = "metric_name",
-    .forward = "bottleneck",
-    .required = true,
-    .help = "a node's name, such as DRAM_Bound, or a part of its path",
-};
-static const struct hp_param param_metric = {
-    .name = "metric_name",
-    .forward = "metric",
-    .required = true,
-    .help = "a dotted path or a name, such as Backend_Bound.Memory_Bound or DRAM_Bound",
-};
 
-// The finding, the run's id and warnings, and the next step.
-static void present_run(struct hp_result *result)
+// The finding, the run's id and the next step.
+static void present_run(struct hp_reply *reply)
 {
-    const struct hp_run *run = result->run;
-    HP_AUTO(cJSON)
-    cJSON *ranked =
-        hp_analysis_bottlenecks(run, (struct hp_ranking){.top = 1, .depth = 2, .deepest = true});
-    HP_AUTO(cJSON) cJSON *funnel = hp_analysis_funnel(run, 1);
-    const cJSON *worst = ranked->child;
+    HP_SCOPED(hp_cores_deinit) hp_cores cores = hp_cores_of(reply->outcome.run);
+    HP_AUTO_VEC hp_nodes ranked = hp_rank_bottlenecks(
+        cores.items[0], (struct hp_ranking){.top = 1, .depth = 2, .deepest = true});
+    const struct hp_node *worst = ranked.count ? ranked.items[0] : NULL;
     if (worst)
-        hp_tool_say(result, "The largest loss is %s, at %.1f%s%s.",
-                    hp_json_text(worst, "metric_name"), hp_json_number(worst, "value"),
-                    *hp_json_text(worst, "unit") == '%' ? "" : " ", hp_json_text(worst, "unit"));
+        hp_tool_say(reply, "The largest loss is %s, at %.1f%s%s.", worst->path, worst->value,
+                    *worst->unit == '%' ? "" : " ", worst->unit);
     else
-        hp_tool_say(result, "No loss was measured.");
-    if (!isnan(hp_json_number(funnel, "useful_work_pct")))
-        hp_tool_say(result, "%.1f%% of the pipeline slots do useful work.",
-                    hp_json_number(funnel, "useful_work_pct"));
-    hp_json_add_string(result->data, "run_id", run->id);
-    hp_json_add(result->data, "warnings", cJSON_Duplicate(run->warnings, true));
-    hp_json_add_string(result->data, "next",
-                       "explain_metric says what causes a node and what to try; collect_topdown "
-                       "at a deeper level narrows it down.");
+        hp_tool_say(reply, "No loss was measured.");
+    double useful = hp_breakdown_value(cores.items[0], "Retiring");
+    if (!isnan(useful))
+        hp_tool_say(reply, "%.1f%% of the pipeline slots do useful work.", useful);
+    hp_json_add_string(reply->extra, "run_id", reply->outcome.run->id);
+    reply->next = "explain_metric says what causes a node and what to try; collect_topdown at a "
+                  "deeper level narrows it down.";
 }
 
-static struct hp_error *collect_topdown(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *collect_topdown(struct hp_reply *reply)
 {
-    const char *name = hp_json_text(call->args, param_process_name.name);
-    const cJSON *arguments = hp_json_get(call->args, param_arguments.name);
-    bool launches = hp_json_bool(call->args, param_launch.name);
-    if (!launches && cJSON_GetArraySize(arguments))
+    struct hp_collect_options options = hp_collect_options_of(&reply->call);
+    struct hp_target_options *target = &options.subject.target;
+    bool launches = hp_arg_flag(&reply->call, &param_launch);
+    if (!launches && cJSON_GetArraySize(hp_arg(&reply->call, &hp_param_arguments)))
         return hp_error_hint(
             hp_error_create(HP_ERROR_USAGE, "a running process takes no arguments"),
-            "set launch to run '%s'", name);
-    HP_AUTO(cJSON) cJSON *fixed = hp_allocated(cJSON_CreateObject());
+            "set launch to run '%s'", target->process);
     if (launches)
-        hp_tool_add_command(fixed, name, arguments);
-    else
-        hp_json_add_string(fixed, "process", name);
-    HP_TRY(hp_tool_delegate(call, "collect", fixed, NULL, result));
-    present_run(result);
-    HP_TRY(hp_tool_add_ending(result));
-    if (launches || result->run->ending != HP_ENDING_TIME_LIMIT)
-        hp_tool_say_ending(result);
+        target->launch.argv =
+            hp_arg_words(&reply->call, HP_MOVE(target->process), &hp_param_arguments);
+    HP_TRY(hp_collect(&options, &reply->outcome.run, &(struct hp_exit){0}));
+    hp_keep(hp_keeping_of(&reply->call), reply->outcome.run);
+    reply->outcome.answer = hp_collection(reply->outcome.run);
+    present_run(reply);
+    if (launches || reply->outcome.run->ending != HP_ENDING_TIME_LIMIT)
+        hp_tool_say_ending(reply);
     return NULL;
 }
 
-static const struct hp_op collect_tool = {
-    .tool = "collect_topdown",
-    .order = 1200,
+const struct hp_tool hp_collect_tool = {
+    .name = "collect_topdown",
     .title = "Collect top-down data",
     .summary = "Count why the CPU is slow for a process: the shares of pipeline slots that go to "
                "useful work, the front end, bad speculation, memory and the core.",
     .details = "It needs hardware counters (see check_machine). The run is stored.",
-    .params = HP_PARAMS(&param_process_name, &param_collect_level, &param_duration,
-                        &param_system_wide, &hp_tool_param_labels, &param_launch, &param_arguments,
-                        &hp_tool_param_cwd, &hp_tool_param_env),
-    .fields =
-        HP_FIELDS(HP_ENDING_FIELDS, {"metrics", HP_FIELD_TREE,
+    .params = HP_PARAMS(
+        HP_LIKE(hp_param_process, .argument = "process_name", .required = true,
+                .help = "the name or pid of a running process; with launch, the program to run"),
+        &hp_param_level, HP_LIKE(hp_param_duration, .fallback = "30"),
+        HP_LIKE(hp_param_system_wide, .fallback = "false"), &hp_param_labels, &param_launch,
+        &hp_param_arguments, &hp_param_cwd, &hp_param_env),
+    .keys = HP_KEYS(HP_ENDING_KEYS, {"metrics", HP_KEY_OBJECTS,
                                      "name, path, level, value, unit; a null value has a reason"}),
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES,
     .more = "get_funnel",
     .run = collect_topdown,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, collect_tool)
 
-// `view` is the flag of `query` that chooses it.
-static struct hp_error *query_run(const struct hp_call *call, const char *view,
-                                  struct hp_result *result)
+static struct hp_error *query_run(struct hp_reply *reply, enum hp_query_view shown)
 {
-    HP_AUTO(cJSON) cJSON *fixed = hp_tool_time_window(call);
-    hp_json_add_bool(fixed, view, true);
-    HP_TRY(hp_tool_delegate(call, "query", fixed, view, result));
-    if (!result->run)
-        return hp_error_hint(
-            hp_error_create(HP_ERROR_NOT_FOUND, "no matching run with top-down values is stored"),
-            "loosen the filters, or make one with collect_topdown");
-    present_run(result);
+    const struct hp_call *call = &reply->call;
+    HP_TRY(hp_runs_load_topdown(hp_arg_text(call, &hp_param_db),
+                                hp_arg_text(call, &hp_param_topdown_run), hp_tool_filter(call),
+                                &reply->outcome.run));
+    if (!reply->outcome.run)
+        return hp_error_hint(hp_error_create(HP_ERROR_NO_MATCHING_RUN,
+                                             "no matching run with top-down values is stored"),
+                             "loosen the filters, or make one with {collect}");
+    HP_TRY(hp_query(reply->outcome.run, shown, hp_ranking_of(call, false), &reply->outcome.answer));
+    present_run(reply);
     return NULL;
 }
 
-static struct hp_error *query_bottlenecks(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *query_bottlenecks(struct hp_reply *reply)
 {
-    return query_run(call, "bottlenecks", result);
+    return query_run(reply, HP_QUERY_BOTTLENECKS);
 }
 
-static const struct hp_op bottlenecks_tool = {
-    .tool = "query_bottlenecks",
-    .order = 1210,
+const struct hp_tool hp_bottlenecks_tool = {
+    .name = "query_bottlenecks",
     .title = "Rank bottlenecks",
     .summary = "Rank the bottlenecks of the newest top-down run that matches.",
     .params =
-        HP_PARAMS(&hp_tool_param_process_filter, &hp_tool_param_label_filter,
-                  &hp_tool_param_last_hours, &param_min_percentage, &param_top_n, &param_run_id),
-    .fields = HP_FIELDS(HP_RUN_ID_FIELD,
-                        {"bottlenecks", HP_FIELD_OBJECTS,
-                         "metric_name, value, unit, level, kind; shares of slots come first"}),
+        HP_PARAMS(&hp_param_filter_process, &hp_param_filter_labels, &hp_tool_param_last_hours,
+                  HP_LIKE(hp_param_least_pct, .argument = "min_percentage"),
+                  &hp_param_most_bottlenecks, &hp_param_topdown_run),
+    .keys = HP_KEYS(HP_RUN_ID_KEY,
+                    {"bottlenecks", HP_KEY_OBJECTS,
+                     "metric_name, value, unit, level, kind; shares of slots come first"}),
     .run = query_bottlenecks,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, bottlenecks_tool)
 
-static struct hp_error *query_by_bottleneck(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *query_by_bottleneck(struct hp_reply *reply)
 {
-    HP_AUTO(cJSON) cJSON *fixed = hp_tool_time_window(call);
-    HP_TRY(hp_tool_delegate(call, "query", fixed, "runs", result));
-    const cJSON *rows = hp_json_get(result->data, "runs"), *worst = rows->child;
-    hp_tool_trim_runs(rows);
-    if (worst)
-        hp_tool_say(result, "%d found; the highest is %s, at %.1f in run %s of %s.",
-                    cJSON_GetArraySize(rows), hp_json_text(worst, "metric_name"),
-                    hp_json_number(worst, "avg_value"), hp_json_text(worst, "run_id"),
-                    hp_json_text(worst, "process_name"));
+    const struct hp_call *call = &reply->call;
+    struct hp_run_filter filter = hp_tool_filter(call);
+    filter.with_topdown = filter.with_metrics = true;
+    HP_TRY(hp_runs_find(hp_arg_text(call, &hp_param_db), filter, &reply->outcome.found));
+    HP_TRY(hp_hits_find(&reply->outcome.found, hp_arg_text(call, &hp_param_bottleneck),
+                        hp_arg_number(call, &hp_param_least_pct), &reply->outcome.answer));
+    const struct hp_hits *hits = (const struct hp_hits *)reply->outcome.answer;
+    const struct hp_hit *worst = hits->rows.items;
+    if (hits->rows.count)
+        hp_tool_say(reply, "%zu found; the highest is %s, at %.1f in run %s of %s.",
+                    hits->rows.count, worst->node.path, worst->node.value, worst->run->id,
+                    worst->run->process_name);
     else
-        hp_tool_say(result, "No runs found where %s >= %g%%.",
-                    hp_json_text(call->args, param_node.name),
-                    hp_json_number(call->args, param_min_pct.name));
+        hp_tool_say(reply, "No runs found where %s >= %g%%.", hits->name, hits->min_pct);
     return NULL;
 }
 
-static const struct hp_op by_bottleneck_tool = {
-    .tool = "query_by_bottleneck",
-    .order = 1220,
+const struct hp_tool hp_by_bottleneck_tool = {
+    .name = "query_by_bottleneck",
     .title = "Find runs by bottleneck",
     .summary = "Find the stored runs in which a top-down node reaches a percentage.",
-    .params = HP_PARAMS(&param_node, &param_min_pct, &hp_tool_param_label_filter,
-                        &hp_tool_param_last_hours),
-    .fields =
-        HP_FIELDS({"runs", HP_FIELD_OBJECTS,
-                   "highest first: run_id, process_name, labels, metric_name, avg_value, unit"}),
+    .params = HP_PARAMS(HP_LIKE(hp_param_bottleneck, .required = true), &hp_param_least_pct,
+                        &hp_param_filter_labels, &hp_tool_param_last_hours),
+    .keys = HP_KEYS({"runs", HP_KEY_OBJECTS,
+                     "highest first: run_id, process_name, labels, metric_name, avg_value, unit"}),
     .run = query_by_bottleneck,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
+    .trim = hp_tool_trim_runs,
 };
-HP_REGISTER(hp_op, by_bottleneck_tool)
 
-static struct hp_error *get_funnel(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *get_funnel(struct hp_reply *reply)
 {
-    return query_run(call, "funnel", result);
+    return query_run(reply, HP_QUERY_FUNNEL);
 }
 
-static const struct hp_op funnel_tool = {
-    .tool = "get_funnel",
-    .order = 1230,
+const struct hp_tool hp_funnel_tool = {
+    .name = "get_funnel",
     .title = "Pipeline slot funnel",
     .summary =
         "Show how a run's pipeline slots divide into useful work and losses, level by level.",
-    .params = HP_PARAMS(&param_run_id, &hp_tool_param_process_filter, &hp_tool_param_label_filter,
-                        &param_funnel_level),
-    .fields = HP_FIELDS(HP_RUN_ID_FIELD, {"useful_work_pct", HP_FIELD_NUMBER, "slots that retired"},
-                        {"wasted_pct", HP_FIELD_NUMBER, "the rest"},
-                        {"entries", HP_FIELD_TREE,
-                         "each node before its children: metric_name, value, unit, level"}),
+    .params = HP_PARAMS(&hp_param_topdown_run, &hp_param_filter_process, &hp_param_filter_labels,
+                        HP_LIKE(hp_param_depth, .fallback = "3")),
+    .keys = HP_KEYS(HP_RUN_ID_KEY, {"useful_work_pct", HP_KEY_NUMBER, "slots that retired"},
+                    {"wasted_pct", HP_KEY_NUMBER, "the rest"},
+                    {"entries", HP_KEY_OBJECTS,
+                     "each node before its children: metric_name, value, unit, level"}),
     .run = get_funnel,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, funnel_tool)
 
-static struct hp_error *explain_metric(const struct hp_call *call, struct hp_result *result)
+static struct hp_error *explain_metric(struct hp_reply *reply)
 {
-    HP_TRY(hp_tool_delegate(call, "explain", NULL, NULL, result));
-    const char *meaning = hp_json_text(result->data, "description"), *stop = strstr(meaning, ". ");
-    hp_tool_say(result, "%s: %.*s", hp_json_text(result->data, "metric"),
-                (int)(stop ? (size_t)(stop + 1 - meaning) : strlen(meaning)), meaning);
+    const char *name = hp_arg_text(&reply->call, &hp_param_metric);
+    HP_TRY(hp_explain(name, &reply->outcome.answer));
+    const struct hp_guide_topic *topic = hp_guide_find(name);
+    hp_tool_say(reply, "%s: %.*s", topic->path, hp_first_sentence_length(topic->entry->meaning),
+                topic->entry->meaning);
     return NULL;
 }
 
-static const struct hp_op explain_tool = {
-    .tool = "explain_metric",
-    .order = 1240,
+const struct hp_tool hp_explain_tool = {
+    .name = "explain_metric",
     .title = "Explain a metric",
     .summary = "Say what a top-down metric means, what causes it and what to try.",
-    .params = HP_PARAMS(&param_metric),
-    .fields = HP_FIELDS({"metric", HP_FIELD_STRING, "its dotted path"},
-                        {"description", HP_FIELD_STRING, "what it measures"},
-                        {"typical_causes", HP_FIELD_STRINGS, "what makes it high"},
-                        {"tuning_hints", HP_FIELD_STRINGS, "what to try"}),
+    .params = HP_PARAMS(HP_LIKE(hp_param_metric, .required = true)),
+    .keys = HP_KEYS({"metric", HP_KEY_STRING, "its dotted path"},
+                    {"description", HP_KEY_STRING, "what it measures"},
+                    {"typical_causes", HP_KEY_STRINGS, "what makes it high"},
+                    {"tuning_hints", HP_KEY_STRINGS, "what to try"}),
     .run = explain_metric,
-    .render = {[HP_FORMAT_TEXT] = hp_tool_write_text},
 };
-HP_REGISTER(hp_op, explain_tool)

@@ -1,94 +1,81 @@
 #include "mcp/tools/uprof_report.h"
 
-#include <math.h>
+#include <inttypes.h>
 
-#include "base/text.h"
-#include "mcp/tools/params.h"
-#include "mcp/tools/tool.h"
-#include "report/run/drill.h"
-#include "report/scope.h"
+#include "mcp/tools/tools.h"
+#include "report/figures.h"
+#include "report/run/function.h"
+#include "report/run/quality.h"
 #include "report/text/csv.h"
 
 #define SECONDS_TITLE "\"CPU_TIME\" (seconds)"
 
-struct process {
-    const cJSON *first_thread;
-    double seconds, pct;
-};
-
-static int busiest_first(const void *left, const void *right)
+static const struct hp_selection *selection_of(const struct hp_reply *reply)
 {
-    return HP_ORDER(((const struct process *)right)->pct, ((const struct process *)left)->pct);
+    return &((const struct hp_report *)reply->outcome.answer)->focus.selection;
 }
 
-static void add_processes(const cJSON *threads, size_t most, cJSON *rows)
+void hp_uprof_note_cuts(struct hp_reply *reply)
 {
-    HP_AUTO_VEC HP_VEC(struct process) processes = {0};
-    HP_SCOPED(hp_map_deinit) struct hp_map by_pid = {0};
-    const cJSON *thread;
-    cJSON_ArrayForEach (thread, threads) {
-        uint64_t pid = hp_json_number(thread, "pid"), place = hp_map_get(&by_pid, pid, 0);
-        struct process own = {thread, hp_json_number(thread, "self_seconds"),
-                              hp_json_number(thread, "self_pct")};
-        if (!place || place > processes.count) {
-            hp_map_put(&by_pid, pid, 0, HP_PUSH(processes, own) + 1);
-        } else {
-            processes.items[place - 1].seconds += own.seconds;
-            processes.items[place - 1].pct += own.pct;
+    double top = hp_arg_number(&reply->call, &hp_param_top);
+    HP_AUTO_VEC hp_thread_shares threads = hp_thread_shares_compute(selection_of(reply), false);
+    HP_AUTO_VEC hp_module_shares modules = hp_module_shares_compute(selection_of(reply));
+    if (top > 0 && threads.count > top)
+        HP_PUSH(reply->cuts,
+                hp_format("the run has %zu threads; get_hotspots with group_by thread gives more",
+                          threads.count));
+    if (top > 0 && modules.count > top)
+        HP_PUSH(reply->cuts,
+                hp_format("the run has %zu modules; get_hotspots with group_by module gives more",
+                          modules.count));
+}
+
+// The caller frees `items` of these two.
+static hp_thread_shares threads_shown(const struct hp_selection *selection, bool by_process,
+                                      struct hp_view *view)
+{
+    hp_thread_shares shares = hp_thread_shares_compute(selection, by_process);
+    shares.count = hp_view_rows(view, by_process ? "processes" : "threads", shares.count, SIZE_MAX);
+    return shares;
+}
+
+static hp_module_shares modules_shown(const struct hp_selection *selection, struct hp_view *view)
+{
+    hp_module_shares shares = hp_module_shares_compute(selection);
+    shares.count = hp_view_rows(view, "modules", shares.count, SIZE_MAX);
+    return shares;
+}
+
+void hp_uprof_add_tables(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
+{
+    const struct hp_selection *selection = selection_of(reply);
+    for (int by_process = 1; by_process >= 0; by_process--) {
+        HP_AUTO_VEC hp_thread_shares shares = threads_shown(selection, by_process, view);
+        cJSON *rows = hp_json_add_array(data, by_process ? "processes" : "threads");
+        HP_EACH (share, shares) {
+            cJSON *row = hp_json_add_object(rows, NULL);
+            hp_json_add_string(row, "name",
+                               by_process ? share->thread->process_name : share->thread->name);
+            hp_json_add_number(row, by_process ? "pid" : "tid",
+                               by_process ? share->thread->pid : share->thread->tid);
+            hp_json_add_rounded(row, "self_seconds",
+                                share->weight * selection->account.seconds_per_weight,
+                                HP_SECONDS_DECIMALS);
         }
     }
-    HP_SORT(processes, busiest_first);
-    for (size_t i = 0; i < HP_MIN(processes.count, most); i++) {
+    HP_AUTO_VEC hp_module_shares modules = modules_shown(selection, view);
+    cJSON *rows = hp_json_add_array(data, "modules");
+    HP_EACH (share, modules) {
         cJSON *row = hp_json_add_object(rows, NULL);
-        const struct process *process = &processes.items[i];
-        hp_json_add_string(row, "name", hp_json_text(process->first_thread, "process"));
-        hp_json_add_number(row, "pid", hp_json_number(process->first_thread, "pid"));
-        hp_json_add_rounded(row, "self_seconds", process->seconds, 6);
+        hp_json_add_string(row, "name", selection->profile->modules.items[share->module].name);
+        hp_add_share(row, "self_pct", "self_seconds", &selection->account, share->weight);
     }
-}
-
-static void keep_first(struct hp_result *result, const char *key, const char *group, int most)
-{
-    cJSON *rows = hp_json_get(result->data, key);
-    int count = cJSON_GetArraySize(rows);
-    for (int i = count; i > most; i--)
-        cJSON_Delete(cJSON_DetachItemViaPointer(rows, rows->child->prev));
-    if (count > most)
-        hp_tool_note_cut(result, "the run has %d %s; get_hotspots with group_by %s gives more",
-                         count, key, group);
-}
-
-struct hp_error *hp_uprof_add_tables(struct hp_result *result, int most_rows)
-{
-    HP_AUTO(cJSON) cJSON *args = hp_allocated(cJSON_CreateObject());
-    HP_AUTO(cJSON) cJSON *report = hp_allocated(cJSON_CreateObject());
-    hp_json_add_string(args, hp_param_by.name, "thread");
-    struct hp_call call = {.args = args, .format = HP_FORMAT_JSON};
-    HP_SCOPED(hp_report_selection_deinit) struct hp_selection selection = {0};
-    HP_TRY(hp_report_select(&call, result->run, &selection));
-    struct hp_account account = hp_selection_account(&selection);
-    hp_drill_add(&call, &selection, &account, NULL, report);
-
-    most_rows = most_rows ? most_rows : INT32_MAX;
-    cJSON *threads = cJSON_DetachItemFromObjectCaseSensitive(report, "by_thread"), *row;
-    add_processes(threads, most_rows, hp_json_add_array(result->data, "processes"));
-    hp_json_add(result->data, "threads", threads);
-    keep_first(result, "threads", "thread", most_rows);
-    keep_first(result, "modules", "module", most_rows);
-    cJSON_ArrayForEach (row, threads)
-        hp_tool_keep_only(row, " name tid self_seconds ");
-    cJSON_ArrayForEach (row, hp_json_get(result->data, "modules"))
-        hp_tool_keep_only(row, " name self_pct self_seconds ");
-    return NULL;
 }
 
 // uProf quotes every string, and not only those that need it.
 static HP_PRINTF(3) void write_string(FILE *out, const char *ending, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    HP_AUTO_FREE char *text = hp_vformat(format, arguments), *cell = NULL;
-    va_end(arguments);
+    HP_AUTO_FREE char *text = HP_WITH_ARGUMENTS(hp_vformat, format), *cell = NULL;
     size_t size;
     struct hp_csv csv = {.out = hp_allocated(open_memstream(&cell, &size))};
     hp_csv_text(&csv, text);
@@ -96,122 +83,137 @@ static HP_PRINTF(3) void write_string(FILE *out, const char *ending, const char 
     fprintf(out, *cell == '"' ? "%s%s" : "\"%s\"%s", cell, ending);
 }
 
-static void write_number(FILE *out, const char *ending, int decimals, const cJSON *row,
-                         const char *key)
+static void write_number(FILE *out, const char *ending, int decimals, double value)
 {
-    if (!isnan(hp_json_number(row, key)))
-        fprintf(out, "%.*f", decimals, hp_json_number(row, key));
+    if (!isnan(value))
+        fprintf(out, "%.*f", decimals, value);
     fputs(ending, out);
 }
 
-static void write_property(FILE *out, const char *title, const char *text)
+static void write_property(struct hp_view *view, const char *title, const char *text)
 {
     if (!text)
         return;
-    fprintf(out, "%s:,", title);
-    write_string(out, "\n", "%s", text);
+    fprintf(view->out, "%s:,", title);
+    write_string(view->out, "\n", "%s", text);
 }
 
-static void write_opening_blocks(const cJSON *report, FILE *out)
+static void write_opening_blocks(const struct hp_reply *reply, struct hp_view *view)
 {
+    const struct hp_selection *selection = selection_of(reply);
+    const struct hp_run *run = selection->run;
+    FILE *out = view->out;
     fputs("EXECUTION\n", out);
-    write_property(out, "Finding", hp_json_string(report, "finding"));
-    write_property(out, "Command Line", hp_json_string(report, "command"));
-    write_property(out, "Report File", hp_json_string(report, "report_path"));
+    write_property(view, "Finding", reply->finding);
+    write_property(view, "Command Line", run->command);
+    write_property(view, "Report File", hp_json_string(reply->extra, "report_path"));
 
-    fprintf(out, "\nPROFILE DETAILS\nProfile Duration:,\"%.3f seconds\"\n",
-            hp_json_number(report, "wall_seconds"));
-    if (hp_json_get(report, "repeats"))
-        fprintf(out, "Repeats:,%.0f\n", hp_json_number(hp_json_get(report, "repeats"), "count"));
+    fprintf(out, "\nPROFILE DETAILS\nProfile Duration:,\"%.3f seconds\"\n", run->wall_seconds);
+    if (run->repeats.count)
+        fprintf(out, "Repeats:,%zu\n", run->repeats.count);
     fputs("\nMONITORED EVENTS\nName,Frequency (Hz),Samples\n", out);
-    write_string(out, ",", "%s", hp_json_text(report, "event"));
-    write_number(out, ",", 0, report, "frequency");
-    write_number(out, "\n", 0, report, "samples");
+    for (uint32_t event = 0; event < run->profile->events.count; event++) {
+        HP_SCOPED(hp_selection_deinit)
+        struct hp_selection each = hp_select(run, (struct hp_choice){.event = event});
+        write_string(out, ",", "%s", each.event->name);
+        fprintf(out, "%u,%" PRIu64 "\n", run->rate_hz, each.account.samples);
+    }
 
     fputs("\nAPPLICATION PERFORMANCE SNAPSHOT\nCPU Time (seconds):,", out);
-    write_number(out, "\n", 4, report, "cpu_seconds");
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(report, "quality"))
-        if (cJSON_IsNumber(row))
-            fprintf(out, "%s:,%.2f\n", row->string, row->valuedouble);
-    cJSON_ArrayForEach (row, hp_json_get(hp_json_get(report, "topdown"), "metrics")) {
-        write_string(out, ",", "%s (%s):", hp_json_text(row, "path"), hp_json_text(row, "unit"));
-        write_number(out, "\n", 2, row, "value");
+    write_number(out, "\n", 4, run->cpu_seconds);
+    struct hp_gaps gaps = hp_gaps_of(selection);
+    for (size_t i = 0; i < HP_COUNT(gaps.each); i++)
+        fprintf(out, "%s:,%.2f\n", gaps.each[i].key, gaps.each[i].pct);
+    if (!run->topdown)
+        return;
+    HP_EACH (metric, run->topdown->trees.items[0].metrics) {
+        write_string(out, ",", "%s (%s):", metric->path, metric->unit);
+        write_number(out, "\n", 2, metric->value);
     }
 }
 
-// Returns the table's rows.
-static const cJSON *open_table(const struct hp_view *view, FILE *out, const char *kind,
-                               const char *key, const char *header)
+static void open_table(const struct hp_view *view, const char *kind, size_t count,
+                       const char *header)
 {
-    const cJSON *rows = hp_json_get(view->data, key);
-    int top = hp_json_number(view->call->args, hp_tool_param_top.name);
-    fprintf(out, "\n\"%d HOTTEST %s (Sort Event - CPU_TIME)\"\n%s\n",
-            top ? top : cJSON_GetArraySize(rows), kind, header);
-    return rows;
+    fprintf(view->out, "\n\"%.0f HOTTEST %s (Sort Event - CPU_TIME)\"\n%s\n",
+            view->top > 0 ? view->top : count, kind, header);
 }
 
-static void write_tables(const struct hp_view *view, FILE *out)
+static void write_tables(const struct hp_selection *selection, const hp_hotspots *functions,
+                         struct hp_view *view)
 {
-    const cJSON *row,
-        *rows = open_table(view, out, "FUNCTIONS", "functions",
-                           "FUNCTION," SECONDS_TITLE ",Inclusive Time (seconds),Module");
-    cJSON_ArrayForEach (row, rows) {
-        write_string(out, ",", "%s", hp_json_text(row, "name"));
-        write_number(out, ",", 4, row, "self_seconds");
-        write_number(out, ",", 4, row, "total_seconds");
-        write_string(out, "\n", "%s", hp_json_text(row, "module"));
+    const struct hp_profile *profile = selection->profile;
+    double unit = selection->account.seconds_per_weight;
+    FILE *out = view->out;
+    open_table(view, "FUNCTIONS", functions->count,
+               "FUNCTION," SECONDS_TITLE ",Inclusive Time (seconds),Module");
+    HP_EACH (hot, *functions) {
+        write_string(out, ",", "%s", hp_function_name(profile, hot->function));
+        write_number(out, ",", 4, hot->self_weight * unit);
+        write_number(out, ",", 4, hot->total_weight * unit);
+        write_string(out, "\n", "%s", hp_module_name(profile, hot->function));
     }
-    rows = open_table(view, out, "PROCESSES", "processes", "PROCESS," SECONDS_TITLE);
-    cJSON_ArrayForEach (row, rows) {
-        write_string(out, ",", "%s (PID:%.0f)", hp_json_text(row, "name"),
-                     hp_json_number(row, "pid"));
-        write_number(out, "\n", 4, row, "self_seconds");
+    HP_AUTO_VEC hp_thread_shares processes = threads_shown(selection, true, view),
+                                 threads = threads_shown(selection, false, view);
+    open_table(view, "PROCESSES", processes.count, "PROCESS," SECONDS_TITLE);
+    HP_EACH (share, processes) {
+        write_string(out, ",", "%s (PID:%u)", share->thread->process_name, share->thread->pid);
+        write_number(out, "\n", 4, share->weight * unit);
     }
-    rows = open_table(view, out, "MODULES", "modules", "MODULE," SECONDS_TITLE);
-    cJSON_ArrayForEach (row, rows) {
-        write_string(out, ",", "%s", hp_json_text(row, "name"));
-        write_number(out, "\n", 4, row, "self_seconds");
+    HP_AUTO_VEC hp_module_shares modules = modules_shown(selection, view);
+    open_table(view, "MODULES", modules.count, "MODULE," SECONDS_TITLE);
+    HP_EACH (share, modules) {
+        write_string(out, ",", "%s", profile->modules.items[share->module].name);
+        write_number(out, "\n", 4, share->weight * unit);
     }
-    rows = open_table(view, out, "THREADS", "threads", "THREAD,THREAD ID," SECONDS_TITLE);
-    cJSON_ArrayForEach (row, rows) {
-        write_string(out, ",", "%s", hp_json_text(row, "name"));
-        write_number(out, ",", 0, row, "tid");
-        write_number(out, "\n", 4, row, "self_seconds");
+    open_table(view, "THREADS", threads.count, "THREAD,THREAD ID," SECONDS_TITLE);
+    HP_EACH (share, threads) {
+        write_string(out, ",", "%s", share->thread->name);
+        write_number(out, ",", 0, share->thread->tid);
+        write_number(out, "\n", 4, share->weight * unit);
     }
 }
 
-static void write_own_blocks(const cJSON *report, FILE *out)
+static void write_own_blocks(const struct hp_report *report, const hp_hotspots *functions,
+                             struct hp_view *view)
 {
+    const struct hp_selection *selection = &report->focus.selection;
+    FILE *out = view->out;
     fputs("\nWHERE THOSE FUNCTIONS ARE HOT\nRank,Self (%),Total (%),Source,Line,Main Caller\n",
           out);
-    int rank = 0;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(report, "functions")) {
-        fprintf(out, "%d,", ++rank);
-        write_number(out, ",", 2, row, "self_pct");
-        write_number(out, ",", 2, row, "total_pct");
-        write_string(out, ",", "%s", hp_json_text(row, "file"));
-        write_number(out, ",", 0, row, "line");
-        write_string(out, "\n", "%s", hp_json_text(hp_json_get(row, "own_caller"), "name"));
+    HP_EACH (hot, *functions) {
+        fprintf(out, "%td,%.2f,%.2f,", hot - functions->items + 1,
+                hp_account_pct(&selection->account, hot->self_weight),
+                hp_account_pct(&selection->account, hot->total_weight));
+        write_string(out, ",", "%s", hot->hot_line ? hot->hot_file : "");
+        write_number(out, ",", 0, hot->hot_line ? hot->hot_line : NAN);
+        write_string(out, "\n", "%s",
+                     hot->own_caller == HP_NO_FUNCTION
+                         ? ""
+                         : hp_function_name(selection->profile, hot->own_caller));
     }
     fputs("\nHEAVIEST CALL PATH\nStep,Total (%)\n", out);
-    cJSON_ArrayForEach (row, hp_json_get(report, "hot_path")) {
-        write_string(out, ",", "%s", hp_json_text(row, "name"));
-        write_number(out, "\n", 2, row, "total_pct");
+    const hp_hot_path *path = &report->hot_path;
+    for (size_t i =
+             path->count - hp_view_room(view, "hot_path", HP_MIN(path->count, HP_PATH_STEPS));
+         i < path->count; i++) {
+        write_string(out, ",", "%s", path->items[i].name);
+        write_number(out, "\n", 2, hp_account_pct(&selection->account, path->items[i].weight));
     }
-    fprintf(out, "\nNOTES\nRun ID: %s\n", hp_json_text(report, "run_id"));
-    cJSON_ArrayForEach (row, hp_json_get(report, "warnings"))
-        write_property(out, "Warning", row->valuestring);
-    cJSON_ArrayForEach (row, hp_json_get(report, "cut"))
-        write_property(out, "Cut", row->valuestring);
-    write_property(out, "Next", hp_json_string(report, "next"));
+    fprintf(out, "\nNOTES\nRun ID: %s\n", report->run->id);
+    HP_EACH (note, report->answer.notes) {
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording);
+        write_property(view, "Warning", sentence);
+    }
 }
 
-struct hp_error *hp_uprof_write_report(const struct hp_view *view, FILE *out)
+void hp_uprof_write_report(const struct hp_reply *reply, struct hp_view *view)
 {
-    write_opening_blocks(view->data, out);
-    write_tables(view, out);
-    write_own_blocks(view->data, out);
-    return NULL;
+    const struct hp_report *report = (const struct hp_report *)reply->outcome.answer;
+    hp_hotspots functions = report->functions;
+    functions.count = hp_report_function_rows(report, view);
+    write_opening_blocks(reply, view);
+    write_tables(selection_of(reply), &functions, view);
+    write_own_blocks(report, &functions, view);
+    hp_tool_write_closing(reply, view, write_property);
 }

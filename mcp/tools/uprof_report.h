@@ -1,15 +1,17 @@
 // A report in the layout of uProf's report.csv, whose titles and header rows scripts match
 // literally. What hotprof knows beyond uProf's tables follows them, in blocks of its own.
+// The reply's answer is the report on a run with samples.
 #ifndef HP_MCP_TOOLS_UPROF_REPORT_H
 #define HP_MCP_TOOLS_UPROF_REPORT_H
 
-#include "report/answer.h"
+#include "mcp/tools/tool.h"
 
-// Adds the rows that only this layout needs, "threads" and "processes", to a result whose data is
-// the report on its run.
-HP_MUST_USE struct hp_error *hp_uprof_add_tables(struct hp_result *result, int most_rows);
+// Says which of the tables have more rows than were asked for.
+void hp_uprof_note_cuts(struct hp_reply *reply);
 
-// The view's call has the "top_n" that the titles name.
-hp_renderer hp_uprof_write_report;
+// Adds "processes", "modules" and "threads".
+void hp_uprof_add_tables(const struct hp_reply *reply, struct hp_view *view, cJSON *data);
+
+void hp_uprof_write_report(const struct hp_reply *reply, struct hp_view *view);
 
 #endif

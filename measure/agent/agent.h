@@ -1,18 +1,26 @@
-// The parameters that say what an agent collects, and when.
+// Top-down collections on a schedule, until a signal comes. Runs wait in files while the database
+// is down.
 #ifndef HP_MEASURE_AGENT_AGENT_H
 #define HP_MEASURE_AGENT_AGENT_H
 
 #include "measure/collect.h"
-#include "measure/params.h"
-#include "measure/runs.h"
+#include "measure/keep.h"
 
-extern const struct hp_param hp_param_every, hp_param_agent_duration;
+struct hp_agent_options {
+    struct hp_collect_options collect;
+    struct hp_keeping keeping;
+    double period_seconds;
+    double count;              // of collections; NaN for no end
+    struct hp_wording wording; // for the log, which goes to standard error
+};
 
-#define HP_AGENT_PARAMS                                                                            \
-    &hp_param_process, &hp_param_system_wide, &hp_param_level, &hp_param_all_metrics,              \
-        &hp_param_every, &hp_param_agent_duration, &hp_param_labels, &hp_param_db
+struct hp_agent_summary {
+    size_t collected, skipped, stored;
+    size_t lost;                  // neither stored nor in a file
+    HP_VEC(char *) waiting_files; // the caller frees them
+};
 
-// Fails unless the arguments name something to measure.
-HP_MUST_USE struct hp_error *hp_agent_check_target(const cJSON *args);
+HP_MUST_USE struct hp_error *hp_agent_run(const struct hp_agent_options *options,
+                                          struct hp_agent_summary *out);
 
 #endif

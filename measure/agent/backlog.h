@@ -3,7 +3,6 @@
 #ifndef HP_MEASURE_AGENT_BACKLOG_H
 #define HP_MEASURE_AGENT_BACKLOG_H
 
-#include "base/error.h"
 #include "profile/run.h"
 
 struct hp_backlog;

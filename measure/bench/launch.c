@@ -1,21 +1,26 @@
 #include "measure/bench/launch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/socket.h>
 
-#include "base/bench_link.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "base/json_lines.h"
-#include "measure/bench/loop_profile.h"
-#include "measure/params.h"
+#include "base/text.h"
+#include "measure/bench/loop_log.h"
+#include "measure/pipeline.h"
+
+typedef HP_VEC(char *) words;
 
 struct job {
-    const struct hp_call *call;
-    const struct hp_bench_launch *launch;
-    struct hp_target_options options;
+    const struct hp_bench_options *options;
+    struct hp_target_options launch;
+    words argv, environment;
+    char *variables[2];
+    struct hp_loop_filter loops;
     struct hp_target *target;
-    struct hp_loop_profile *profile;
     struct hp_run *run;
+    struct hp_pipeline *pipeline;
     struct hp_json_lines lines;
     bool greeted, gave_up;
     cJSON *outcome; // the last message
@@ -23,10 +28,14 @@ struct job {
 
 static void job_deinit(struct job *job)
 {
-    hp_loop_profile_destroy(job->profile);
+    hp_pipeline_destroy(job->pipeline);
     hp_run_destroy(job->run);
     hp_target_destroy(job->target);
-    hp_target_args_deinit(&job->options);
+    hp_loop_filter_deinit(&job->loops);
+    free(job->argv.items);
+    free(job->environment.items);
+    free(job->variables[0]);
+    free(job->variables[1]);
     hp_json_lines_deinit(&job->lines);
     cJSON_Delete(job->outcome);
 }
@@ -43,58 +52,68 @@ static void read_messages(struct job *job)
         *kept = message;
     }
     if (*hp_json_text(progress, "progress"))
-        hp_call_progress(job->call, hp_json_number(progress, "done"),
-                         hp_json_number(progress, "total"), "%s",
-                         hp_json_text(progress, "progress"));
+        hp_progress_report(&job->options->subject.progress, hp_json_number(progress, "done"),
+                           hp_json_number(progress, "total"), "%s",
+                           hp_json_text(progress, "progress"));
 }
 
 static void tick(void *context, double elapsed_seconds)
 {
     struct job *job = context;
     read_messages(job);
-    if (job->greeted || elapsed_seconds < job->launch->greeting_seconds)
+    if (job->greeted || elapsed_seconds < job->options->greeting_seconds)
         return;
     // As if interrupted, so that what the program started is stopped with it.
     job->gave_up = job->target->interrupted = true;
     kill(job->target->pids.items[0], SIGKILL);
 }
 
-static void name_fd(const char *variable, int fd)
+static words join(char *const *first, char *const *second)
 {
-    HP_AUTO_FREE char *number = hp_format("%d", fd);
-    if (fd >= 0 && fcntl(fd, F_SETFD, 0) == 0)
-        setenv(variable, number, true);
+    words all = {0};
+    for (; first && *first; first++)
+        HP_PUSH(all, *first);
+    for (; *second; second++)
+        HP_PUSH(all, *second);
+    HP_PUSH(all, NULL);
+    return all;
 }
 
-// The child inherits the descriptors, and has our standard error for its standard output, which
-// is for the result.
+// The program has our standard error for its standard output, which is for the result.
 static struct hp_error *create_target(struct job *job)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return hp_error_from_errno(errno, "cannot create a socket pair");
     job->lines.fd = ends[0];
-    HP_AUTO_FD int theirs = ends[1], output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    name_fd(HP_BENCH_REPORT_FD, theirs);
-    name_fd(HP_BENCH_LOOP_LOG_FD, job->profile ? hp_loop_profile_log_fd(job->profile) : -1);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    struct hp_error *error = hp_target_create(&job->options, &job->target);
-    dup2(output, STDOUT_FILENO);
-    unsetenv(HP_BENCH_REPORT_FD);
-    unsetenv(HP_BENCH_LOOP_LOG_FD);
-    return error;
+    HP_AUTO_FD int theirs = ends[1];
+    job->variables[0] = hp_format(HP_BENCH_REPORT_FD "=%d", theirs);
+    job->variables[1] =
+        job->loops.log ? hp_format(HP_BENCH_LOOP_LOG_FD "=%d", job->loops.fd) : NULL;
+    const struct hp_launch_options *given = &job->options->subject.target.launch;
+    job->argv = join(given->argv, job->options->flags);
+    job->environment =
+        join(given->environment, (char *[]){job->variables[0], job->variables[1], NULL});
+    job->launch.launch = (struct hp_launch_options){
+        job->argv.items, given->directory, job->environment.items, {theirs, job->loops.fd}, true};
+    return hp_target_create(&job->launch, &job->target);
+}
+
+static struct hp_error *relay_error(const char *program, const cJSON *outcome)
+{
+    HP_AUTO_FREE char *message = hp_phrase_from_flags(hp_json_text(outcome, "error")),
+                      *hint = hp_phrase_from_flags(hp_json_text(outcome, "hint"));
+    struct hp_error *error =
+        hp_error_create(hp_json_bool(outcome, "usage") ? HP_ERROR_USAGE : HP_ERROR_FAILED, "%s: %s",
+                        program, message);
+    return *hint ? hp_error_hint(error, "%s", hint) : error;
 }
 
 static struct hp_error *explain_no_results(const struct job *job, int status)
 {
-    const char *program = job->launch->argv[0], *message = hp_json_string(job->outcome, "error"),
-               *hint = hp_json_string(job->outcome, "hint");
-    if (message) {
-        struct hp_error *error =
-            hp_error_create(hp_json_bool(job->outcome, "usage") ? HP_ERROR_USAGE : HP_ERROR_FAILED,
-                            "%s: %s", program, message);
-        return hint ? hp_error_hint(error, "%s", hint) : error;
-    }
+    const char *program = job->argv.items[0];
+    if (hp_json_string(job->outcome, "error"))
+        return relay_error(program, job->outcome);
     if (job->target->interrupted && !job->gave_up)
         return hp_error_create(HP_ERROR_FAILED, "interrupted before '%s' gave results", program);
     if (job->greeted)
@@ -102,45 +121,87 @@ static struct hp_error *explain_no_results(const struct job *job, int status)
                                program, status);
     return hp_error_hint(
         job->gave_up ? hp_error_create(HP_ERROR_FAILED, "'%s' started no benchmarks within %.3g s",
-                                       program, job->launch->greeting_seconds)
+                                       program, job->options->greeting_seconds)
                      : hp_error_create(HP_ERROR_FAILED,
                                        "'%s' ended with status %d before it started any benchmarks",
                                        program, status),
-        "build it with <hotprof/bench.h>; to time a whole program, use `hotprof record --repeat "
-        "N`");
+        "build it with <hotprof/bench.h>; to time a whole program, use {record} with {repeat=5}");
 }
 
-struct hp_error *hp_bench_launch(const struct hp_call *call, const struct hp_bench_launch *launch,
-                                 struct hp_run **out)
+static void take_results(const cJSON *results, struct hp_run *run)
 {
-    HP_SCOPED(job_deinit)
-    struct job job = {
-        .call = call, .launch = launch, .options = hp_target_args(call->args), .lines.fd = -1};
-    size_t words = 0;
-    while (launch->argv[words++])
-        continue;
-    free((void *)job.options.launch.argv);
-    job.options.launch.argv = hp_memdup(launch->argv, words * sizeof(*launch->argv));
-    if (launch->profile)
-        HP_TRY(hp_loop_profile_create(&job.profile));
-    HP_TRY(create_target(&job));
-    job.run = hp_target_new_run(call, "bench", job.target);
-    if (job.profile)
-        HP_TRY(hp_loop_profile_start(job.profile, call, job.target, job.run));
+    run->benchmarks = hp_bench_results_from_json(results);
+    const cJSON *warning;
+    cJSON_ArrayForEach (warning, hp_json_get(results, "warnings"))
+        if (cJSON_IsString(warning))
+            hp_warn_by_sentence(&run->notes, HP_NOTE_BENCHMARK, warning->valuestring);
+    HP_EACH (row, run->benchmarks->rows) {
+        HP_AUTO_FREE char *name = hp_format("bench/%s", row->name);
+        hp_run_add_metric(run, name, row->median_ns, "ns");
+    }
+}
 
-    HP_TRY(hp_target_start(job.target));
-    hp_target_wait(job.target, tick, &job);
-    read_messages(&job);
-    hp_call_progress_end(call);
-    int status = hp_target_finish(job.target, job.run);
-    if (!cJSON_IsObject(hp_json_get(job.outcome, "results")))
-        return explain_no_results(&job, status);
+// The old build's results become a run of their own, which comes just before the new one.
+static struct hp_run *make_baseline(const char *program, const cJSON *results, struct hp_run *run)
+{
+    struct hp_run *baseline = hp_run_create("bench", program, hp_basename(program));
+    take_results(results, baseline);
+    baseline->started_ns = run->started_ns - HP_NS_PER_MS;
+    baseline->wall_seconds = run->wall_seconds;
+    run->benchmarks->baseline_run_id = hp_intern(&run->benchmarks->strings, baseline->id);
+    hp_json_add_string(baseline->labels, "bench_build", "old");
+    hp_json_add_string(run->labels, "bench_build", "new");
+    return baseline;
+}
 
-    cJSON *results = hp_json_add(job.run->sections, HP_BENCH_SECTION,
-                                 cJSON_DetachItemFromObjectCaseSensitive(job.outcome, "results"));
+static struct hp_error *run_program(struct job *job)
+{
+    const struct hp_bench_options *options = job->options;
+    if (options->rate_hz)
+        HP_TRY(hp_loop_filter_open(&job->loops));
+    HP_TRY(create_target(job));
+    job->run = hp_subject_new_run(&options->subject, "bench", job->target);
+    // Without our flags, so that runs of one program have one command.
+    free(job->run->command);
+    job->run->command = hp_text_command(options->subject.target.launch.argv);
+    // On the clock even where there is a PMU, whose counters the benchmarks are using.
+    const struct hp_pipeline_options sampling = {
+        .sampler = {"cpu-clock", .rate_hz = options->rate_hz},
+        .keeps = hp_loop_filter_keeps,
+        .context = &job->loops};
+    if (options->rate_hz)
+        HP_TRY(hp_pipeline_start(&sampling, job->target, job->run, &job->pipeline));
+
+    HP_TRY(hp_target_start(job->target));
+    hp_target_wait(job->target, tick, job);
+    read_messages(job);
+    hp_progress_end(&options->subject.progress);
+    if (job->pipeline)
+        hp_pipeline_stop(job->pipeline);
+    int status = hp_target_finish(job->target, job->run);
+    return cJSON_IsObject(hp_json_get(job->outcome, "results")) ? NULL
+                                                                : explain_no_results(job, status);
+}
+
+struct hp_error *hp_bench_launch(const struct hp_bench_options *options,
+                                 struct hp_bench_outcome *out)
+{
+    HP_SCOPED(job_deinit) struct job job = {.options = options, .lines.fd = -1};
+    HP_TRY(run_program(&job));
+    cJSON *results = hp_json_get(job.outcome, "results");
+    *out = (struct hp_bench_outcome){.names =
+                                         cJSON_DetachItemFromObjectCaseSensitive(results, "names")};
+    if (out->names)
+        return NULL;
+    take_results(results, job.run);
     job.run->cpu_seconds = job.target->user_seconds + job.target->system_seconds;
-    if (job.profile)
-        hp_loop_profile_finish(job.profile, call, job.run, hp_json_get(results, "benchmarks"));
-    *out = HP_MOVE(job.run);
+    if (job.pipeline) {
+        hp_pipeline_finish(job.pipeline);
+        hp_loop_filter_finish(&job.loops, hp_pipeline_sees_kernel(job.pipeline), job.run);
+    }
+    if (options->old_program && hp_json_get(results, "baseline"))
+        out->baseline =
+            make_baseline(options->old_program, hp_json_get(results, "baseline"), job.run);
+    out->run = HP_MOVE(job.run);
     return NULL;
 }

@@ -2,20 +2,23 @@
 #ifndef HP_MEASURE_BENCH_LAUNCH_H
 #define HP_MEASURE_BENCH_LAUNCH_H
 
-#include "report/answer.h"
+#include "measure/subject.h"
 
-// The name of the run's section, which holds the program's results.
-#define HP_BENCH_SECTION "bench"
-
-struct hp_bench_launch {
-    char *const *argv;
-    bool profile;
+struct hp_bench_options {
+    struct hp_subject subject;
+    char *const *flags;      // for the program, after its own arguments; ending with NULL
+    const char *old_program; // that the flags tell it to interleave with, or NULL
+    unsigned rate_hz;        // at which to sample its timed loops; 0 for no profile
     double greeting_seconds; // a program that is silent for longer is not a benchmark
 };
 
-// Also follows the call's "cwd", "env" and, for a profile, "frequency" and "top".
-HP_MUST_USE struct hp_error *hp_bench_launch(const struct hp_call *call,
-                                             const struct hp_bench_launch *launch,
-                                             struct hp_run **out);
+// The runs are not stored yet.
+struct hp_bench_outcome {
+    struct hp_run *run, *baseline; // the second is the old program's, or NULL
+    cJSON *names;                  // an array, in place of runs, if the flags only ask for those
+};
+
+HP_MUST_USE struct hp_error *hp_bench_launch(const struct hp_bench_options *options,
+                                             struct hp_bench_outcome *out);
 
 #endif

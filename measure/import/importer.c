@@ -7,6 +7,11 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "measure/import/perf.h"
+#include "measure/import/trace.h"
+#include "sampler/import/perf_data.h"
+#include "sampler/import/perfetto/reader.h"
+#include "store/blob.h"
 
 // A pipe is held in memory, so one that never ends must be refused at some point.
 enum {
@@ -93,13 +98,20 @@ static struct hp_error *load(int fd, struct open_source *open)
     return S_ISDIR(status.st_mode) ? map_directory(fd, open) : map_file(fd, open);
 }
 
-static const struct hp_importer *find_importer(const struct hp_import_source *source)
+// A saved run keeps its id and labels, so importing it twice stores it once. A trace has no magic
+// number, so it is tried last.
+static struct hp_error *read_any(const struct hp_import_source *source,
+                                 const struct hp_progress *progress, struct hp_run **out)
 {
-    for (int guesses = 0; guesses < 2; guesses++)
-        HP_EACH_REGISTERED (hp_importer, importer)
-            if ((*importer)->has_no_magic == guesses && (*importer)->recognises(source))
-                return *importer;
-    return NULL;
+    if (hp_perf_data_recognises(source->bytes, source->size))
+        return hp_perf_import(source, progress, out);
+    if (hp_blob_recognise(source->bytes, source->size))
+        return hp_blob_decode(source->bytes, source->size, out);
+    if (hp_perfetto_recognises(source->bytes, source->size))
+        return hp_trace_import(source, out);
+    return hp_error_create(
+        HP_ERROR_CORRUPT,
+        "it is in none of the known formats (perf.data, saved hotprof run, Perfetto trace)");
 }
 
 // Says what to do with a file that is well known, but not as a recording.
@@ -108,33 +120,21 @@ static struct hp_error *with_advice(struct hp_error *error, const struct hp_impo
     static const struct {
         const char *magic, *advice;
     } known[] = {
-        {"\x1f\x8b",
-         "it is compressed with gzip: pipe it through `gzip -dc` to `hotprof import -`"},
-        {"\x28\xb5\x2f\xfd",
-         "it is compressed with zstd: pipe it through `zstd -dc` to `hotprof import -`"},
-        {"\3757zXZ", "it is compressed with xz: pipe it through `xz -dc` to `hotprof import -`"},
-        {"\177ELF", "it is a program: profile it with `hotprof PROGRAM`"},
+        {"\x1f\x8b", "it is compressed with gzip: unpack it first, with `gzip -dc`"},
+        {"\x28\xb5\x2f\xfd", "it is compressed with zstd: unpack it first, with `zstd -dc`"},
+        {"\3757zXZ", "it is compressed with xz: unpack it first, with `xz -dc`"},
+        {"\177ELF", "it is a program: profile it with {record}"},
     };
     for (size_t i = 0; error && i < HP_COUNT(known); i++) {
         size_t length = strlen(known[i].magic);
         if (source->size >= length && !memcmp(source->bytes, known[i].magic, length))
-            return hp_error_hint(error, "%s", known[i].advice);
+            return hp_error_hint(error, known[i].advice, NULL);
     }
     return error;
 }
 
-static struct hp_error *explain_foreign(void)
-{
-    HP_AUTO_FREE char *formats = hp_strdup("");
-    HP_EACH_REGISTERED (hp_importer, importer) {
-        HP_AUTO_FREE char *before = formats;
-        formats = hp_format("%s%s%s", before, *before ? ", " : "", (*importer)->format);
-    }
-    return hp_error_create(HP_ERROR_CORRUPT, "it is in none of the known formats (%s)", formats);
-}
-
-static struct hp_error *import_named(const struct hp_call *call, const char *path, const char *name,
-                                     struct hp_run **out)
+static struct hp_error *import_named(const struct hp_progress *progress, const char *path,
+                                     const char *name, struct hp_run **out)
 {
     HP_AUTO_FD int fd = hp_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                             : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -144,13 +144,13 @@ static struct hp_error *import_named(const struct hp_call *call, const char *pat
     HP_TRY(load(fd, &open));
     if (!open.source.size)
         return hp_error_create(HP_ERROR_CORRUPT, "it is empty");
-    const struct hp_importer *importer = find_importer(&open.source);
-    return with_advice(importer ? importer->read(call, &open.source, out) : explain_foreign(),
-                       &open.source);
+
+    return with_advice(read_any(&open.source, progress, out), &open.source);
 }
 
-struct hp_error *hp_import_file(const struct hp_call *call, const char *path, struct hp_run **out)
+struct hp_error *hp_import_file(const char *path, const struct hp_progress *progress,
+                                struct hp_run **out)
 {
     const char *name = hp_equal(path, "-") ? "standard input" : path;
-    return hp_error_context(import_named(call, path, name, out), "cannot import %s", name);
+    return hp_error_context(import_named(progress, path, name, out), "cannot import %s", name);
 }

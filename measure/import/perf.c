@@ -4,35 +4,35 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "measure/assembly.h"
 #include "measure/import/perf_account.h"
-#include "profile/memory.h"
 #include "sampler/ibs_event.h"
 #include "sampler/machine.h"
-#include "symbolize/builder.h"
 
 enum {
     PROGRESS_PERIOD_MS = 250
 };
 
 struct import {
-    const struct hp_call *call;
+    const struct hp_progress *progress;
     struct hp_perf_header header;
     struct hp_run *run;
-    struct hp_builder *builder;
-    struct hp_memory_tally *memory;
-    HP_VEC(struct hp_memory_source) sources; // by event
-    struct hp_perf_span span;
+    struct hp_assembly assembly;
+
+    HP_VEC(struct hp_event) preamble; // the threads that were there before, without a time
+    struct hp_string_table names;
+
     uint64_t samples;
     int64_t shown_ns;
 };
 
 static void import_deinit(struct import *import)
 {
-    hp_memory_tally_destroy(import->memory);
-    free(import->sources.items);
-    hp_builder_destroy(import->builder);
+    hp_assembly_deinit(&import->assembly);
     hp_run_destroy(import->run);
     hp_perf_header_deinit(&import->header);
+    free(import->preamble.items);
+    hp_string_table_deinit(&import->names);
 }
 
 // In a pipe, events are described as they come, and named later still.
@@ -58,52 +58,65 @@ static struct hp_memory_source memory_source(const struct hp_perf_header *header
                                      unit ? hp_ibs_is_filtered(unit, attr) : attr->config1 != 0};
 }
 
-// Asked at each event's first sample, when a pipe has told which PMUs there are.
-static const struct hp_memory_source *source_of(struct import *import, uint32_t event)
+// Threads count from the first timed event, so those that perf lists before it are kept till then.
+static void follow_threads(struct import *import, const struct hp_event *event)
 {
-    for (size_t i = import->sources.count; i <= event; i++)
-        HP_PUSH(import->sources,
-                memory_source(&import->header, &import->header.events.items[i].attr));
-    return &import->sources.items[event];
+    const struct perf_event_attr *attr = NULL;
+    HP_EACH (described, import->header.events)
+        attr = described->attr.context_switch ? &described->attr : attr;
+    if (attr && event->time_ns) {
+        hp_assembly_follow_threads(&import->assembly, HP_MIN(event->time_ns, HP_LATEST_TIME_NS - 1),
+                                   attr->sample_type & PERF_SAMPLE_CPU);
+        HP_EACH (earlier, import->preamble)
+            hp_switches_add(import->assembly.switches, earlier);
+    } else if (attr && event->type == HP_EVENT_NAME) {
+        struct hp_event copy = *event;
+        copy.name.text = hp_intern(&import->names, event->name.text);
+        copy.name.is_exec = false;
+        HP_PUSH(import->preamble, copy);
+    }
 }
 
 static void consume(void *context, const struct hp_event *event)
 {
     struct import *import = context;
+    struct hp_assembly *assembly = &import->assembly;
     add_new_events(import);
-    uint32_t location = hp_builder_add(import->builder, event);
-    if (event->time_ns && event->time_ns != UINT64_MAX) {
-        import->span.first_ns = HP_MIN(import->span.first_ns, event->time_ns);
-        import->span.last_ns = HP_MAX(import->span.last_ns, event->time_ns);
-    }
+    if (!assembly->start_ns && !import->run->utilisation)
+        follow_threads(import, event);
     if (event->type == HP_EVENT_SAMPLE) {
         import->samples++;
-        hp_memory_tally_add(import->memory, source_of(import, event->sample.event), event,
-                            location);
+        // Asked at each event's first sample, when a pipe has told which PMUs there are.
+        for (size_t i = assembly->sources.count; i <= event->sample.event; i++)
+            HP_PUSH(assembly->sources,
+                    memory_source(&import->header, &import->header.events.items[i].attr));
     }
+    hp_assembly_add(assembly, event);
 }
 
 static void pause_builder(void *context)
 {
     struct import *import = context;
-    hp_builder_pause(import->builder);
+    hp_builder_pause(import->assembly.builder);
     if (hp_now_ns() - import->shown_ns < PROGRESS_PERIOD_MS * HP_NS_PER_MS)
         return;
     import->shown_ns = hp_now_ns();
-    hp_call_progress(import->call, import->samples, 0, "%" PRIu64 " samples", import->samples);
+    hp_progress_report(import->progress, import->samples, 0, "%" PRIu64 " samples",
+                       import->samples);
 }
 
-// A stable partition. Returns the new index of each event.
-static uint32_t *put_sampled_events_first(struct hp_profile *profile)
+// A stable partition.
+static void put_sampled_events_first(struct hp_run *run)
 {
+    struct hp_profile *profile = run->profile;
     size_t count = profile->events.count;
     HP_AUTO_FREE bool *sampled = hp_alloc(count, sizeof(*sampled));
     HP_EACH (sample, profile->samples)
         sampled[sample->event] = true;
     HP_AUTO_FREE struct hp_event_totals *old =
         hp_memdup(profile->events.items, count * sizeof(*old));
-    uint32_t *places = hp_alloc(count, sizeof(*places)), next = 0;
-    for (int wanted = 1; wanted >= 0; wanted--) {
+    HP_AUTO_FREE uint32_t *places = hp_alloc(count, sizeof(*places));
+    for (int wanted = 1, next = 0; wanted >= 0; wanted--) {
         for (size_t i = 0; i < count; i++) {
             if (sampled[i] == wanted) {
                 places[i] = next;
@@ -113,51 +126,38 @@ static uint32_t *put_sampled_events_first(struct hp_profile *profile)
     }
     HP_EACH (sample, profile->samples)
         sample->event = places[sample->event];
-    return places;
+    HP_EACH (table, run->memory)
+        table->event = places[table->event];
 }
 
-static struct hp_error *read_recording(const struct hp_call *call,
-                                       const struct hp_import_source *source, struct hp_run **out)
+struct hp_error *hp_perf_import(const struct hp_import_source *source,
+                                const struct hp_progress *progress, struct hp_run **out)
 {
     HP_SCOPED(import_deinit)
     struct import import = {
-        .call = call,
+        .progress = progress,
         .header.origin.ended_ns = source->mtime_ns,
         .run = hp_run_create("import", source->name, hp_basename(source->name)),
-        .memory = hp_memory_tally_create(),
-        .span.first_ns = UINT64_MAX,
         .shown_ns = hp_now_ns(),
     };
     hp_raise_file_limit(); // every mapped file is held open
-    import.run->profile = hp_profile_create();
-    import.builder = hp_builder_create(import.run->profile, false);
-    hp_builder_set_origin(import.builder, &import.header.origin);
+    struct hp_assembly *assembly = &import.assembly;
+    *assembly = hp_assembly_of(import.run, false);
+    hp_builder_set_origin(assembly->builder, &import.header.origin);
 
     struct hp_perf_flaws flaws;
     struct hp_event_sink sink = {.consume = consume, .pause = pause_builder, .context = &import};
     struct hp_error *error =
         hp_perf_data_read(hp_cursor_over(source->bytes, source->size), source->parts,
                           source->part_count, sink, &import.header, &flaws);
-    hp_call_progress_end(call);
+    hp_progress_end(progress);
     HP_TRY(error);
     add_new_events(&import);
-    hp_builder_finish(import.builder);
-
-    hp_perf_account(&import.header, &flaws, import.span, import.run);
-    HP_AUTO_FREE uint32_t *places = put_sampled_events_first(import.run->profile);
-    hp_memory_tally_finish(import.memory, places, import.run);
+    int64_t length_ns = assembly->last_ns - assembly->start_ns;
+    hp_assembly_finish(assembly, assembly->last_ns, length_ns);
+    import.run->wall_seconds = assembly->last_ns ? length_ns / 1e9 : NAN;
+    hp_perf_account(&import.header, &flaws, import.run);
+    put_sampled_events_first(import.run);
     *out = HP_MOVE(import.run);
     return NULL;
 }
-
-static bool recognises(const struct hp_import_source *source)
-{
-    return hp_perf_data_recognises(source->bytes, source->size);
-}
-
-const struct hp_importer hp_perf_importer = {
-    .format = "perf.data",
-    .recognises = recognises,
-    .read = read_recording,
-};
-HP_REGISTER(hp_importer, hp_perf_importer)

@@ -2,8 +2,12 @@
 #ifndef HP_MEASURE_IMPORT_PERF_H
 #define HP_MEASURE_IMPORT_PERF_H
 
-#include "measure/import/importer.h"
+#include "base/progress.h"
+#include "measure/import/source.h"
+#include "profile/run.h"
 
-extern const struct hp_importer hp_perf_importer;
+HP_MUST_USE struct hp_error *hp_perf_import(const struct hp_import_source *source,
+                                            const struct hp_progress *progress,
+                                            struct hp_run **out);
 
 #endif

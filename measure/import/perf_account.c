@@ -96,50 +96,52 @@ static void add_labels(const struct hp_perf_header *header, const char *process,
 }
 
 static void warn_of_flaws(const struct hp_perf_header *header, const struct hp_perf_flaws *flaws,
-                          cJSON *warnings)
+                          hp_notes *notes)
 {
     if (flaws->records_cut)
-        hp_json_add_format(warnings, NULL,
-                           "The file is truncated, so this is only the start of the recording%s. "
-                           "Fix: copy the file again, or let perf finish: stop it with Ctrl-C and "
-                           "not with kill -9.",
-                           flaws->features_cut ? ", without its build ids" : "");
+        hp_fix(
+            hp_warn(notes, HP_NOTE_FILE_DAMAGED,
+                    "The file is truncated, so this is only the start of the recording%s.",
+                    flaws->features_cut ? ", without its build ids" : ""),
+            "copy the file again, or let perf finish: stop it with Ctrl-C and not with `kill -9`");
     else if (flaws->features_cut || flaws->features_damaged)
-        hp_json_add_format(warnings, NULL,
-                           "The file is %s: every sample is there, but event names and build ids "
-                           "may be missing. Fix: copy the file again.",
-                           flaws->features_cut ? "truncated" : "partly corrupt");
+        hp_fix(hp_warn(notes, HP_NOTE_FILE_DAMAGED,
+                       "The file is %s: every sample is there, but event names and build ids may "
+                       "be missing.",
+                       flaws->features_cut ? "truncated" : "partly corrupt"),
+               "copy the file again");
     if (flaws->orphan_samples)
-        hp_json_add_format(warnings, NULL,
-                           "%" PRIu64 " samples are left out: they belong to no event that the "
-                           "file describes, so it may be corrupt. Fix: record again.",
-                           flaws->orphan_samples);
+        hp_fix(hp_warn(notes, HP_NOTE_FILE_DAMAGED,
+                       "%" PRIu64 " samples are left out: they belong to no event that the file "
+                       "describes, so it may be corrupt.",
+                       flaws->orphan_samples),
+               "record again");
     if (flaws->has_trace)
-        hp_json_add_string(warnings, NULL,
-                           "The file holds an instruction trace, which is left out. Fix: turn it "
-                           "into samples with `perf inject --itrace=i100us --strip`.");
+        hp_fix(hp_warn(notes, HP_NOTE_FILE_PART_UNREAD,
+                       "The file holds an instruction trace, which is left out."),
+               "turn it into samples with `perf inject --itrace=i100us --strip`");
     if (!hp_perf_header_is_x86(header))
-        hp_json_add_format(warnings, NULL,
-                           "The file comes from %s, whose stack copies cannot be unwound. Fix: "
-                           "record with `--call-graph fp`.",
-                           header->arch);
+        hp_fix(hp_warn(notes, HP_NOTE_FILE_PART_UNREAD,
+                       "The file comes from %s, whose stack copies cannot be unwound.",
+                       header->arch),
+               "record with `perf record --call-graph fp`");
 }
 
 static void warn_of_scope(const struct hp_perf_event *event, const struct sums *sums,
-                          cJSON *warnings)
+                          hp_notes *notes)
 {
     if (event->attr.exclude_kernel != event->attr.exclude_user)
-        hp_json_add_format(warnings, NULL,
-                           "perf left out %s, and the file does not say how much that was, so "
-                           "shares and totals cover only the rest. Fix: %s.",
-                           event->attr.exclude_kernel ? "the kernel" : "user code",
-                           event->attr.exclude_kernel ? "record as root, without `:u`"
-                                                      : "record without `:k`");
+        hp_fix(hp_warn(notes, HP_NOTE_PARTLY_RECORDED,
+                       "perf left out %s, and the file does not say how much that was, so shares "
+                       "and totals cover only the rest.",
+                       event->attr.exclude_kernel ? "the kernel" : "user code"),
+               event->attr.exclude_kernel ? "record as root, without `:u`" : "record without `:k`");
     if (hp_event_is_clock(&event->attr) && 100 * sums->idle_weight > NOTABLE_PCT * sums->weight)
-        hp_json_add_format(warnings, NULL,
-                           "%.0f%% of the samples are of idle CPUs: they are in the shares, but "
-                           "not in the CPU time. Fix: record with `-e cpu-clock:I`.",
-                           100 * sums->idle_weight / sums->weight);
+        hp_fix(hp_warn(notes, HP_NOTE_IDLE_SAMPLES,
+                       "%.0f%% of the samples are of idle CPUs: they are in the shares, but not in "
+                       "the CPU time.",
+                       100 * sums->idle_weight / sums->weight),
+               "record with `perf record -e cpu-clock:I`");
 }
 
 static unsigned rate_hz(const struct perf_event_attr *attr)
@@ -151,7 +153,7 @@ static unsigned rate_hz(const struct perf_event_attr *attr)
 }
 
 void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_flaws *flaws,
-                     struct hp_perf_span span, struct hp_run *run)
+                     struct hp_run *run)
 {
     struct hp_profile *profile = run->profile;
     HP_AUTO_FREE struct sums *sums = sum_events(profile);
@@ -165,8 +167,7 @@ void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_f
     double busy_weight =
         sum->weight - sum->idle_weight + profile->events.items[main_event].lost_weight;
     run->cpu_seconds = hp_event_is_clock(&event->attr) ? busy_weight / HP_NS_PER_SECOND : NAN;
-    run->wall_seconds =
-        span.last_ns ? (double)(span.last_ns - span.first_ns) / HP_NS_PER_SECOND : NAN;
+
     run->system_wide = sum->idle_weight > 0;
     run->rate_hz = rate_hz(&event->attr);
     run->stack_bytes =
@@ -177,10 +178,15 @@ void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_f
     add_labels(header, process, run->labels);
     if (header->command_line)
         hp_json_add_string(run->labels, "cmdline", header->command_line);
-    warn_of_flaws(header, flaws, run->warnings);
-    warn_of_scope(event, sum, run->warnings);
-    // The file holds no total to measure the samples against.
-    cJSON *unmeasured = hp_json_add_object(run->sections, "unmeasured");
-    hp_json_add_bool(unmeasured, "unsampled_pct", true);
-    hp_json_add_bool(unmeasured, "kernel_unseen_pct", event->attr.exclude_kernel);
+    warn_of_flaws(header, flaws, &run->notes);
+    warn_of_scope(event, sum, &run->notes);
+    run->unsampled_unknown = true;
+    run->kernel_unseen_unknown = event->attr.exclude_kernel;
+    if (!run->utilisation)
+        return;
+    run->utilisation->cpu_count = header->cpu_count;
+    // Switch records share their rings with the samples.
+    HP_EACH (each, header->events)
+        hp_add_span(&run->utilisation->lost_events, 0,
+                    HP_MIN(each->lost_in_ring, HP_LATEST_TIME_NS));
 }

@@ -5,13 +5,9 @@
 #include "profile/run.h"
 #include "sampler/import/perf_data.h"
 
-struct hp_perf_span {
-    uint64_t first_ns, last_ns; // of its records; `last_ns` is 0 if they have no times
-};
-
 // Completes a run whose profile has the header's events, in the header's order: their names, units
-// and losses, and the run's times, labels and warnings. It speaks of the first event with samples.
+// and losses, and the run's CPU time, labels and notes. It speaks of the first event with samples.
 void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_flaws *flaws,
-                     struct hp_perf_span span, struct hp_run *run);
+                     struct hp_run *run);
 
 #endif

@@ -1,29 +1,6 @@
 // A function's instructions, wherever it was compiled or inlined.
-#include <inttypes.h>
-
-#include "report/annotate/listing.h"
-#include "report/figures.h"
-#include "symbolize/disassembly.h"
-
-enum {
-    CONTEXT_INSTRUCTIONS = 3
-};
-
-// Two arrays of one length: the instructions, and what was sampled on each.
-struct code {
-    hp_instructions instructions;
-    hp_spots figures;
-    HP_VEC(struct hp_disassembly *) modules; // these own the instructions' strings
-};
-
-static void code_deinit(struct code *code)
-{
-    free(code->instructions.items);
-    hp_spots_deinit(&code->figures);
-    HP_EACH (module, code->modules)
-        hp_disassembly_destroy(*module);
-    free(code->modules.items);
-}
+#include "report/annotate/parts.h"
+#include "report/run/function.h"
 
 static int by_address(const void *left, const void *right)
 {
@@ -43,14 +20,15 @@ static void add_spot(struct hp_spot *sum, const struct hp_spot *spot)
 
 // Adds the function's part of the symbol that holds `spot`, with the spots up to `end` that lie in
 // it. Returns the first that does not.
-static const struct hp_spot *add_symbol(const struct hp_listing *listing,
+static const struct hp_spot *add_symbol(struct hp_listing *listing,
                                         struct hp_disassembly *disassembly,
-                                        const struct hp_spot *spot, const struct hp_spot *end,
-                                        struct code *code)
+                                        const struct hp_spot *spot, const struct hp_spot *end)
 {
     const struct hp_spot *first = spot;
+    const char *name =
+        hp_function_name(listing->focus.selection.profile, hp_focus_function(&listing->focus));
     HP_AUTO_VEC hp_instructions all = {0};
-    hp_disassembly_read(disassembly, spot->address, spot->self_samples, listing->name, &all);
+    hp_disassembly_read(disassembly, spot->address, spot->self_samples, name, &all);
     HP_EACH (instruction, all) {
         uint64_t next = instruction->address + instruction->length;
         if (!instruction->file && !(spot < end && spot->address < next))
@@ -58,55 +36,35 @@ static const struct hp_spot *add_symbol(const struct hp_listing *listing,
         struct hp_spot sum = {.module = first->module};
         for (; spot < end && spot->address < next; spot++)
             add_spot(&sum, spot);
-        HP_PUSH(code->instructions, *instruction);
-        HP_PUSH(code->figures, sum);
+        HP_PUSH(listing->instructions, {sum, .instruction = *instruction});
     }
     return HP_MAX(spot, first + 1);
 }
 
-static void add_module(const struct hp_listing *listing, const struct hp_spot *spot,
-                       const struct hp_spot *end, struct code *code)
+static void add_module(struct hp_listing *listing, const struct hp_spot *spot,
+                       const struct hp_spot *end)
 {
     struct hp_disassembly *disassembly = NULL;
+    HP_AUTO(hp_error)
     struct hp_error *error = hp_disassembly_create(
-        &listing->selection.profile->modules.items[spot->module], &disassembly);
+        &listing->focus.selection.profile->modules.items[spot->module], &disassembly);
     if (error) {
-        hp_listing_warn(listing, "No instructions", error);
+        hp_warn_of_error(&listing->answer.notes, HP_NOTE_NO_INSTRUCTIONS, "No instructions", error);
         return;
     }
-    HP_PUSH(code->modules, disassembly);
+    HP_PUSH(listing->modules, disassembly);
     while (spot < end)
-        spot = add_symbol(listing, disassembly, spot, end, code);
+        spot = add_symbol(listing, disassembly, spot, end);
 }
 
-void hp_listing_add_instructions(const struct hp_listing *listing, cJSON *answer)
+void hp_listing_add_instructions(struct hp_listing *listing)
 {
     HP_SCOPED(hp_spots_deinit)
-    hp_spots spots = hp_spots_by_address(&listing->selection, listing->functions);
+    hp_spots spots = hp_spots_by_address(&listing->focus.selection, listing->focus.functions);
     HP_SORT(spots, by_address);
-    HP_SCOPED(code_deinit) struct code code = {0};
     for (size_t first = 0, end = 0; first < spots.count; first = end) {
         while (end < spots.count && spots.items[end].module == spots.items[first].module)
             end++;
-        add_module(listing, &spots.items[first], spots.items + end, &code);
-    }
-
-    cJSON *rows = hp_json_add_array(answer, "instructions");
-    HP_AUTO_FREE bool *chosen =
-        hp_listing_choose_rows(listing, &code.figures, CONTEXT_INSTRUCTIONS);
-    for (size_t i = 0; i < code.instructions.count; i++) {
-        if (!chosen[i])
-            continue;
-        const struct hp_instruction *instruction = &code.instructions.items[i];
-        const struct hp_spot *figures = &code.figures.items[i];
-        cJSON *row = hp_json_add_object(rows, NULL);
-        hp_json_add_string(row, "module",
-                           listing->selection.profile->modules.items[figures->module].name);
-        hp_json_add_format(row, "address", "0x%" PRIx64, instruction->address);
-        hp_json_add_number(row, "length", instruction->length);
-        hp_json_add_string(row, "text", instruction->text);
-        hp_json_add_string(row, "target", instruction->target);
-        hp_add_place(row, instruction->file, instruction->line);
-        hp_listing_add_figures(listing, figures, row);
+        add_module(listing, &spots.items[first], spots.items + end);
     }
 }

@@ -1,45 +1,42 @@
-// What the listings of lines and of instructions share.
+// A function's hot source lines and instructions. They are read from the files as they are now.
 #ifndef HP_REPORT_ANNOTATE_LISTING_H
 #define HP_REPORT_ANNOTATE_LISTING_H
 
+#include "profile/calls.h"
 #include "profile/spots.h"
-#include "report/annotate/columns.h"
 #include "report/answer.h"
+#include "report/memory/summary.h"
+#include "symbolize/disassembly.h"
 
-struct hp_listing {
-    const struct hp_call *call;
-    const struct hp_run *run;
-    struct hp_selection selection;
-    const bool *functions; // a flag per function of the profile
-    const char *name;      // theirs
-    struct hp_account account;
-    double function_weight;
-    cJSON *warnings;
-    HP_VEC(struct hp_open_columns {
-        const struct hp_annotate_columns *set;
-        void *state;
-    }) columns;
+struct hp_listing_options {
+    struct hp_scope scope;        // names a function
+    const char *source_directory; // where else to look for source files, or NULL
+    bool with_instructions;
 };
 
-void hp_listing_open_columns(struct hp_listing *listing);
-void hp_listing_deinit(struct hp_listing *listing);
+// A line, or an instruction.
+struct hp_listing_row {
+    struct hp_spot spot; // what was sampled there
+    char *text;          // of a line; NULL if its file cannot be read
+    struct hp_instruction instruction;
+};
 
-// A flag per row: the heaviest that "top" allows, and `context` rows on either side of each; or
-// every row, if there is no limit. The caller frees it.
-HP_NEVER_NULL bool *hp_listing_choose_rows(const struct hp_listing *listing, const hp_spots *rows,
-                                           size_t context);
+typedef HP_VEC(struct hp_listing_row) hp_listing_rows;
 
-void hp_listing_add_figures(const struct hp_listing *listing, const struct hp_spot *spot,
-                            cJSON *row);
+struct hp_listing {
+    struct hp_answer answer;
+    struct hp_focus focus;
+    struct hp_calls calls;
+    struct hp_memory_summary memory;
+    HP_VEC(struct hp_listed_file { const char *path, *state; }) files;
+    hp_listing_rows lines; // the sampled ones among their neighbours, in the order of the source
+    hp_listing_rows instructions;            // in the order of their addresses
+    HP_VEC(struct hp_disassembly *) modules; // these own the instructions' strings
+};
 
-// Takes `error`, and makes it a warning.
-void hp_listing_warn(const struct hp_listing *listing, const char *lead, struct hp_error *error);
-
-// These add "lines" and "files", and "instructions".
-void hp_listing_add_lines(const struct hp_listing *listing, cJSON *answer);
-void hp_listing_add_instructions(const struct hp_listing *listing, cJSON *answer);
-
-// For a result with those.
-hp_renderer hp_listing_write_text, hp_listing_write_csv;
+// `*out` is a struct hp_listing, and is to be destroyed even after a failure.
+HP_MUST_USE struct hp_error *hp_annotate(const struct hp_run *run,
+                                         const struct hp_listing_options *options,
+                                         struct hp_answer **out);
 
 #endif

@@ -1,172 +1,213 @@
-// The listings as text and as CSV.
-#include <math.h>
+// The listing as JSON, text and CSV.
+#include <inttypes.h>
 
-#include "base/text.h"
-#include "report/annotate/listing.h"
-#include "report/run/drill_text.h"
+#include "report/annotate/parts.h"
+#include "report/figures.h"
+#include "report/memory/rates.h"
+#include "report/run/function.h"
 #include "report/text/csv.h"
-#include "report/text/table.h"
 
 enum {
+    SCREENFUL_OF_HOT_ROWS = 8,
+    CONTEXT_INSTRUCTIONS = 3,
     FIGURES_WIDTH = 32,
     LEAST_TEXT_WIDTH = 48
 };
 
-typedef HP_VEC(const struct hp_annotate_column *) columns;
+typedef HP_VEC(const struct hp_listing_row *) chosen_rows;
 
-static bool any_has(const cJSON *rows, const char *key)
+static int heaviest_first(const void *left, const void *right)
 {
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows)
-        if (hp_json_get(row, key) && !cJSON_IsNull(hp_json_get(row, key)))
-            return true;
-    return false;
+    const struct hp_listing_row *a = *(const struct hp_listing_row *const *)left,
+                                *b = *(const struct hp_listing_row *const *)right;
+    return a->spot.total_weight != b->spot.total_weight
+               ? HP_ORDER(b->spot.total_weight, a->spot.total_weight)
+               : HP_ORDER(a, b);
 }
 
-static columns further_columns(const cJSON *answer)
+// The hottest rows that the view wants and has room for, among their neighbours; or every row.
+static chosen_rows choose_rows(const struct hp_listing *listing, const hp_listing_rows *rows,
+                               struct hp_view *view)
 {
-    columns found = {0};
-    HP_EACH_REGISTERED (hp_annotate_columns, set)
-        for (const struct hp_annotate_column *column = (*set)->columns; column->key; column++)
-            if (any_has(hp_json_get(answer, "lines"), column->key) ||
-                any_has(hp_json_get(answer, "instructions"), column->key))
-                HP_PUSH(found, column);
-    return found;
-}
-
-// `row` may be NULL, for empty cells.
-static void add_figures(struct hp_table *table, const columns *further, const cJSON *row)
-{
-    static const char *const shares[] = {"self_share_pct", "share_pct"};
-    for (size_t i = 0; i < HP_COUNT(shares); i++) {
-        double pct = hp_json_number(row, shares[i]);
-        if (pct > 0)
-            hp_table_add(table, hp_heat_ink(pct), "%.1f%%", pct);
-        else
-            hp_table_add(table, HP_INK_PLAIN, "%s", "");
+    size_t context = rows == &listing->lines ? HP_CONTEXT_LINES : CONTEXT_INSTRUCTIONS;
+    chosen_rows hot = {0};
+    HP_EACH (row, *rows)
+        if (row->spot.total_weight > 0)
+            HP_PUSH(hot, row);
+    HP_SORT(hot, heaviest_first);
+    bool all = hp_view_wanted(view, SIZE_MAX, SCREENFUL_OF_HOT_ROWS) == SIZE_MAX &&
+               (!view->most_rows || rows->count <= view->most_rows);
+    HP_AUTO_FREE bool *flags = hp_alloc(rows->count, sizeof(*flags));
+    size_t wanted = hp_view_wanted(view, hot.count, SCREENFUL_OF_HOT_ROWS), kept = wanted;
+    if (view->most_rows && !all) // text has a row for each gap too
+        kept = HP_MIN(wanted, HP_MAX(view->most_rows / (2 * context + 2), 1));
+    if (kept < wanted)
+        HP_PUSH(view->cuts,
+                {rows == &listing->lines ? "hottest lines" : "hottest instructions", kept, wanted});
+    for (size_t rank = 0; rank < kept; rank++) {
+        size_t index = hot.items[rank] - rows->items,
+               reach = view->most_rows && view->most_rows <= 2 * context ? 0 : context;
+        for (size_t i = index - HP_MIN(index, reach); i <= index + reach && i < rows->count; i++)
+            flags[i] = true;
     }
-    HP_EACH (column, *further) {
-        double value = hp_json_number(row, (*column)->key);
-        if (isnan(value))
-            hp_table_add(table, HP_INK_PLAIN, "%s", hp_json_text(row, (*column)->key));
-        else
-            hp_table_add(table, HP_INK_PLAIN, "%.*f%s", (*column)->decimals, value,
-                         (*column)->unit ? (*column)->unit : "");
+    hot.count = 0;
+    HP_EACH (row, *rows)
+        if (all || flags[row - rows->items])
+            HP_PUSH(hot, row);
+    return hot;
+}
+
+static const char *module_of(const struct hp_listing *listing, const struct hp_listing_row *row)
+{
+    return listing->focus.selection.profile->modules.items[row->spot.module].name;
+}
+
+static void add_figures(const struct hp_listing *listing, const struct hp_spot *spot, cJSON *row)
+{
+    hp_add_ratio(row, "self_share_pct", spot->self_weight, listing->calls.total_weight);
+    hp_add_ratio(row, "share_pct", spot->total_weight, listing->calls.total_weight);
+    hp_add_share(row, "self_pct", "self_seconds", &listing->focus.selection.account,
+                 spot->self_weight);
+    hp_add_share(row, "total_pct", "total_seconds", &listing->focus.selection.account,
+                 spot->total_weight);
+    hp_json_add_number(row, "self_samples", spot->self_samples);
+    struct hp_memory_counts counts = hp_memory_at(&listing->memory, &spot->locations);
+    if (spot->locations.count && listing->memory.table)
+        hp_memory_add_rates(&counts, &listing->memory.whole, row);
+}
+
+void hp_listing_add_json(const void *self, struct hp_view *view, cJSON *json)
+{
+    const struct hp_listing *listing = self;
+    hp_json_add_string(json, "run_id", listing->focus.selection.run->id);
+    hp_json_add_string(json, "event", listing->focus.selection.event->name);
+    hp_focus_add_json(&listing->focus, json);
+    hp_function_add_json(&listing->focus, &listing->calls, hp_json_add_object(json, "function"));
+    cJSON *rows = hp_json_add_array(json, "files");
+    HP_EACH (file, listing->files) {
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_json_add_string(row, "path", file->path);
+        hp_json_add_string(row, "state", file->state);
+    }
+    HP_AUTO_VEC chosen_rows lines = choose_rows(listing, &listing->lines, view),
+                            instructions = choose_rows(listing, &listing->instructions, view);
+    rows = hp_json_add_array(json, "lines");
+    HP_EACH (line, lines) {
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_add_place(row, (*line)->spot.file, (*line)->spot.line);
+        hp_json_add_string(row, "text", (*line)->text);
+        add_figures(listing, &(*line)->spot, row);
+    }
+    rows = hp_json_add_array(json, "instructions");
+    HP_EACH (each, instructions) {
+        const struct hp_instruction *instruction = &(*each)->instruction;
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_json_add_string(row, "module", module_of(listing, *each));
+        hp_json_add_format(row, "address", "0x%" PRIx64, instruction->address);
+        hp_json_add_number(row, "length", instruction->length);
+        hp_json_add_string(row, "text", instruction->text);
+        hp_json_add_string(row, "target", instruction->target);
+        hp_add_place(row, instruction->file, instruction->line);
+        add_figures(listing, &(*each)->spot, row);
     }
 }
 
-// How one of the two listings is laid out.
-struct layout {
-    const char *key, *title;
-    const char *group_key; // rows of one file, or of one module, go under its name
-    double (*start)(const cJSON *row), (*end)(const cJSON *row);
-    void (*add_cells)(struct hp_table *table, const cJSON *row, int width);
-};
-
-static double line_start(const cJSON *row)
+static void add_figure_cells(const struct hp_listing *listing, const struct hp_spot *spot,
+                             struct hp_table *table)
 {
-    return hp_json_number(row, "line");
+    const double weights[] = {spot->self_weight, spot->total_weight};
+    for (size_t i = 0; i < HP_COUNT(weights); i++) {
+        double pct = hp_ratio_pct(weights[i], listing->calls.total_weight);
+        hp_table_add(table, hp_heat_ink(pct), pct > 0 ? "%.1f%%" : "", pct);
+    }
+    struct hp_memory_counts counts = hp_memory_at(&listing->memory, &spot->locations);
+    hp_memory_add_cells(spot->locations.count ? &counts : NULL, &listing->memory.whole, table);
 }
 
-static double line_end(const cJSON *row)
-{
-    return line_start(row) + 1;
-}
-
-static void add_line_cells(struct hp_table *table, const cJSON *row, int width)
+static void add_line_cells(const struct hp_listing_row *row, int width, struct hp_table *table)
 {
     // Code reads better wrapped than cut, unless it was generated.
-    HP_AUTO_FREE char *text = hp_text_elide(hp_json_text(row, "text"), 3 * width);
-    hp_table_add(table, HP_INK_DIM, "%.0f", line_start(row));
+    HP_AUTO_FREE char *text = hp_text_elide(row->text ? row->text : "", 3 * width);
+    hp_table_add(table, HP_INK_DIM, "%u", row->spot.line);
     hp_table_add(table, HP_INK_PLAIN, "%s", text);
 }
 
-static double instruction_start(const cJSON *row)
+static void add_instruction_cells(const struct hp_instruction *instruction, int width,
+                                  struct hp_table *table)
 {
-    return strtoull(hp_json_text(row, "address"), NULL, 16);
+    HP_AUTO_FREE char *target =
+        hp_short_name(instruction->target ? instruction->target : "", width / 2);
+    HP_AUTO_FREE char *text = hp_format(*target ? "%s <%s>" : "%s%s", instruction->text, target),
+                      *place = hp_place_of(instruction->file, instruction->line, "");
+    hp_table_add(table, HP_INK_DIM, "0x%" PRIx64, instruction->address);
+    hp_table_add(table, HP_INK_PLAIN, "%-*s%s%s", *place ? LEAST_TEXT_WIDTH : 0, text,
+                 *place ? "  " : "", place);
 }
 
-static double instruction_end(const cJSON *row)
+static bool follows(const struct hp_listing_row *row, const struct hp_listing_row *last,
+                    bool are_lines)
 {
-    return instruction_start(row) + hp_json_number(row, "length");
+    return are_lines
+               ? row->spot.line == last->spot.line + 1
+               : row->instruction.address == last->instruction.address + last->instruction.length;
 }
 
-static void add_instruction_cells(struct hp_table *table, const cJSON *row, int width)
+// Rows of one file, or of one module, go under its name.
+static void write_rows(const struct hp_listing *listing, const hp_listing_rows *all,
+                       struct hp_view *view)
 {
-    HP_AUTO_FREE char *target = hp_short_name(hp_json_text(row, "target"), width / 2);
-    HP_AUTO_FREE char *text =
-        hp_format(*target ? "%s <%s>" : "%s%s", hp_json_text(row, "text"), target);
-    HP_AUTO_FREE char *place = hp_place_of(row);
-    hp_table_add(table, HP_INK_DIM, "%s", hp_json_text(row, "address"));
-    if (hp_json_string(row, "file"))
-        hp_table_add(table, HP_INK_PLAIN, "%-*s  %s", LEAST_TEXT_WIDTH, text, place);
-    else
-        hp_table_add(table, HP_INK_PLAIN, "%s", text);
-}
-
-// Writes `row` and those after it of the same group. Returns the first of the next.
-static const cJSON *write_group(const struct hp_view *view, FILE *out, const struct layout *layout,
-                                const columns *further, const cJSON *row)
-{
-    const char *group = hp_json_text(row, layout->group_key);
-    size_t count = further->count + 4;
-    HP_AUTO_FREE char *alignment = hp_alloc(count + 1, 1);
-    memset(alignment, 'r', count - 1);
-    alignment[count - 1] = 'l';
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = alignment};
-    hp_table_add_titles(&table, "self|total");
-    HP_EACH (column, *further)
-        hp_table_add(&table, HP_INK_DIM, "%s", (*column)->title);
-    hp_table_add_titles(&table, layout->title);
-    hp_table_add(&table, HP_INK_BOLD, "%s", group);
-
-    for (const cJSON *last = NULL; row && hp_equal(hp_json_text(row, layout->group_key), group);
-         last = row, row = row->next) {
-        if (last && layout->end(last) != layout->start(row)) {
-            add_figures(&table, further, NULL);
-            hp_table_add_titles(&table, "…|");
+    bool are_lines = all == &listing->lines;
+    int width = HP_MAX(view->width - FIGURES_WIDTH, LEAST_TEXT_WIDTH);
+    HP_AUTO_VEC chosen_rows rows = choose_rows(listing, all, view);
+    for (size_t i = 0; i < rows.count;) {
+        const char *group =
+            are_lines ? rows.items[i]->spot.file : module_of(listing, rows.items[i]);
+        HP_SCOPED(hp_table_deinit) struct hp_table table = {0};
+        hp_table_add_titles(&table, "self|total");
+        table.alignment =
+            hp_table_right_then_left(hp_memory_add_titles(&listing->memory.whole, &table) + 3);
+        hp_table_add_titles(&table, are_lines ? "line" : "address");
+        hp_table_add(&table, HP_INK_BOLD, "%s", group);
+        for (size_t first = i;
+             i < rows.count &&
+             group == (are_lines ? rows.items[i]->spot.file : module_of(listing, rows.items[i]));
+             i++) {
+            if (i > first && !follows(rows.items[i], rows.items[i - 1], are_lines)) {
+                add_figure_cells(listing, &(struct hp_spot){0}, &table);
+                hp_table_add_titles(&table, "…|");
+            }
+            add_figure_cells(listing, &rows.items[i]->spot, &table);
+            if (are_lines)
+                add_line_cells(rows.items[i], width, &table);
+            else
+                add_instruction_cells(&rows.items[i]->instruction, width, &table);
         }
-        add_figures(&table, further, row);
-        layout->add_cells(&table, row, HP_MAX(view->width - FIGURES_WIDTH, LEAST_TEXT_WIDTH));
+        hp_print(view, "\n");
+        hp_table_write(&table, view);
     }
-    fputc('\n', out);
-    hp_table_write(&table, view, out);
-    return row;
 }
 
-struct hp_error *hp_listing_write_text(const struct hp_view *view, FILE *out)
+void hp_listing_write_text(const void *self, struct hp_view *view)
 {
-    static const struct layout layouts[] = {
-        {"lines", "line", "file", line_start, line_end, add_line_cells},
-        {"instructions", "address", "module", instruction_start, instruction_end,
-         add_instruction_cells}};
-    fprintf(out, "%s in run %.8s; rows are shares of the function's total\n",
-            hp_json_text(view->data, "event"), hp_json_text(view->data, "run_id"));
-    hp_drill_write_scope(view, out);
-    hp_drill_write_focus(view, out);
-    hp_write_warnings(view, out, hp_json_get(view->data, "warnings"));
-    HP_AUTO_VEC columns further = further_columns(view->data);
-    for (size_t i = 0; i < HP_COUNT(layouts); i++)
-        for (const cJSON *row = cJSON_GetArrayItem(hp_json_get(view->data, layouts[i].key), 0);
-             row;)
-            row = write_group(view, out, &layouts[i], &further, row);
-    return NULL;
+    const struct hp_listing *listing = self;
+    const struct hp_selection *selection = &listing->focus.selection;
+    hp_print(view, "%s in run %.8s; rows are shares of the function's total\n",
+             selection->event->name, selection->run->id);
+    hp_focus_write(&listing->focus, view);
+    hp_function_write(&listing->focus, &listing->calls, view);
+    hp_write_notes(view, &listing->answer.notes, HP_NOTE_CODE_COUNT);
+    write_rows(listing, &listing->lines, view);
+    write_rows(listing, &listing->instructions, view);
 }
 
-struct hp_error *hp_listing_write_csv(const struct hp_view *view, FILE *out)
+void hp_listing_write_csv(const cJSON *json, FILE *out)
 {
+    HP_AUTO(cJSON) cJSON *rows = hp_allocated(cJSON_Duplicate(hp_json_get(json, "lines"), true));
+    const cJSON *instruction;
+    cJSON_ArrayForEach (instruction, hp_json_get(json, "instructions"))
+        hp_json_add(rows, NULL, cJSON_Duplicate(instruction, true));
     HP_AUTO_FREE char *keys = hp_strdup("file,line,address,text,self_share_pct,share_pct,self_pct,"
                                         "total_pct,self_seconds,total_seconds,self_samples");
-    HP_AUTO_VEC columns further = further_columns(view->data);
-    HP_EACH (column, further) {
-        HP_AUTO_FREE char *before = keys;
-        keys = hp_format("%s,%s", before, (*column)->key);
-    }
-    HP_AUTO(cJSON)
-    cJSON *rows = hp_allocated(cJSON_Duplicate(hp_json_get(view->data, "lines"), true));
-    const cJSON *instruction;
-    cJSON_ArrayForEach (instruction, hp_json_get(view->data, "instructions"))
-        hp_json_add(rows, NULL, cJSON_Duplicate(instruction, true));
+    hp_memory_append_keys(rows, &keys);
     hp_csv_write_rows(out, keys, rows);
-    return NULL;
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/text.h"
 #include "symbolize/binary.h"
 
@@ -44,7 +43,7 @@ struct hp_error *hp_source_read(const char *path, const char *directory, struct 
     struct stat status;
     if (fd < 0 || fstat(fd, &status) < 0)
         return hp_error_hint(hp_error_from_errno(errno, "cannot read '%s'", out->path),
-                             "name the folder that holds it with --source-dir");
+                             "name the folder that holds it with {source_dir}");
     if (status.st_size > LARGEST_SOURCE_MB << 20)
         return hp_error_create(HP_ERROR_UNSUPPORTED, "'%s' is larger than %d MB", out->path,
                                LARGEST_SOURCE_MB);

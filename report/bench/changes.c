@@ -1,136 +1,97 @@
 #include "report/bench/changes.h"
 
-#include <math.h>
-
+#include "base/stats.h"
 #include "base/text.h"
 
-struct ratio {
-    double value, low, high;
-};
-
-const cJSON *hp_bench_row_named(const cJSON *rows, const char *name)
+static bool has_status(const struct hp_bench_result *row, const char *status)
 {
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows)
-        if (hp_equal(hp_json_text(row, "name"), name))
-            return row;
-    return NULL;
+    return hp_equal(row ? row->status : "missing", status);
 }
 
-static bool has_status(const cJSON *row, const char *status)
+static bool both_are_empty(const struct hp_bench_change *change)
 {
-    return hp_equal(row ? hp_json_text(row, "status") : "missing", status);
-}
-
-static double log_distance(const cJSON *row, const char *bound)
-{
-    return log(hp_json_number(row, bound) / hp_json_number(row, "median_ns"));
+    return change->old && change->new && change->old->optimised_away && change->new->optimised_away;
 }
 
 // The errors of separate runs are independent, so on a logarithmic scale they add in quadrature.
-static struct ratio unpaired_ratio(const cJSON *old, const cJSON *new)
+static void find_ratio(struct hp_bench_change *change, bool paired)
 {
-    double ratio = hp_json_number(new, "median_ns") / hp_json_number(old, "median_ns");
-    return (struct ratio){
-        ratio, ratio / exp(hypot(log_distance(new, "ci_low_ns"), log_distance(old, "ci_high_ns"))),
-        ratio * exp(hypot(log_distance(new, "ci_high_ns"), log_distance(old, "ci_low_ns")))};
+    const struct hp_bench_result *old = change->old, *new = change->new;
+    if (!old || !new || both_are_empty(change)) {
+        change->ratio = change->low = change->high = NAN;
+    } else if (paired) {
+        *change =
+            (struct hp_bench_change){old, new, new->ratio, new->ratio_low, .high = new->ratio_high};
+    } else {
+        change->ratio = new->median_ns / old->median_ns;
+        change->low = change->ratio / exp(hypot(log(new->ci_low_ns / new->median_ns),
+                                                log(old->ci_high_ns / old->median_ns)));
+        change->high = change->ratio * exp(hypot(log(new->ci_high_ns / new->median_ns),
+                                                 log(old->ci_low_ns / old->median_ns)));
+    }
 }
 
-static struct ratio ratio_of(const cJSON *old, const cJSON *new, bool paired)
+static enum hp_verdict judge(const struct hp_bench_change *change, double threshold_pct)
 {
-    if (hp_json_bool(old, "optimised_away") && hp_json_bool(new, "optimised_away"))
-        return (struct ratio){NAN, NAN, NAN};
-    return paired ? (struct ratio){hp_json_number(new, "ratio"), hp_json_number(new, "ratio_low"),
-                                   hp_json_number(new, "ratio_high")}
-                  : unpaired_ratio(old, new);
-}
-
-static const char *verdict_of(const cJSON *old, const cJSON *new, struct ratio ratio,
-                              double threshold_pct)
-{
-    if (has_status(new, "missing"))
-        return "removed";
-    if (has_status(new, "crashed") || has_status(new, "timed_out") || has_status(new, "failed"))
-        return "broken";
-    if (has_status(old, "missing"))
-        return "added";
-    if (isnan(ratio.low))
-        return "not_measured";
+    if (has_status(change->new, "missing"))
+        return HP_REMOVED;
+    if (has_status(change->new, "crashed") || has_status(change->new, "timed_out") ||
+        has_status(change->new, "failed"))
+        return HP_BROKEN;
+    if (has_status(change->old, "missing"))
+        return HP_ADDED;
+    if (isnan(change->low))
+        return HP_VERDICT_UNKNOWN;
     double margin = 1 + threshold_pct / 100;
-    return ratio.low > margin ? "slower" : ratio.high < 1 / margin ? "faster" : "no_change";
-}
-
-static cJSON *add_change(const cJSON *old, const cJSON *new, struct hp_change_rules rules,
-                         cJSON *changes)
-{
-    struct ratio ratio = ratio_of(old, new, rules.paired);
-    cJSON *change = hp_json_add_object(changes, NULL);
-    hp_json_add_string(change, "name", hp_json_text(new ? new : old, "name"));
-    hp_json_add_string(change, "verdict", verdict_of(old, new, ratio, rules.threshold_pct));
-    hp_json_add_number(change, "old_ns", hp_json_number(old, "median_ns"));
-    hp_json_add_number(change, "new_ns", hp_json_number(new, "median_ns"));
-    hp_json_add_rounded(change, "ratio", ratio.value, 6);
-    hp_json_add_rounded(change, "ratio_low", ratio.low, 6);
-    hp_json_add_rounded(change, "ratio_high", ratio.high, 6);
-    hp_json_add_rounded(change, "change_pct", 100 * (ratio.value - 1), 2);
-    if (!has_status(new, "ok") && !has_status(new, "missing"))
-        hp_json_add_format(change, "reason", "new: %s", hp_json_text(new, "reason"));
-    else if (!has_status(old, "ok") && !has_status(old, "missing"))
-        hp_json_add_format(change, "reason", "old: %s", hp_json_text(old, "reason"));
-    else if (hp_json_bool(old, "optimised_away") && hp_json_bool(new, "optimised_away"))
-        hp_json_add_string(change, "reason", "both are no slower than an empty loop");
-    return change;
-}
-
-static bool has_verdict(const cJSON *change, const char *verdict)
-{
-    return hp_equal(hp_json_text(change, "verdict"), verdict);
+    return change->low > margin        ? HP_REGRESSED
+           : change->high < 1 / margin ? HP_IMPROVED
+                                       : HP_UNCHANGED;
 }
 
 // Noise must not fail a build, so the slowdown also has to be certain.
-static bool passes_limit(const cJSON *change, struct hp_change_rules rules)
+static bool exceeds_limit(const struct hp_bench_change *change, struct hp_change_rules rules)
 {
-    return has_verdict(change, "broken") ||
-           (hp_json_number(change, "change_pct") > rules.fail_above_pct &&
-            hp_json_number(change, "ratio_low") >
-                1 + fmin(rules.threshold_pct, rules.fail_above_pct) / 100);
+    return !isnan(rules.fail_above_pct) &&
+           (change->verdict == HP_BROKEN ||
+            (hp_round(100 * (change->ratio - 1), 2) > rules.fail_above_pct &&
+             change->low > 1 + fmin(rules.threshold_pct, rules.fail_above_pct) / 100));
 }
 
-static const char *overall_verdict(const cJSON *changes)
+hp_bench_changes hp_bench_changes_find(const struct hp_bench_results *old,
+                                       const struct hp_bench_results *new,
+                                       struct hp_change_rules rules)
 {
-    bool broken = false, slower = false, faster = false, measured = false;
-    const cJSON *change;
-    cJSON_ArrayForEach (change, changes) {
-        broken |= has_verdict(change, "broken");
-        slower |= has_verdict(change, "slower");
-        faster |= has_verdict(change, "faster");
-        measured |= has_verdict(change, "no_change");
+    hp_bench_changes changes = {0};
+    HP_EACH (row, new->rows)
+        HP_PUSH(changes, {hp_bench_result_named(old, row->name), .new = row});
+    HP_EACH (row, old->rows)
+        if (!hp_bench_result_named(new, row->name))
+            HP_PUSH(changes, {.old = row});
+    HP_EACH (change, changes) {
+        find_ratio(change, rules.paired);
+        change->verdict = judge(change, rules.threshold_pct);
+        change->fails_gate = exceeds_limit(change, rules);
     }
-    if (broken)
-        return "broken";
-    if (slower || faster)
-        return !faster ? "slower" : !slower ? "faster" : "mixed";
-    return measured ? "no_change" : "not_measured";
+    return changes;
 }
 
-bool hp_bench_changes_add(const cJSON *old_rows, const cJSON *new_rows,
-                          struct hp_change_rules rules, cJSON *data)
+enum hp_verdict hp_bench_changes_verdict(const hp_bench_changes *changes)
 {
-    cJSON *changes = hp_json_add_array(data, "changes");
-    const cJSON *row;
-    cJSON_ArrayForEach (row, new_rows)
-        add_change(hp_bench_row_named(old_rows, hp_json_text(row, "name")), row, rules, changes);
-    cJSON_ArrayForEach (row, old_rows)
-        if (!hp_bench_row_named(new_rows, hp_json_text(row, "name")))
-            add_change(row, NULL, rules, changes);
-    hp_json_add_string(data, "verdict", overall_verdict(changes));
-    if (isnan(rules.fail_above_pct))
-        return false;
+    bool any[HP_BROKEN + 1] = {0};
+    HP_EACH (change, *changes)
+        any[change->verdict] = true;
+    if (any[HP_BROKEN])
+        return HP_BROKEN;
+    if (any[HP_IMPROVED] || any[HP_REGRESSED])
+        return !any[HP_IMPROVED] ? HP_REGRESSED : !any[HP_REGRESSED] ? HP_IMPROVED : HP_CHANGED;
+    return any[HP_UNCHANGED] ? HP_UNCHANGED : HP_VERDICT_UNKNOWN;
+}
 
-    hp_json_add_number(data, "fail_above", rules.fail_above_pct);
-    cJSON *failed = hp_json_add_array(data, "failed");
-    cJSON_ArrayForEach (row, changes)
-        if (passes_limit(row, rules))
-            hp_json_add_string(failed, NULL, hp_json_text(row, "name"));
-    return failed->child;
+char *hp_bench_change_reason(const struct hp_bench_change *change)
+{
+    const struct hp_bench_result *sides[] = {change->new, change->old};
+    for (size_t i = 0; i < HP_COUNT(sides); i++)
+        if (!has_status(sides[i], "ok") && !has_status(sides[i], "missing"))
+            return hp_format("%s: %s", i ? "old" : "new", sides[i]->reason ? sides[i]->reason : "");
+    return both_are_empty(change) ? hp_strdup("both are no slower than an empty loop") : NULL;
 }

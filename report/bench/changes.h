@@ -2,7 +2,8 @@
 #ifndef HP_REPORT_BENCH_CHANGES_H
 #define HP_REPORT_BENCH_CHANGES_H
 
-#include "base/json.h"
+#include "base/verdict.h"
+#include "profile/benchmarks.h"
 
 struct hp_change_rules {
     // The new results have ratios from interleaving, which are better than any worked out later.
@@ -11,12 +12,28 @@ struct hp_change_rules {
     double fail_above_pct; // or NaN
 };
 
-// Adds "changes", "verdict" and, with a limit, "fail_above" and "failed" to `data`. Takes the
-// arrays "benchmarks" of both results. Returns whether the limit was passed.
-bool hp_bench_changes_add(const cJSON *old_rows, const cJSON *new_rows,
-                          struct hp_change_rules rules, cJSON *data);
+struct hp_bench_change {
+    const struct hp_bench_result *old, *new; // one may be NULL
+    double ratio, low, high;                 // of new to old
+    enum hp_verdict verdict;
+    bool fails_gate;
+};
 
-// The row with this "name", or NULL.
-const cJSON *hp_bench_row_named(const cJSON *rows, const char *name);
+typedef HP_VEC(struct hp_bench_change) hp_bench_changes;
+
+// The caller frees `items`.
+hp_bench_changes hp_bench_changes_find(const struct hp_bench_results *old,
+                                       const struct hp_bench_results *new,
+                                       struct hp_change_rules rules);
+
+enum hp_verdict hp_bench_changes_verdict(const hp_bench_changes *changes);
+
+static inline const char *hp_bench_change_name(const struct hp_bench_change *change)
+{
+    return (change->new ? change->new : change->old)->name;
+}
+
+// Why there is no ratio, as a phrase that the caller frees; or NULL.
+char *hp_bench_change_reason(const struct hp_bench_change *change);
 
 #endif

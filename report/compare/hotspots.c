@@ -1,67 +1,31 @@
-// The comparison of two profiles: the total first, then the functions that changed.
-#include <math.h>
+#include "report/compare/hotspots.h"
+
+#include <inttypes.h>
 
 #include "base/text.h"
-#include "profile/compare.h"
-#include "profile/selection.h"
-#include "report/compare/comparison.h"
-#include "report/compare/hotspots_views.h"
-#include "report/html/html.h"
+#include "report/compare/forms.h"
 
 enum {
-    TEXT_ROWS = 12,
     FEW_SAMPLES = 100,
     NOTABLE_PCT = 10
 };
 
-static const char *const verdicts[] = {"unchanged", "improved", "regressed"};
-
-static bool applies(const struct hp_run *run)
+static void warn_of_side(hp_notes *notes, const char *side, const struct hp_selection *selection)
 {
-    return run->profile && run->profile->events.count;
-}
-
-static void add_change(cJSON *row, const struct hp_change *change)
-{
-    double delta = change->b - change->a;
-    hp_json_add_rounded(row, "a", change->a, 6);
-    hp_json_add_rounded(row, "b", change->b, 6);
-    hp_json_add_rounded(row, "delta", delta, 6);
-    hp_json_add_rounded(row, "delta_low", delta - change->margin, 6);
-    hp_json_add_rounded(row, "delta_high", delta + change->margin, 6);
-    hp_json_add_rounded(row, "delta_pct", 100 * delta / change->a, 2);
-    hp_json_add_rounded(row, "margin_pct", 100 * change->margin / change->a, 2);
-    hp_json_add_string(row, "direction", isnan(change->margin) ? NULL : verdicts[change->verdict]);
-}
-
-static void add_side(cJSON *row, const struct hp_run *run, size_t repeats)
-{
-    hp_json_add_string(row, "run_id", run->id);
-    hp_json_add_string(row, "command", run->command);
-    hp_json_add_number(row, "repeats", repeats);
-}
-
-static void warn_of_side(cJSON *warnings, const char *side, const struct hp_run *run)
-{
-    struct hp_account account =
-        hp_selection_account(&(struct hp_selection){.profile = run->profile});
-    const struct hp_event_totals *event = run->profile->events.items;
-    double unseen = hp_account_pct(&account, event->lost_weight + event->kernel_unseen_weight +
-                                                 event->unsampled_weight);
+    const struct hp_run *run = selection->run;
+    double unseen = hp_account_pct(&selection->account, selection->account.missed_weight);
     if (run->ending == HP_ENDING_SIGNALLED || (run->ending == HP_ENDING_EXITED && run->ending_code))
-        hp_json_add_format(warnings, NULL,
-                           "The program failed in %s, so it may not have done the same work.",
-                           side);
-    if (account.samples < FEW_SAMPLES)
-        hp_json_add_format(warnings, NULL,
-                           "%s has only %.0f samples, so only large changes can show. Fix: give it "
-                           "more work, or raise -F.",
-                           side, (double)account.samples);
+        hp_warn(notes, HP_NOTE_OTHER_WORK,
+                "The program failed in %s, so it may not have done the same work.", side);
+    if (selection->account.samples < FEW_SAMPLES)
+        hp_fix(hp_warn(notes, HP_NOTE_FEW_SAMPLES,
+                       "%s has only %" PRIu64 " samples, so only large changes can show.", side,
+                       selection->account.samples),
+               "give it more work, or raise {frequency}");
     else if (unseen >= NOTABLE_PCT)
-        hp_json_add_format(
-            warnings, NULL,
-            "%.0f%% of %s is in the total but in no function; `hotprof report %.8s` says why.",
-            unseen, side, run->id);
+        hp_fix(hp_warn(notes, HP_NOTE_UNSAMPLED, "%.0f%% of %s is in the total but in no function.",
+                       unseen, side),
+               "see why with {report=%.8s}", run->id);
 }
 
 static bool ran_to_its_end(const struct hp_run *run)
@@ -69,87 +33,96 @@ static bool ran_to_its_end(const struct hp_run *run)
     return run->ending != HP_ENDING_TIME_LIMIT && run->ending != HP_ENDING_INTERRUPTED;
 }
 
-static void add_warnings(cJSON *warnings, const struct hp_run *a, const struct hp_run *b,
-                         bool has_spread)
+static void warn(struct hp_hotspot_changes *changes)
 {
-    if (!has_spread)
-        hp_json_add_string(warnings, NULL,
-                           "The intervals cover sampling error only, not the variation from run to "
-                           "run. Fix: record both with --repeat 5.");
+    hp_notes *notes = &changes->answer.notes;
+    const struct hp_run *a = changes->sides[0].selection.run, *b = changes->sides[1].selection.run;
+    const struct hp_change *total = &changes->comparison.total, *wall = &changes->comparison.wall;
+    if (hp_verdict_is_clear(wall->verdict) && wall->verdict != total->verdict)
+        hp_warn(notes, HP_NOTE_WALL_TIME_DIFFERS, "But wall time %s: %+.1f%% ± %.1f.",
+                hp_verdict_name(wall->verdict), hp_change_pct(wall, wall->b - wall->a),
+                hp_change_pct(wall, wall->margin));
+    if (!changes->has_spread)
+        hp_fix(
+            hp_warn(notes, HP_NOTE_NOISE_UNKNOWN,
+                    "The intervals cover sampling error only, not the variation from run to run."),
+            "record both with {repeat=5}");
     if (hp_equal(a->id, b->id))
-        hp_json_add_string(warnings, NULL, "A and B are the same run.");
+        hp_warn(notes, HP_NOTE_SAME_RUN, "A and B are the same run.");
     if (!ran_to_its_end(a) || !ran_to_its_end(b))
-        hp_json_add_format(warnings, NULL,
-                           "Measuring was stopped before the work ended (after %.3g s and %.3g s), "
-                           "so times compare only if both did the same work meanwhile.",
-                           a->wall_seconds, b->wall_seconds);
-    warn_of_side(warnings, "A", a);
-    warn_of_side(warnings, "B", b);
+        hp_warn(notes, HP_NOTE_OTHER_WORK,
+                "Measuring was stopped before the work ended (after %.3g s and %.3g s), so times "
+                "compare only if both did the same work meanwhile.",
+                a->wall_seconds, b->wall_seconds);
+    if (changes->sides[1].selection.choice.stretch.to_ns ||
+        changes->sides[0].selection.choice.stretch.to_ns)
+        hp_warn(notes, HP_NOTE_OTHER_WORK,
+                "The stretch has a fixed end, so it shows how the time was used, and not how much "
+                "work was done in it.");
+    warn_of_side(notes, "A", &changes->sides[0].selection);
+    warn_of_side(notes, "B", &changes->sides[1].selection);
+    if (changes->has_spread && total->verdict == HP_UNCHANGED &&
+        100 * total->margin > NOTABLE_PCT * total->a)
+        hp_fix(hp_warn(notes, HP_NOTE_NOISY,
+                       "The repeats vary so much that a sizeable change could be hidden."),
+               "raise {repeat}, or use a less busy machine");
 }
 
-static void add_functions(const struct hp_call *call, const struct hp_run_comparison *comparison,
-                          cJSON *data)
+char *hp_hotspot_changes_verdict(const struct hp_hotspot_changes *changes)
 {
-    double top = hp_json_number(call->args, "top");
-    size_t most = top > 0                                        ? (size_t)top
-                  : isnan(top) && call->format == HP_FORMAT_TEXT ? TEXT_ROWS
-                                                                 : SIZE_MAX;
-    cJSON *lists[] = {hp_json_add_array(data, "functions"),
-                      hp_json_add_array(data, "unchanged_functions")};
-    size_t counts[2] = {0};
-    HP_EACH (function, comparison->functions) {
-        bool unchanged = function->self.verdict == HP_UNCHANGED;
-        if (counts[unchanged]++ >= most)
-            continue;
-        cJSON *row = hp_json_add_object(lists[unchanged], NULL);
-        hp_json_add_string(row, "name", function->name);
-        hp_json_add_string(row, "module", function->module);
-        add_change(row, &function->self);
+    const struct hp_change *total = &changes->comparison.total;
+    bool in_seconds = changes->comparison.in_seconds;
+    const char *what = in_seconds ? "CPU time" : changes->sides[1].selection.event->name;
+    double pct = hp_change_pct(total, total->b - total->a),
+           margin = hp_change_pct(total, total->margin);
+    if (isnan(pct) || isnan(margin))
+        return hp_strdup("There are too few samples to compare.");
+    if (!hp_verdict_is_clear(total->verdict))
+        return hp_format("No clear change in total %s: %+.1f%% ± %.1f.", what, pct, margin);
+    return hp_format("B is %s: %.1f%% ± %.1f %s %s than A.",
+                     !in_seconds ? hp_verdict_name(total->verdict)
+                     : pct < 0   ? "faster"
+                                 : "slower",
+                     fabs(pct), margin, pct < 0 ? "less" : "more", what);
+}
+
+static void deinit(void *self)
+{
+    struct hp_hotspot_changes *changes = self;
+    hp_focus_deinit(&changes->sides[0]);
+    hp_focus_deinit(&changes->sides[1]);
+    hp_run_comparison_deinit(&changes->comparison);
+}
+
+struct hp_error *hp_compare_hotspots(const struct hp_run *a, const struct hp_run *b,
+                                     const struct hp_scope *scope, double threshold_pct,
+                                     double fail_above_pct, struct hp_answer **out)
+{
+    static const struct hp_answer_kind kind = {.json = hp_changes_add_json,
+                                               .warns = true,
+                                               .text = hp_changes_write_text,
+                                               .csv = hp_changes_write_csv,
+                                               .page = hp_changes_write_page,
+                                               .deinit = deinit};
+    struct hp_hotspot_changes *changes = hp_answer_create(&kind, sizeof(*changes), out);
+    for (int side = 0; side < 2; side++) {
+        HP_SCOPED(hp_notes_deinit) hp_notes notes = {0};
+        HP_TRY(hp_error_context(hp_focus_on(scope, side ? b : a, &notes, &changes->sides[side]),
+                                side ? "B" : "A"));
+        hp_notes_merge(&changes->answer.notes, "", &notes);
     }
-    hp_json_add_number(data, "changed_count", counts[0]);
-    hp_json_add_number(data, "unchanged_count", counts[1]);
-}
-
-static struct hp_error *compare(const struct hp_call *call, struct hp_result *result)
-{
-    const struct hp_run *a = result->baseline, *b = result->run;
-    HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison comparison = {0};
-    HP_TRY(hp_runs_compare(a, b, hp_json_number(call->args, "threshold"), &comparison));
-
-    cJSON *data = result->data;
-    bool has_spread = comparison.repeats_a > 1 && comparison.repeats_b > 1;
-    hp_json_add_string(data, "verdict", verdicts[comparison.total.verdict]);
-    add_side(hp_json_add_object(data, "a"), a, comparison.repeats_a);
-    add_side(hp_json_add_object(data, "b"), b, comparison.repeats_b);
-    hp_json_add_string(data, "unit",
-                       comparison.in_seconds ? "seconds" : b->profile->events.items[0].name);
-    hp_json_add_string(data, "intervals_cover", has_spread ? "run_to_run" : "sampling_only");
-    add_change(hp_json_add_object(data, "total"), &comparison.total);
-    add_change(hp_json_add_object(data, "wall_seconds"), &comparison.wall);
-    add_functions(call, &comparison, data);
-    cJSON *warnings = hp_json_add_array(data, "warnings");
-    add_warnings(warnings, a, b, has_spread);
-    if (has_spread && comparison.total.verdict == HP_UNCHANGED &&
-        100 * comparison.total.margin > NOTABLE_PCT * comparison.total.a)
-        hp_json_add_string(warnings, NULL,
-                           "The repeats vary so much that a sizeable change could be hidden. Fix: "
-                           "raise --repeat, or use a less busy machine.");
-
-    double limit_pct = hp_json_number(call->args, "fail_above");
-    result->exit_status = comparison.total.verdict == HP_REGRESSED &&
-                          comparison.total.b > comparison.total.a * (1 + limit_pct / 100);
-    if (!isnan(limit_pct))
-        hp_json_add_bool(data, "failed", result->exit_status);
+    struct hp_run_comparison *comparison = &changes->comparison;
+    HP_TRY(hp_runs_compare(&changes->sides[0].selection, &changes->sides[1].selection,
+                           threshold_pct, comparison));
+    HP_EACH (function, comparison->functions)
+        changes->changed_count += hp_verdict_is_clear(function->self.verdict);
+    changes->has_spread = comparison->repeats_a > 1 && comparison->repeats_b > 1;
+    warn(changes);
+    changes->has_gate = !isnan(fail_above_pct);
+    changes->answer.failed = comparison->total.verdict == HP_REGRESSED &&
+                             comparison->total.b > comparison->total.a * (1 + fail_above_pct / 100);
+    if (changes->answer.failed)
+        hp_warn(&changes->answer.notes, HP_NOTE_GATE_FAILED,
+                "Failed: that is more than the limit of %g%%.", fail_above_pct);
     return NULL;
 }
-
-static const struct hp_comparison hotspots_comparison = {
-    .name = "hotspots",
-    .order = 20,
-    .applies = applies,
-    .compare = compare,
-    .render = {[HP_FORMAT_TEXT] = hp_hotspot_changes_write_text,
-               [HP_FORMAT_CSV] = hp_hotspot_changes_write_csv,
-               [HP_FORMAT_HTML] = hp_html_write_comparison},
-};
-HP_REGISTER(hp_comparison, hotspots_comparison)

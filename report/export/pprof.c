@@ -160,9 +160,7 @@ static void add_samples(struct writer *writer, const struct hp_selection *select
     const struct hp_profile *profile = writer->profile;
     uint64_t truncated = add_marker(writer, HP_TRUNCATED_NAME);
     HP_AUTO_VEC HP_VEC(uint64_t) ids = {0};
-    HP_EACH (sample, profile->samples) {
-        if (!hp_selection_has(selection, sample))
-            continue;
+    HP_EACH (sample, selection->samples) {
         ids.count = 0;
         uint32_t stack = sample->stack;
         for (; stack >= HP_STACK_ROOTS; stack = profile->stacks.items[stack].parent)
@@ -172,7 +170,7 @@ static void add_samples(struct writer *writer, const struct hp_selection *select
         add_labels(writer, &profile->threads.items[sample->thread],
                    add_sample(writer, ids.items, ids.count, sample->count, sample->weight * scale));
     }
-    double missed = hp_selection_missed_weight(selection);
+    double missed = selection->account.missed_weight;
     if (missed > 0)
         add_sample(writer, &(uint64_t){add_marker(writer, HP_MISSED_NAME)}, 1, 0, missed * scale);
 }
@@ -206,11 +204,13 @@ static void write_gzipped(const HpPprof__Profile *message, FILE *out)
     deflateEnd(&stream);
 }
 
-void hp_pprof_write(const struct hp_run *run, const struct hp_selection *selection,
-                    const cJSON *warnings, FILE *out)
+void hp_pprof_write(const struct hp_selection *selection, const hp_notes *notes,
+                    struct hp_view *view)
 {
+    const struct hp_run *run = selection->run;
+    FILE *out = view->out;
     const struct hp_profile *profile = selection->profile;
-    const struct hp_event_totals *event = &profile->events.items[selection->event];
+    const struct hp_event_totals *event = selection->event;
     HP_SCOPED(writer_deinit) struct writer writer = {.profile = profile};
     text_id(&writer, ""); // the format wants this first
     // pprof takes the first mapping for the program.
@@ -225,10 +225,11 @@ void hp_pprof_write(const struct hp_run *run, const struct hp_selection *selecti
                                    is_time ? value_type(&writer, "cpu", "nanoseconds")
                                            : value_type(&writer, event->name, "count")};
     HP_AUTO_VEC HP_VEC(int64_t) comments = {0};
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, warnings)
-        HP_PUSH(comments, text_id(&writer, warning->valuestring));
-    struct hp_account account = hp_selection_account(selection);
+    HP_EACH (note, *notes) {
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording);
+        HP_PUSH(comments, text_id(&writer, sentence));
+    }
+    struct hp_account account = selection->account;
 
     HpPprof__Profile message = HP_PPROF__PROFILE__INIT;
     message.n_sample_types = HP_COUNT(types);
@@ -245,8 +246,10 @@ void hp_pprof_write(const struct hp_run *run, const struct hp_selection *selecti
     message.strings = (char **)writer.strings.by_id.items;
     message.n_comments = comments.count;
     message.comments = comments.items;
-    message.started_ns = run->started_ns;
-    message.duration_ns = run->wall_seconds > 0 ? llround(run->wall_seconds * HP_NS_PER_SECOND) : 0;
+    message.started_ns = run->started_ns + selection->choice.stretch.from_ns;
+    message.duration_ns = hp_selection_wall_seconds(selection) > 0
+                              ? llround(hp_selection_wall_seconds(selection) * HP_NS_PER_SECOND)
+                              : 0;
     message.period_type = types[1];
     message.period = account.samples ? llround(account.weight * scale / account.samples) : 0;
     write_gzipped(&message, out);

@@ -5,14 +5,8 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "profile/call_tree.h"
-#include "profile/repeats.h"
 
 extern const struct hp_embedded_file hp_page_files[];
-
-struct drawn_run {
-    struct hp_selection selection;
-    size_t repeats; // by which its counts are divided; its times already are
-};
 
 static void write_files(const char *extension, const char *tag, FILE *out)
 {
@@ -46,9 +40,9 @@ static void add_frame(cJSON *frames, const char *name, const char *module, const
 }
 
 // The nodes are printed as they come, since there may be millions.
-static void write_stacks(const struct drawn_run *run, FILE *out)
+// Counts are divided by `repeats`, as times already are.
+static void write_stacks(const struct hp_selection *selection, size_t repeats, FILE *out)
 {
-    const struct hp_selection *selection = &run->selection;
     const struct hp_profile *profile = selection->profile;
     HP_AUTO(cJSON) cJSON *frames = hp_allocated(cJSON_CreateArray());
     HP_AUTO_VEC hp_call_tree tree = hp_call_tree_build(selection);
@@ -69,22 +63,22 @@ static void write_stacks(const struct drawn_run *run, FILE *out)
         fprintf(out, "%s%u,%lu,%lu", i > 1 ? "," : "", node->parent,
                 hp_map_get(&numbers, node->function, 0) - 1, (uint64_t)node->self_weight);
     }
-    double missed = hp_selection_missed_weight(selection);
+    double missed = selection->account.missed_weight;
     if (missed > 0) {
         add_frame(frames, HP_MISSED_NAME, "", "missing");
         fprintf(out, "%s0,%zu,%.0f", tree.count > 1 ? "," : "", numbers.count, missed);
     }
     fputs("],\"frames\":", out);
     write_json(frames, out);
-    struct hp_account account = hp_selection_account(selection);
+    struct hp_account account = selection->account;
     bool is_time = account.seconds_per_weight > 0;
     fprintf(out, ",\"whole\":%.0f,\"weight_per_sample\":%.0f,\"scale\":%.17g,\"is_time\":%s}",
             account.whole_weight, account.samples ? account.weight / account.samples : 0,
-            is_time ? account.seconds_per_weight : 1.0 / run->repeats, is_time ? "true" : "false");
+            is_time ? account.seconds_per_weight : 1.0 / repeats, is_time ? "true" : "false");
 }
 
-static void write_page(const char *key, const cJSON *data, const struct drawn_run *runs,
-                       size_t run_count, FILE *out)
+void hp_html_write(const char *key, const cJSON *data, const struct hp_selection *selections,
+                   size_t count, FILE *out)
 {
     fputs("<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -99,31 +93,11 @@ static void write_page(const char *key, const cJSON *data, const struct drawn_ru
             key);
     write_json(data, out);
     fputs(",\"stacks\":[", out);
-    for (size_t i = 0; i < run_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         fputs(i ? "," : "", out);
-        write_stacks(&runs[i], out);
+        write_stacks(&selections[i], count > 1 ? hp_run_repeat_count(selections[i].run) : 1, out);
     }
     fputs("]}</script>\n", out);
     write_files(".js", "script", out);
     fputs("</body>\n</html>\n", out);
-}
-
-void hp_html_write_run(const cJSON *report, const struct hp_selection *selection, FILE *out)
-{
-    write_page("report", report, selection ? &(struct drawn_run){*selection, 1} : NULL,
-               selection != NULL, out);
-}
-
-struct hp_error *hp_html_write_comparison(const struct hp_view *view, FILE *out)
-{
-    const struct hp_run *runs[] = {view->result->baseline, view->result->run};
-    struct drawn_run drawn[HP_COUNT(runs)];
-    for (size_t i = 0; i < HP_COUNT(runs); i++) {
-        if (!runs[i]->profile || !runs[i]->profile->events.count)
-            return hp_error_create(HP_ERROR_NOT_FOUND, "run %s has no samples", runs[i]->id);
-        HP_AUTO_VEC hp_repeats repeats = hp_run_repeats(runs[i]);
-        drawn[i] = (struct drawn_run){{.profile = runs[i]->profile}, repeats.count};
-    }
-    write_page("comparison", view->data, drawn, HP_COUNT(drawn), out);
-    return NULL;
 }

@@ -2,11 +2,17 @@
 #ifndef HP_REPORT_RUN_QUALITY_H
 #define HP_REPORT_RUN_QUALITY_H
 
-#include "profile/run.h"
 #include "profile/selection.h"
 
-// Adds "quality" and "warnings" to `report`.
-void hp_quality_add(const struct hp_run *run, const struct hp_selection *selection,
-                    const struct hp_account *account, cJSON *report);
+struct hp_gaps {
+    struct hp_gap {
+        const char *key, *title;
+        double pct; // NaN if it is unknown
+    } each[5];
+};
+
+struct hp_gaps hp_gaps_of(const struct hp_selection *selection);
+
+void hp_quality_warn(const struct hp_selection *selection, hp_notes *notes);
 
 #endif

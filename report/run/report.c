@@ -1,167 +1,171 @@
 #include "report/run/report.h"
 
-#include <math.h>
-
-#include "base/text.h"
-#include "profile/hot_path.h"
-#include "profile/hotspots.h"
-#include "report/figures.h"
-#include "report/run/drill.h"
+#include "report/export/folded.h"
+#include "report/export/pprof.h"
+#include "report/html/html.h"
+#include "report/run/forms.h"
 #include "report/run/quality.h"
 
 enum {
-    TEXT_ROWS = 12
+    SCREENFUL = 12
 };
 
-static int by_order(const void *left, const void *right)
+size_t hp_report_function_rows(const struct hp_report *report, struct hp_view *view)
 {
-    const struct hp_report_section *const *a = left, *const *b = right;
-    return HP_ORDER((*a)->order, (*b)->order);
+    const struct hp_hotspot *hot = report->functions.items;
+    size_t count = hp_view_wanted(view, report->functions.count, SCREENFUL);
+    while (count && view->brief && isnan(view->top) &&
+           hot[count - 1].self_weight < hot->self_weight / 100)
+        count--;
+    return hp_view_room(view, "functions", count);
 }
 
-hp_report_section_list hp_report_sections_in_order(void)
+hp_module_shares hp_report_modules(const struct hp_report *report)
 {
-    hp_report_section_list sections = {0};
-    HP_EACH_REGISTERED (hp_report_section, section)
-        HP_PUSH(sections, *section);
-    HP_SORT(sections, by_order);
-    return sections;
+    return hp_module_shares_compute(report->options.by == HP_BY_MODULE ? &report->through
+                                                                       : &report->focus.selection);
 }
 
-static void add_ending(const struct hp_run *run, cJSON *report)
+static void list_tree(struct hp_report *report)
 {
-    static const char *const endings[] = {"unknown", "exited", "signalled", "time_limit",
-                                          "interrupted"};
-    hp_json_add_string(report, "ending", endings[run->ending]);
-    hp_json_add_number(report, "exit_status",
-                       run->ending == HP_ENDING_EXITED ? run->ending_code : NAN);
-    const char *name = sigabbrev_np(run->ending_code);
-    if (run->ending != HP_ENDING_SIGNALLED)
-        hp_json_add_string(report, "signal", NULL);
-    else if (name)
-        hp_json_add_format(report, "signal", "SIG%s", name);
-    else
-        hp_json_add_format(report, "signal", "signal %d", run->ending_code);
-}
-
-static void add_events(const struct hp_selection *selection, cJSON *report)
-{
-    const struct hp_profile *profile = selection->profile;
-    cJSON *events = hp_json_add_array(report, "events");
-    for (struct hp_selection each = {profile, 0, selection->threads, NULL};
-         each.event < profile->events.count; each.event++) {
-        struct hp_account account = hp_selection_account(&each);
-        cJSON *row = hp_json_add_object(events, NULL);
-        hp_json_add_string(row, "name", profile->events.items[each.event].name);
-        hp_json_add_number(row, "samples", account.samples);
-        if (profile->events.count > 1)
-            hp_add_modules(row, &each, &account, SIZE_MAX);
+    report->tree = hp_call_tree_outline(&report->focus.selection, report->focus.functions);
+    const struct hp_call_node *nodes = report->tree.items;
+    double least = nodes[0].total_weight * report->options.min_pct / 100;
+    HP_AUTO_VEC hp_index_vec next = {0}; // the node to visit at each depth
+    HP_PUSH(next, nodes[0].first_child);
+    while (next.count) {
+        unsigned *index = &next.items[next.count - 1];
+        const struct hp_call_node *node = &nodes[*index];
+        if (!*index || node->total_weight < least) {
+            next.count--;
+            continue;
+        }
+        HP_PUSH(report->tree_rows, *index);
+        HP_PUSH(report->branches, {next.count - 1, node->total_weight});
+        *index = node->next_sibling;
+        HP_PUSH(next, node->first_child);
     }
 }
 
-static void add_function(const struct hp_profile *profile, const struct hp_account *account,
-                         const struct hp_hotspot *hot, cJSON *row)
+static struct hp_error *read_profile(struct hp_report *report)
 {
-    hp_add_identity(row, profile, hot->function);
-    hp_add_place(row, hot->hot_file, hot->hot_line);
-    hp_add_share(row, "self_pct", "self_seconds", account, hot->self_weight);
-    hp_add_share(row, "total_pct", "total_seconds", account, hot->total_weight);
-    hp_json_add_number(row, "self_samples", hot->self_samples);
-    if (hot->own_caller != HP_NO_FUNCTION) {
-        cJSON *caller = hp_json_add_object(row, "own_caller");
-        hp_json_add_string(caller, "name", profile->functions.items[hot->own_caller].name);
-        hp_add_share(caller, "pct", "seconds", account, hot->own_caller_weight);
-    }
-}
-
-// `listed` is a flag per function, or NULL for all.
-static void add_functions(const struct hp_call *call, const struct hp_selection *selection,
-                          const struct hp_account *account, const bool *listed, cJSON *report)
-{
-    bool screenful = !hp_json_get(call->args, hp_param_top.name) && call->format == HP_FORMAT_TEXT;
-    HP_AUTO_VEC hp_hotspots hotspots = hp_hotspots_compute(selection);
-    size_t count = 0;
-    HP_EACH (hot, hotspots)
-        if (!listed || listed[hot->function])
-            hotspots.items[count++] = *hot;
-    hp_json_add_number(report, "function_count", count);
-    cJSON *functions = hp_json_add_array(report, "functions");
-    size_t most = hp_report_row_limit(call, TEXT_ROWS);
-    for (size_t i = 0; i < HP_MIN(count, most); i++) {
-        const struct hp_hotspot *hot = &hotspots.items[i];
-        if (screenful && hot->self_weight < hotspots.items[0].self_weight / 100)
-            break;
-        add_function(selection->profile, account, hot, hp_json_add_object(functions, NULL));
-    }
-}
-
-static void add_hot_path(const struct hp_selection *selection, const struct hp_account *account,
-                         cJSON *report)
-{
-    cJSON *rows = hp_json_add_array(report, "hot_path");
-    HP_AUTO_VEC hp_hot_path path = hp_hot_path_find(selection);
-    HP_EACH (step, path) {
-        cJSON *row = hp_json_add_object(rows, NULL);
-        hp_json_add_string(row, "name", step->name);
-        hp_add_share(row, "total_pct", "total_seconds", account, step->weight);
-    }
-}
-
-// `event` is NULL for a run without a profile.
-static void add_summary(const struct hp_run *run, const char *event,
-                        const struct hp_account *account, cJSON *report)
-{
-    hp_json_add_string(report, "run_id", run->id);
-    hp_json_add_bool(report, "stored", run->stored);
-    hp_json_add_string(report, "command", run->command);
-    hp_json_add(report, "labels", cJSON_Duplicate(run->labels, true));
-    add_ending(run, report);
-    hp_json_add_string(report, "event", event);
-    hp_json_add_number(report, "frequency", run->rate_hz ? run->rate_hz : NAN);
-    hp_json_add_number(report, "samples", account->samples);
-    hp_json_add_rounded(report, "cpu_seconds", run->cpu_seconds, HP_SECONDS_DECIMALS);
-    hp_json_add_rounded(report, "wall_seconds", run->wall_seconds, HP_SECONDS_DECIMALS);
-}
-
-static void add_no_profile(const struct hp_run *run, cJSON *report)
-{
-    static const char *const lists[] = {"events", "modules", "hot_path", "functions"};
-    add_summary(run, NULL, &(struct hp_account){0}, report);
-    hp_json_add(report, "quality", cJSON_CreateNull());
-    hp_json_add(report, "warnings", cJSON_Duplicate(run->warnings, true));
-    hp_json_add_number(report, "function_count", 0);
-    for (size_t i = 0; i < HP_COUNT(lists); i++)
-        hp_json_add_array(report, lists[i]);
-}
-
-static struct hp_error *add_profile(const struct hp_call *call, const struct hp_run *run,
-                                    cJSON *report)
-{
-    HP_SCOPED(hp_report_selection_deinit) struct hp_selection selection = {0};
-    HP_AUTO_FREE bool *chosen = NULL;
-    HP_TRY(hp_report_select(call, run, &selection));
-    HP_TRY(hp_report_choose_functions(call, &selection, &chosen));
-    struct hp_account account = hp_selection_account(&selection);
-    add_summary(run, run->profile->events.items[selection.event].name, &account, report);
-    hp_quality_add(run, &selection, &account, report);
-    add_events(&selection, report);
-    hp_add_modules(report, &selection, &account, SIZE_MAX);
-    hp_drill_add(call, &selection, &account, chosen, report);
-    add_hot_path(&selection, &account, report);
-    add_functions(call, &selection, &account, chosen, report);
+    struct hp_focus *focus = &report->focus;
+    HP_TRY(hp_focus_on(&report->options.scope, report->run, &report->answer.notes, focus));
+    hp_quality_warn(&focus->selection, &report->answer.notes);
+    report->through = hp_select_through(&focus->selection, focus->functions);
+    report->functions = hp_hotspots_compute(&focus->selection);
+    size_t kept = 0;
+    HP_EACH (hot, report->functions)
+        if (!focus->functions || focus->functions[hot->function])
+            report->functions.items[kept++] = *hot;
+    report->functions.count = kept;
+    report->hot_path = hp_hot_path_find(&focus->selection);
+    if (focus->scope.function)
+        report->calls = hp_calls_compute(&focus->selection, focus->functions);
+    if (report->options.with_tree)
+        list_tree(report);
+    report->memory = hp_memory_summarise(focus);
     return NULL;
 }
 
-struct hp_error *hp_report_build(const struct hp_call *call, const struct hp_run *run,
-                                 cJSON *report)
+static void write_folded(const void *self, struct hp_view *view)
 {
-    // A call that drills down into no profile gets the error that says so.
-    if (hp_report_has_profile(run) || hp_drill_is_wanted(call))
-        HP_TRY(add_profile(call, run, report));
-    else
-        add_no_profile(run, report);
-    HP_AUTO_VEC hp_report_section_list sections = hp_report_sections_in_order();
-    HP_EACH (section, sections)
-        (*section)->add_json(call, run, report);
+    hp_folded_write(&((const struct hp_report *)self)->through, view->out);
+}
+
+static void write_pprof(const void *self, struct hp_view *view)
+{
+    const struct hp_report *report = self;
+    hp_pprof_write(&report->through, &report->answer.notes, view);
+}
+
+static void write_page(const void *self, struct hp_view *view)
+{
+    const struct hp_report *report = self;
+    HP_AUTO(cJSON) cJSON *json = hp_answer_json(&report->answer, view, true);
+    hp_html_write("report", json, &report->through, report->through.run != NULL, view->out);
+}
+
+static void deinit(void *self)
+{
+    struct hp_report *report = self;
+    hp_focus_deinit(&report->focus);
+    hp_selection_deinit(&report->through);
+    free(report->functions.items);
+    free(report->hot_path.items);
+    hp_calls_deinit(&report->calls);
+    free(report->tree.items);
+    free(report->tree_rows.items);
+    free(report->branches.items);
+    hp_memory_summary_deinit(&report->memory);
+    hp_utilisation_destroy(report->utilisation);
+    hp_cores_deinit(&report->cores);
+}
+
+static struct hp_error *check_stacks(const void *self)
+{
+    return hp_run_require_samples(((const struct hp_report *)self)->run);
+}
+
+struct hp_error *hp_report(const struct hp_run *run, const struct hp_report_options *options,
+                           struct hp_answer **out)
+{
+    static const struct hp_answer_kind kind = {.json = hp_report_add_json,
+                                               .warns = true,
+                                               .text = hp_report_write_text,
+                                               .csv = hp_report_write_csv,
+                                               .page = write_page,
+                                               .deinit = deinit,
+                                               .folded = write_folded,
+                                               .pprof = write_pprof,
+                                               .check_stacks = check_stacks};
+    struct hp_report *report = hp_answer_create(&kind, sizeof(*report), out);
+    report->run = run;
+    report->options = *options;
+    hp_notes *notes = &report->answer.notes;
+    hp_notes_merge(notes, "", &run->notes);
+
+    // A question about samples that the run lacks gets the error that says so.
+    const struct hp_scope *scope = &options->scope;
+
+    if (hp_run_has_samples(run) || scope->event || scope->thread || scope->process ||
+        scope->module || scope->function || options->by || options->with_tree) {
+        HP_TRY(read_profile(report));
+        report->stretch = report->through.choice.stretch;
+        report->cpu_seconds = hp_selection_cpu_seconds(&report->through);
+        report->wall_seconds = hp_selection_wall_seconds(&report->through);
+    } else {
+        HP_TRY(hp_scope_stretch(scope, run, notes, &report->stretch));
+        report->cpu_seconds = run->cpu_seconds;
+        report->wall_seconds = hp_stretch_seconds(report->stretch, run->wall_seconds);
+    }
+    bool is_whole = hp_stretch_is_whole(report->stretch);
+    if (run->utilisation)
+        report->utilisation = hp_utilisation_within(run->utilisation, report->stretch);
+    if (!is_whole && run->utilisation && !(report->through.account.seconds_per_weight > 0))
+        report->cpu_seconds = hp_utilisation_run_seconds(report->utilisation);
+    if (run->topdown || hp_run_has_topdown(run))
+        report->cores = hp_cores_of(run);
+    hp_cores_warn(&report->cores, "", notes);
+    if (!is_whole && (run->topdown || run->benchmarks || report->memory.table))
+        hp_warn(
+            notes, HP_NOTE_NOT_BY_TIME,
+            "Figures of top-down, memory and benchmarks have no times, and are of the whole run.");
     return NULL;
+}
+
+void hp_write_page_of_run(const struct hp_run *run, const struct hp_scope *scope,
+                          const struct hp_utilisation *threads, const hp_notes *notes,
+                          struct hp_view *view)
+{
+    HP_AUTO(hp_answer) struct hp_answer *answer = NULL;
+    // The caller's own answer has accepted the scope.
+    hp_error_destroy(hp_report(run, &(struct hp_report_options){.scope = *scope}, &answer));
+    struct hp_report *report = (struct hp_report *)answer;
+    hp_notes_merge(&answer->notes, "", notes);
+    if (threads) {
+        hp_utilisation_destroy(report->utilisation);
+        report->utilisation = hp_utilisation_within(threads, (struct hp_stretch){0});
+    }
+    write_page(report, view);
 }

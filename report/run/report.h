@@ -1,57 +1,73 @@
-// The report on a run, whether it was just recorded or comes from elsewhere.
+// The report on a run, whether it was just made or comes from the store. docs/reports.md has its
+// JSON.
 #ifndef HP_REPORT_RUN_REPORT_H
 #define HP_REPORT_RUN_REPORT_H
 
+#include "profile/call_tree.h"
+#include "profile/calls.h"
+#include "profile/hot_path.h"
+#include "profile/hotspots.h"
 #include "report/answer.h"
-#include "report/scope.h"
+#include "report/memory/summary.h"
+#include "report/topdown/cores.h"
 
-// Fills the object `report`. Follows those of HP_REPORT_PARAMS that the call has. With "function"
-// the report has "function": {name, ..., "callers": [...], "callees": [...]}, with "tree" it has
-// "call_tree", and with "by" of "thread" it has "by_thread"; docs/reports.md lists the keys.
-HP_MUST_USE struct hp_error *hp_report_build(const struct hp_call *call, const struct hp_run *run,
-                                             cJSON *report);
-
-// For a result with that report as its data, and the run.
-hp_renderer hp_report_write_text, hp_report_write_csv, hp_report_write_folded,
-    hp_report_write_pprof;
-
-// For any result with a run, which need not have a profile.
-hp_renderer hp_report_write_html;
-
-#define HP_REPORT_RENDERERS                                                                        \
-    [HP_FORMAT_TEXT] = hp_report_write_text, [HP_FORMAT_CSV] = hp_report_write_csv,                \
-    [HP_FORMAT_FOLDED] = hp_report_write_folded, [HP_FORMAT_PPROF] = hp_report_write_pprof,        \
-    [HP_FORMAT_HTML] = hp_report_write_html
-
-// A part of the report for one of the run's sections. Declare it with
-// HP_REGISTER(hp_report_section, ...). Both functions do nothing if the run lacks their data.
-struct hp_report_section {
-    int order;
-    void (*add_json)(const struct hp_call *call, const struct hp_run *run, cJSON *report);
-    void (*write_text)(const struct hp_view *view, FILE *out); // starts with a blank line
+enum hp_rows {
+    HP_BY_FUNCTION,
+    HP_BY_MODULE,
+    HP_BY_THREAD
 };
 
-HP_DECLARE_REGISTRY(hp_report_section)
-
-typedef HP_VEC(const struct hp_report_section *) hp_report_section_list;
-
-// The caller frees `items`.
-hp_report_section_list hp_report_sections_in_order(void);
-
-// Sections describe the whole run, so the text on one function leaves them out. One whose data
-// narrows to that function also declares its text with HP_REGISTER(hp_function_section, ...).
-struct hp_function_section {
-    void (*write_text)(const struct hp_view *view, FILE *out);
+struct hp_report_options {
+    struct hp_scope scope;
+    enum hp_rows by;
+    bool with_tree;
+    double min_pct; // of the tree, for a branch to be shown
 };
 
-HP_DECLARE_REGISTRY(hp_function_section)
+struct hp_report {
+    struct hp_answer answer;
+    const struct hp_run *run;
+    struct hp_report_options options;
 
-// The CSV of a run without a profile, whose report has `key`.
-struct hp_section_table {
-    const char *key;
-    hp_renderer *write_csv;
+    struct hp_stretch stretch;
+    double cpu_seconds, wall_seconds; // of that; NaN if unknown
+
+    // These are zero for a run without samples.
+    struct hp_focus focus;
+    struct hp_selection through; // the focus's samples whose stacks hold one of its functions
+    hp_hotspots functions;
+    hp_hot_path hot_path;
+    struct hp_calls calls; // of a named function
+    hp_call_tree tree;
+    hp_index_vec tree_rows; // its nodes that are large enough, each before its callees
+    hp_branches branches;   // for those
+    struct hp_memory_summary memory;
+
+    struct hp_utilisation *utilisation; // of the stretch, or NULL
+    hp_cores cores;                     // empty without top-down values
 };
 
-HP_DECLARE_REGISTRY(hp_section_table)
+// `*out` is a struct hp_report, and is to be destroyed even after a failure.
+HP_MUST_USE struct hp_error *hp_report(const struct hp_run *run,
+                                       const struct hp_report_options *options,
+                                       struct hp_answer **out);
+
+// The hottest function that it lists, or NULL.
+static inline const struct hp_hotspot *hp_report_hottest(const struct hp_report *report)
+{
+    return report->functions.count ? report->functions.items : NULL;
+}
+
+// How many functions the view shows. A screenful leaves out those that are next to nothing.
+size_t hp_report_function_rows(const struct hp_report *report, struct hp_view *view);
+
+// The modules that it lists. The caller frees `items`.
+hp_module_shares hp_report_modules(const struct hp_report *report);
+
+// For other answers about a run: its page, with their notes. `threads` replaces the run's, if
+// given.
+void hp_write_page_of_run(const struct hp_run *run, const struct hp_scope *scope,
+                          const struct hp_utilisation *threads, const hp_notes *notes,
+                          struct hp_view *view);
 
 #endif

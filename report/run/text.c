@@ -1,10 +1,14 @@
 // The report as a screenful of text.
-#include <math.h>
+#include <inttypes.h>
 
-#include "base/text.h"
-#include "report/run/drill_text.h"
-#include "report/run/report.h"
-#include "report/text/table.h"
+#include "report/bench/results.h"
+#include "report/figures.h"
+#include "report/run/forms.h"
+#include "report/run/function.h"
+#include "report/run/quality.h"
+#include "report/run/tables.h"
+#include "report/threads/overview.h"
+#include "report/topdown/counted.h"
 
 enum {
     FIGURES_WIDTH = 29,
@@ -13,101 +17,105 @@ enum {
     LEAST_BLAMED_PCT = 3,
     PATH_HEAD = 3,
     PATH_TAIL = 6,
-    SHORT_ID_LENGTH = 8,
-    LONGEST_TYPED_NAME = 32
 };
 
-static void write_heading(const struct hp_view *view, FILE *out)
+static void write_ending(const struct hp_run *run, struct hp_view *view)
 {
-    const cJSON *report = view->data;
-    const char *ending = hp_json_text(report, "ending");
     HP_AUTO_FREE char *command =
-        hp_text_elide(hp_json_text(report, "command"), HP_MAX(view->width - 40, LEAST_NAME_WIDTH));
-    hp_ink_printf(view, out, HP_INK_BOLD, "%s", command);
-    double status = hp_json_number(report, "exit_status");
-    if (!isnan(status))
-        hp_ink_printf(view, out, status ? HP_INK_RED : HP_INK_PLAIN,
-                      " exited with status %.0f after", status);
-    else if (hp_json_string(report, "signal"))
-        hp_ink_printf(view, out, HP_INK_RED, " was killed by %s after",
-                      hp_json_text(report, "signal"));
+        hp_text_elide(run->command, HP_MAX(view->width - 40, LEAST_NAME_WIDTH));
+    hp_ink_print(view, HP_INK_BOLD, "%s", command);
+    if (run->ending == HP_ENDING_EXITED)
+        hp_ink_print(view, run->ending_code ? HP_INK_RED : HP_INK_PLAIN,
+                     " exited with status %d after", run->ending_code);
+    else if (run->ending == HP_ENDING_SIGNALLED)
+        hp_ink_print(view, HP_INK_RED, " was killed by %s after",
+                     hp_signal_name(run->ending_code).text);
     else
-        fputs(hp_equal(ending, "time_limit")    ? " reached the time limit after"
-              : hp_equal(ending, "interrupted") ? " was measured until interrupted after"
-                                                : " was measured for",
-              out);
-    double wall_seconds = hp_json_number(report, "wall_seconds");
-    fprintf(out, " %s\n", isnan(wall_seconds) ? "an unknown time" : hp_seconds(wall_seconds).text);
-
-    if (!hp_json_string(report, "event"))
-        return;
-    if (!isnan(hp_json_number(report, "cpu_seconds")))
-        fprintf(out, "%s of CPU time, ", hp_seconds(hp_json_number(report, "cpu_seconds")).text);
-    fprintf(out, "%.0f samples of %s", hp_json_number(report, "samples"),
-            hp_json_text(report, "event"));
-    if (!isnan(hp_json_number(report, "frequency")))
-        fprintf(out, " at %.0f Hz", hp_json_number(report, "frequency"));
-    fputc('\n', out);
+        hp_print(view, run->ending == HP_ENDING_TIME_LIMIT ? " reached the time limit after"
+                       : run->ending == HP_ENDING_INTERRUPTED
+                           ? " was measured until interrupted after"
+                           : " was measured for");
+    hp_print(view, " %s\n",
+             isnan(run->wall_seconds) ? "an unknown time" : hp_seconds(run->wall_seconds).text);
 }
 
-static void write_other_events(const struct hp_view *view, FILE *out)
+static void write_events(const struct hp_report *report, struct hp_view *view)
 {
-    HP_AUTO_FREE char *list = hp_strdup("");
-    const cJSON *event;
-    cJSON_ArrayForEach (event, hp_json_get(view->data, "events")) {
-        if (hp_equal(hp_json_text(event, "name"), hp_json_text(view->data, "event")))
+    const struct hp_selection *selection = &report->focus.selection;
+    hp_focus_write(&report->focus, view);
+    if (!isnan(report->cpu_seconds))
+        hp_print(view, "%s of CPU time, ", hp_seconds(report->cpu_seconds).text);
+    hp_print(view, "%" PRIu64 " samples of %s", selection->account.samples, selection->event->name);
+    hp_print(view, report->run->rate_hz ? " at %u Hz\n" : "\n", report->run->rate_hz);
+
+    HP_AUTO_FREE char *others = NULL;
+    struct hp_choice choice = selection->choice;
+    for (choice.event = 0; choice.event < selection->profile->events.count; choice.event++) {
+        if (choice.event == selection->choice.event)
             continue;
-        HP_AUTO_FREE char *before = list;
-        list = hp_format("%s%s%s (%.0f)", before, *before ? ", " : "", hp_json_text(event, "name"),
-                         hp_json_number(event, "samples"));
+        HP_SCOPED(hp_selection_deinit) struct hp_selection other = hp_select(report->run, choice);
+        hp_append(&others, "%s%s (%" PRIu64 ")", others ? ", " : "", other.event->name,
+                  other.account.samples);
     }
-    if (*list)
-        hp_write_wrapped(view, out, "Also, with --event: ", list);
+    if (!others)
+        return;
+    HP_AUTO_FREE char *phrase = hp_phrase("Also, with {of_event}: "),
+                      *prefix = hp_word(&view->wording, phrase);
+    hp_write_wrapped(view, prefix, "%s", others);
 }
 
 // Library code is followed by its caller in the user's program, if that explains much of it.
-static char *name_of(const cJSON *function, int width)
+static char *name_of(const struct hp_selection *selection, const struct hp_hotspot *hot, int width)
 {
-    const cJSON *caller = hp_json_get(function, "own_caller");
-    const char *name = hp_json_text(function, "name");
-    double share = hp_json_number(caller, "pct") / hp_json_number(function, "self_pct");
-    if (!(share >= 0.25) || hp_json_number(function, "self_pct") < LEAST_BLAMED_PCT)
+    const char *name = hp_function_name(selection->profile, hot->function);
+    double share = hot->own_caller_weight / hot->self_weight;
+    if (!(share >= 0.25) ||
+        hp_account_pct(&selection->account, hot->self_weight) < LEAST_BLAMED_PCT)
         return hp_short_name(name, width);
     HP_AUTO_FREE char *part = share < 0.9 ? hp_format(" (%.0f%%)", 100 * share) : hp_strdup("");
     int room = width - hp_text_width(" ← ") - hp_text_width(part);
-    HP_AUTO_FREE char *from = hp_short_name(hp_json_text(caller, "name"),
+    HP_AUTO_FREE char *from = hp_short_name(hp_function_name(selection->profile, hot->own_caller),
                                             HP_MAX(room - hp_text_width(name), room * 2 / 5));
     HP_AUTO_FREE char *shortened = hp_short_name(name, room - hp_text_width(from));
     return hp_format("%s ← %s%s", shortened, from, part);
 }
 
-static void write_functions(const struct hp_view *view, FILE *out)
+static char *place_of(const struct hp_selection *selection, const struct hp_hotspot *hot)
 {
-    const cJSON *functions = hp_json_get(view->data, "functions"), *function;
-    if (!cJSON_GetArraySize(functions))
+    return hp_place_of(hot->hot_file, hot->hot_line,
+                       hp_module_name(selection->profile, hot->function));
+}
+
+static void write_functions(const struct hp_report *report, struct hp_view *view)
+{
+    const struct hp_selection *selection = &report->focus.selection;
+    hp_hotspots shown = report->functions;
+    if (!(shown.count = hp_report_function_rows(report, view)))
         return;
     int place_width = 0;
-    cJSON_ArrayForEach (function, functions) {
-        HP_AUTO_FREE char *place = hp_place_of(function);
+    HP_EACH (hot, shown) {
+        HP_AUTO_FREE char *place = place_of(selection, hot);
         place_width = HP_MAX(place_width, hp_text_width(place));
     }
 
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "rrrll"};
     hp_table_add_titles(&table, "self|total|time|function|where");
-    cJSON_ArrayForEach (function, functions) {
-        double self = hp_json_number(function, "self_pct");
-        HP_AUTO_FREE char *place = hp_place_of(function);
-        HP_AUTO_FREE char *name =
-            name_of(function, HP_MAX(view->width - FIGURES_WIDTH - place_width, LEAST_NAME_WIDTH));
+    HP_EACH (hot, shown) {
+        double self = hp_account_pct(&selection->account, hot->self_weight);
+        HP_AUTO_FREE char *place = place_of(selection, hot),
+                          *name = name_of(
+                              selection, hot,
+                              HP_MAX(view->width - FIGURES_WIDTH - place_width, LEAST_NAME_WIDTH));
         hp_table_add(&table, hp_heat_ink(self), "%.1f%%", self);
-        hp_table_add(&table, HP_INK_PLAIN, "%.1f%%", hp_json_number(function, "total_pct"));
+        hp_table_add(&table, HP_INK_PLAIN, "%.1f%%",
+                     hp_account_pct(&selection->account, hot->total_weight));
         hp_table_add(&table, HP_INK_PLAIN, "%s",
-                     hp_seconds(hp_json_number(function, "self_seconds")).text);
+                     hp_seconds(hot->self_weight * selection->account.seconds_per_weight).text);
         hp_table_add(&table, HP_INK_PLAIN, "%s", name);
         hp_table_add(&table, HP_INK_DIM, "%s", place);
     }
-    fputc('\n', out);
-    hp_table_write(&table, view, out);
+    hp_print(view, "\n");
+    hp_table_write(&table, view);
 }
 
 struct shown_step {
@@ -115,14 +123,15 @@ struct shown_step {
     int repeats;
 };
 
-static void write_hot_path(const struct hp_view *view, FILE *out)
+static void write_hot_path(const struct hp_report *report, struct hp_view *view)
 {
+    FILE *out = view->out;
     HP_AUTO_VEC HP_VEC(struct shown_step) steps = {0};
-    const cJSON *step;
+
     double share = 0;
-    cJSON_ArrayForEach (step, hp_json_get(view->data, "hot_path")) {
-        const char *name = hp_json_text(step, "name");
-        share = hp_json_number(step, "total_pct");
+    HP_EACH (step, report->hot_path) {
+        const char *name = step->name;
+        share = hp_account_pct(&report->through.account, step->weight);
         if (hp_equal(name, "main") || hp_equal(name, "main.main")) // start-up code says nothing
             steps.count = 0;
         if (steps.count && hp_equal(steps.items[steps.count - 1].name, name))
@@ -151,71 +160,50 @@ static void write_hot_path(const struct hp_view *view, FILE *out)
     fputc('\n', out);
 }
 
-static void write_quality(const struct hp_view *view, FILE *out)
+static void write_gaps(const struct hp_report *report, struct hp_view *view)
 {
-    static const char *const parts[][2] = {{"lost_pct", "lost"},
-                                           {"kernel_unseen_pct", "kernel time unseen"},
-                                           {"unsampled_pct", "unsampled"},
-                                           {"truncated_pct", "truncated"},
-                                           {"unnamed_pct", "unnamed"}};
-    const cJSON *warnings = hp_json_get(view->data, "warnings");
-    fputc('\n', out);
-    hp_ink_printf(view, out, cJSON_GetArraySize(warnings) ? HP_INK_YELLOW : HP_INK_PLAIN,
-                  "Missing:");
+    hp_ink_print(view, report->answer.notes.count ? HP_INK_YELLOW : HP_INK_PLAIN, "\nMissing:");
     int shown = 0;
     bool all_known = true;
-    for (size_t i = 0; i < HP_COUNT(parts); i++) {
-        double pct = hp_json_number(hp_json_get(view->data, "quality"), parts[i][0]);
-        all_known &= !isnan(pct);
-        if (pct >= 0.05)
-            fprintf(out, "%s %.1f%% %s", shown++ ? "," : "", pct, parts[i][1]);
+    struct hp_gaps gaps = hp_gaps_of(&report->focus.selection);
+    for (const struct hp_gap *gap = gaps.each; gap < gaps.each + HP_COUNT(gaps.each); gap++) {
+        all_known &= !isnan(gap->pct);
+        if (gap->pct >= 0.05)
+            hp_print(view, "%s %.1f%% %s", shown++ ? "," : "", gap->pct, gap->title);
     }
-    fputs(shown ? "\n" : all_known ? " nothing\n" : " nothing that could be measured\n", out);
-    hp_write_warnings(view, out, warnings);
+    hp_print(view, shown ? "\n" : all_known ? " nothing\n" : " nothing that could be measured\n");
+    hp_write_notes(view, &report->answer.notes, HP_NOTE_CODE_COUNT);
 }
 
-static void write_next_steps(const struct hp_view *view, FILE *out)
+static void write_overview(const struct hp_report *report, struct hp_view *view)
 {
-    const cJSON *focus = hp_json_get(view->data, "function");
-    const cJSON *function =
-        focus ? focus : cJSON_GetArrayItem(hp_json_get(view->data, "functions"), 0);
-    if (!hp_json_bool(view->data, "stored"))
-        return;
-    HP_AUTO_FREE char *id = hp_strndup(hp_json_text(view->data, "run_id"), SHORT_ID_LENGTH);
-    fputc('\n', out);
-    hp_ink_printf(view, out, HP_INK_DIM, "Stored as run %s.", id);
-    if (function) {
-        HP_AUTO_FREE char *name =
-            hp_text_command((char *[]){(char *)hp_json_text(function, "name"), NULL});
-        // The database's address may hold a password.
-        hp_ink_printf(view, out, HP_INK_DIM, " Next: hotprof %s %s%s --function %s%s",
-                      focus ? "annotate" : "report", id,
-                      hp_json_get(view->call->args, "db") ? " --db …" : "",
-                      strlen(name) <= LONGEST_TYPED_NAME ? name : "NAME",
-                      focus ? "" : " (or --tree, -o page.html)");
-    }
-    fputc('\n', out);
+    const struct hp_run *run = report->run;
+    write_functions(report, view);
+    write_hot_path(report, view);
+    if (run->repeats.count)
+        hp_print(view,
+                 "\nTimes are the mean of %zu repeats, with a standard deviation of %s CPU and %s "
+                 "wall.\n",
+                 run->repeats.count, hp_seconds(hp_repeats_deviation(&run->repeats, false)).text,
+                 hp_seconds(hp_repeats_deviation(&run->repeats, true)).text);
+    if (run->benchmarks)
+        hp_benchmarks_write(run, view);
+    if (report->utilisation)
+        hp_utilisation_write(run, report->utilisation, view);
+    hp_memory_write(&report->memory, false, view);
+    hp_counted_write(run, &report->cores, view);
 }
 
-struct hp_error *hp_report_write_text(const struct hp_view *view, FILE *out)
+void hp_report_write_text(const void *self, struct hp_view *view)
 {
-    write_heading(view, out);
-    write_other_events(view, out);
-    hp_drill_write_scope(view, out);
-    if (!hp_drill_write_views(view, out)) {
-        write_functions(view, out);
-        write_hot_path(view, out);
-        HP_AUTO_VEC hp_report_section_list sections = hp_report_sections_in_order();
-        HP_EACH (section, sections)
-            (*section)->write_text(view, out);
-    } else if (hp_json_get(view->data, "function")) {
-        HP_EACH_REGISTERED (hp_function_section, section)
-            (*section)->write_text(view, out);
-    }
-    if (hp_json_string(view->data, "event"))
-        write_quality(view, out);
+    const struct hp_report *report = self;
+    write_ending(report->run, view);
+    if (report->through.run)
+        write_events(report, view);
     else
-        hp_write_warnings(view, out, hp_json_get(view->data, "warnings"));
-    write_next_steps(view, out);
-    return NULL;
+        hp_stretch_write(view, report->run, report->stretch);
+    if (!hp_report_write_tables(report, view))
+        write_overview(report, view);
+    if (report->through.run)
+        write_gaps(report, view);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/vec.h"
 
 static void begin_cell(struct hp_csv *csv)
 {

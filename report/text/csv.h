@@ -2,7 +2,7 @@
 #ifndef HP_REPORT_TEXT_CSV_H
 #define HP_REPORT_TEXT_CSV_H
 
-#include "report/answer.h"
+#include "base/json.h"
 
 // Start with `{.out = out}`.
 struct hp_csv {

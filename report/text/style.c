@@ -1,7 +1,5 @@
 #include "report/text/style.h"
 
-#include <math.h>
-
 #include "base/files.h"
 #include "base/text.h"
 #include "profile/function_search.h"
@@ -12,41 +10,58 @@ enum {
     WARM_PCT = 5
 };
 
-void hp_ink_printf(const struct hp_view *view, FILE *out, enum hp_ink ink, const char *format, ...)
+// Takes `owned_text`, which was made from `format`.
+static void write_text(struct hp_view *view, enum hp_ink ink, const char *format, char *owned_text)
 {
     static const char *const codes[] = {"0", "1", "2", "31", "33", "32"};
-    va_list arguments;
-    va_start(arguments, format);
-    HP_AUTO_FREE char *text = hp_vformat(format, arguments);
-    va_end(arguments);
+    HP_AUTO_FREE char *text = owned_text;
+    size_t before = strspn(format, "\n"), after = 0, length = strlen(format);
+    while (before + after < length && format[length - after - 1] == '\n')
+        after++;
+    if (strlen(text) < before + after) // the front has none of what it refers to
+        return;
+    text[strlen(text) - after] = '\0';
+    HP_AUTO_FREE char *printable = hp_text_printable(text + before);
+    fwrite(format, 1, before, view->out);
     if (view->colour && ink != HP_INK_PLAIN)
-        fprintf(out, "\033[%sm%s\033[0m", codes[ink], text);
+        fprintf(view->out, "\033[%sm%s\033[0m", codes[ink], printable);
     else
-        fputs(text, out);
+        fputs(printable, view->out);
+    fputs(format + length - after, view->out);
 }
 
-void hp_write_wrapped(const struct hp_view *view, FILE *out, const char *prefix, const char *text)
+void hp_print(struct hp_view *view, const char *format, ...)
+{
+    write_text(view, HP_INK_PLAIN, format, HP_WITH_ARGUMENTS(hp_vformat, format));
+}
+
+void hp_ink_print(struct hp_view *view, enum hp_ink ink, const char *format, ...)
+{
+    write_text(view, ink, format, HP_WITH_ARGUMENTS(hp_vformat, format));
+}
+
+void hp_advise(struct hp_view *view, enum hp_ink ink, const char *format, ...)
+{
+    HP_AUTO_FREE char *phrase = HP_WITH_ARGUMENTS(hp_vphrase, format);
+    write_text(view, ink, format, hp_word(&view->wording, phrase));
+}
+
+void hp_write_wrapped(struct hp_view *view, const char *prefix, const char *format, ...)
 {
     int indent = hp_text_width(prefix), column = indent;
-    fputs(prefix, out);
-    HP_AUTO_FREE char *words = hp_strdup(text);
+    fputs(prefix, view->out);
+    HP_AUTO_FREE char *text = HP_WITH_ARGUMENTS(hp_vformat, format),
+                      *words = hp_text_printable(text);
     for (char *rest = words, *word; (word = strsep(&rest, " "));) {
         int width = hp_text_width(word);
         if (column > indent && column + 1 + width > view->width) {
-            fprintf(out, "\n%*s", indent, "");
+            fprintf(view->out, "\n%*s", indent, "");
             column = indent;
         }
-        fprintf(out, "%s%s", column > indent ? " " : "", word);
+        fprintf(view->out, "%s%s", column > indent ? " " : "", word);
         column += width + (column > indent);
     }
-    fputc('\n', out);
-}
-
-void hp_write_warnings(const struct hp_view *view, FILE *out, const cJSON *warnings)
-{
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, warnings)
-        hp_write_wrapped(view, out, "  - ", warning->valuestring);
+    fputc('\n', view->out);
 }
 
 // Replaces what lies more than `most` brackets deep with an ellipsis.
@@ -70,35 +85,21 @@ static char *fold_brackets(const char *name, int most)
 
 char *hp_short_name(const char *name, int width)
 {
-    if (hp_text_width(name) <= width)
-        return hp_strdup(name);
-    HP_AUTO_FREE char *shallow = fold_brackets(name, 1), *bare = fold_brackets(name, 0);
+    HP_AUTO_FREE char *whole = hp_text_printable(name);
+    if (hp_text_width(whole) <= width)
+        return HP_MOVE(whole);
+    HP_AUTO_FREE char *shallow = fold_brackets(whole, 1), *bare = fold_brackets(whole, 0);
     return hp_text_elide(hp_text_width(shallow) <= width ? shallow : bare, width);
 }
 
-char *hp_place_of(const cJSON *row)
+char *hp_place_of(const char *file, uint32_t line, const char *otherwise)
 {
-    const char *file = hp_json_string(row, "file");
     HP_AUTO_FREE char *place =
-        file ? hp_format("%s:%.0f", hp_basename(file), hp_json_number(row, "line"))
-             : hp_strdup(hp_json_text(row, "module"));
+        line ? hp_format("%s:%u", hp_basename(file), line) : hp_strdup(otherwise);
     return hp_text_elide(place, PLACE_WIDTH);
 }
 
 enum hp_ink hp_heat_ink(double pct)
 {
     return pct >= HOT_PCT ? HP_INK_RED : pct >= WARM_PCT ? HP_INK_YELLOW : HP_INK_PLAIN;
-}
-
-struct hp_figure hp_seconds(double seconds)
-{
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    struct hp_figure figure = {"-"};
-    size_t unit = 0;
-    for (; seconds != 0 && fabs(seconds) < 0.9995 && unit + 1 < HP_COUNT(units); unit++)
-        seconds *= 1000;
-    int decimals = seconds == 0 || fabs(seconds) >= 99.95 ? 0 : fabs(seconds) >= 9.995 ? 1 : 2;
-    if (isfinite(seconds))
-        snprintf(figure.text, sizeof(figure.text), "%.*f %s", decimals, seconds, units[unit]);
-    return figure;
 }

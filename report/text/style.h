@@ -1,8 +1,8 @@
-// Small pieces of text output. Strings given to these must be printable, as a text view's are.
+// Small pieces of text output. Whatever goes through these is made printable.
 #ifndef HP_REPORT_TEXT_STYLE_H
 #define HP_REPORT_TEXT_STYLE_H
 
-#include "report/answer.h"
+#include "report/view.h"
 
 enum hp_ink {
     HP_INK_PLAIN,
@@ -13,31 +13,25 @@ enum hp_ink {
     HP_INK_GREEN
 };
 
-// Prints in colour where the view has it.
-HP_PRINTF(4)
-void hp_ink_printf(const struct hp_view *view, FILE *out, enum hp_ink ink, const char *format, ...);
+// Only line ends at the start and the end of `format` stay line ends.
+HP_PRINTF(2) void hp_print(struct hp_view *view, const char *format, ...);
+HP_PRINTF(3) void hp_ink_print(struct hp_view *view, enum hp_ink ink, const char *format, ...);
+
+// The same for a phrase (base/phrase.h).
+HP_PRINTF(3) void hp_advise(struct hp_view *view, enum hp_ink ink, const char *format, ...);
 
 // Wraps a paragraph to the view's width. Later lines are indented as far as `prefix` reaches.
-void hp_write_wrapped(const struct hp_view *view, FILE *out, const char *prefix, const char *text);
-
-// Prints each string of `warnings`, which may be NULL, as a bullet.
-void hp_write_warnings(const struct hp_view *view, FILE *out, const cJSON *warnings);
+HP_PRINTF(3)
+void hp_write_wrapped(struct hp_view *view, const char *prefix, const char *format, ...);
 
 // A function name within `width` columns: template arguments go first, the innermost before the
 // outer. The caller frees it.
 HP_NEVER_NULL char *hp_short_name(const char *name, int width);
 
-// "file:line" of a row with those keys, or else its "module". The caller frees it.
-HP_NEVER_NULL char *hp_place_of(const cJSON *row);
+// "file:line", or `otherwise` if `line` is 0. The caller frees it.
+HP_NEVER_NULL char *hp_place_of(const char *file, uint32_t line, const char *otherwise);
 
 // The colour for a share of time.
 enum hp_ink hp_heat_ink(double pct);
-
-struct hp_figure {
-    char text[32];
-};
-
-// Three significant digits with a unit, or "-" for NaN: `hp_seconds(t).text`.
-struct hp_figure hp_seconds(double seconds);
 
 #endif

@@ -4,10 +4,8 @@
 
 void hp_table_add(struct hp_table *table, enum hp_ink ink, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    HP_PUSH(table->cells, {hp_vformat(format, arguments), ink});
-    va_end(arguments);
+    HP_AUTO_FREE char *text = HP_WITH_ARGUMENTS(hp_vformat, format);
+    HP_PUSH(table->cells, {hp_text_printable(text), ink});
 }
 
 void hp_table_add_titles(struct hp_table *table, const char *titles)
@@ -17,18 +15,20 @@ void hp_table_add_titles(struct hp_table *table, const char *titles)
         hp_table_add(table, HP_INK_DIM, "%s", title);
 }
 
-void hp_table_write(const struct hp_table *table, const struct hp_view *view, FILE *out)
+void hp_table_write(const struct hp_table *table, struct hp_view *view)
 {
+    FILE *out = view->out;
     size_t columns = strlen(table->alignment);
-    if (!columns)
+    if (!columns || !table->cells.count)
         return;
+    size_t count = columns * (1 + hp_view_room(view, "rows", table->cells.count / columns - 1));
     HP_AUTO_FREE int *widths = hp_alloc(columns, sizeof(*widths));
-    for (size_t i = 0; i < table->cells.count; i++)
+    for (size_t i = 0; i < count; i++)
         widths[i % columns] =
             HP_MAX(widths[i % columns], hp_text_width(table->cells.items[i].text));
 
     int spaces = 0; // owed before the next text, so that no line ends in them
-    for (size_t i = 0; i < table->cells.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct hp_table_cell *cell = &table->cells.items[i];
         size_t column = i % columns;
         int padding = widths[column] - hp_text_width(cell->text);
@@ -36,7 +36,7 @@ void hp_table_write(const struct hp_table *table, const struct hp_view *view, FI
         spaces += (widths[column] ? 2 : 0) + (right ? padding : 0);
         if (*cell->text) {
             fprintf(out, "%*s", spaces, "");
-            hp_ink_printf(view, out, cell->ink, "%s", cell->text);
+            hp_ink_print(view, cell->ink, "%s", cell->text);
             spaces = 0;
         }
         spaces += right ? 0 : padding;

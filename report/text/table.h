@@ -12,13 +12,21 @@ struct hp_table {
     }) cells;
 };
 
-// Cells fill rows from the left.
+// The alignment of up to 20 columns of figures, and one of text.
+static inline const char *hp_table_right_then_left(size_t figures)
+{
+    static const char most[] = "rrrrrrrrrrrrrrrrrrrrl";
+    return most + sizeof(most) - 2 - figures;
+}
+
+// Cells fill rows from the left, and are made printable.
 HP_PRINTF(3) void hp_table_add(struct hp_table *table, enum hp_ink ink, const char *format, ...);
 
 // Adds a dim cell for each title of a list separated by '|'.
 void hp_table_add_titles(struct hp_table *table, const char *titles);
 
-void hp_table_write(const struct hp_table *table, const struct hp_view *view, FILE *out);
+// Writes the title row and as many more as the view has room for.
+void hp_table_write(const struct hp_table *table, struct hp_view *view);
 void hp_table_deinit(struct hp_table *table);
 
 #endif

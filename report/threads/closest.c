@@ -51,25 +51,24 @@ static candidates find_candidates(const struct hp_utilisation *utilisation, cons
     return found;
 }
 
-void hp_threads_explain_no_match(const struct hp_utilisation *utilisation, const char *glob,
-                                 cJSON *closest, cJSON *warnings)
+hp_names hp_threads_explain_no_match(const struct hp_utilisation *utilisation, const char *glob,
+                                     hp_notes *notes)
 {
     HP_AUTO_VEC candidates found = find_candidates(utilisation, glob);
-    if (!found.count) {
-        hp_json_add_string(warnings, NULL,
-                           "No process that ran has a name in this trace, so no glob can match. "
-                           "Fix: give no process, or record with the linux.process_stats data "
-                           "source.");
-        return;
-    }
-    HP_AUTO_FREE char *list = hp_strdup("");
+    hp_names closest = {0};
+    HP_AUTO_FREE char *list = NULL;
     for (size_t i = 0; i < HP_MIN(found.count, MOST_NAMES); i++) {
-        HP_AUTO_FREE char *before = list;
-        list = hp_format("%s%s%s", before, i ? ", " : "", found.items[i].name);
-        hp_json_add_string(closest, NULL, found.items[i].name);
+        hp_append(&list, "%s%s", i ? ", " : "", found.items[i].name);
+        HP_PUSH(closest, found.items[i].name);
     }
-    hp_json_add_format(warnings, NULL,
-                       "No process that ran matches '%s', which must cover the whole name in the "
-                       "same case. The closest are: %s.",
-                       glob, list);
+    if (list)
+        hp_warn(notes, HP_NOTE_NO_MATCH,
+                "No process that ran matches '%s', which must cover the whole name in the same "
+                "case. The closest are: %s.",
+                glob, list);
+    else
+        hp_fix(hp_warn(notes, HP_NOTE_NO_MATCH,
+                       "No process that ran has a name in this trace, so no glob can match."),
+               "give no process, or record with the linux.process_stats data source");
+    return closest;
 }

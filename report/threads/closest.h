@@ -4,8 +4,10 @@
 
 #include "profile/utilisation.h"
 
-// Adds the most similar names to the array `closest`, and a sentence to `warnings`.
-void hp_threads_explain_no_match(const struct hp_utilisation *utilisation, const char *glob,
-                                 cJSON *closest, cJSON *warnings);
+typedef HP_VEC(const char *) hp_names;
+
+// Adds a note, and returns the most similar names. The caller frees `items`.
+hp_names hp_threads_explain_no_match(const struct hp_utilisation *utilisation, const char *glob,
+                                     hp_notes *notes);
 
 #endif

@@ -1,156 +1,233 @@
-// The top-down values of two runs, compared.
-#include "report/compare/comparison.h"
+#include "report/topdown/comparison.h"
 
-#include <math.h>
+#include "report/figures.h"
+#include "report/topdown/chart.h"
+#include "tma/guide/names.h"
 
-#include "base/text.h"
-#include "report/text/csv.h"
-#include "report/topdown/analysis.h"
-#include "report/topdown/analysis_text.h"
-#include "report/topdown/cores.h"
-#include "tma/analysis/difference.h"
+typedef hp_differences lister(const struct hp_breakdown *a, const struct hp_breakdown *b);
 
-struct pair {
-    const struct hp_breakdown *a, *b;
-};
+static const struct hp_node *node_of(const struct hp_topdown_change *change)
+{
+    return change->difference.a ? change->difference.a : change->difference.b;
+}
 
-struct pairing {
-    hp_cores a, b;
-    HP_VEC(struct pair) pairs;
-};
+static double value_of(const struct hp_node *node)
+{
+    return node ? node->value : NAN;
+}
+
+static bool units_differ(const struct hp_difference *difference)
+{
+    return !isnan(value_of(difference->a) + value_of(difference->b)) && !difference->verdict;
+}
+
+static void add_pair(struct hp_topdown_comparison *comparison, const struct hp_breakdown *a,
+                     const struct hp_breakdown *b, lister *list)
+{
+    if (!comparison->changes.count) {
+        comparison->useful_a = hp_breakdown_value(a, "Retiring");
+        comparison->useful_b = hp_breakdown_value(b, "Retiring");
+    }
+    HP_AUTO_VEC hp_differences differences = list(a, b);
+    HP_EACH (difference, differences)
+        HP_PUSH(comparison->changes,
+                {*difference,
+                 comparison->cores_b.count > 1 ? b->core : hp_core_name(&comparison->cores_a, a)});
+}
 
 // Like cores are compared with like. Runs with no kind in common are from different machines, and
 // then the main ones are compared.
-static struct pairing pair_up(const struct hp_run *run_a, const struct hp_run *run_b)
+static struct hp_topdown_comparison *pair_up(const struct hp_answer_kind *kind,
+                                             const struct hp_run *run_a, const struct hp_run *run_b,
+                                             lister *list, struct hp_answer **out)
 {
-    struct pairing pairing = {.a = hp_cores_of(run_a), .b = hp_cores_of(run_b)};
-    HP_EACH (a, pairing.a)
-        HP_EACH (b, pairing.b)
+    struct hp_topdown_comparison *comparison = hp_answer_create(kind, sizeof(*comparison), out);
+    comparison->a = run_a;
+    comparison->b = run_b;
+    comparison->cores_a = hp_cores_of(run_a);
+    comparison->cores_b = hp_cores_of(run_b);
+    HP_EACH (a, comparison->cores_a)
+        HP_EACH (b, comparison->cores_b)
             if (hp_equal((*a)->core, (*b)->core))
-                HP_PUSH(pairing.pairs, {*a, *b});
-    if (!pairing.pairs.count)
-        HP_PUSH(pairing.pairs, {pairing.a.items[0], pairing.b.items[0]});
-    return pairing;
+                add_pair(comparison, *a, *b, list);
+    if (!comparison->changes.count)
+        add_pair(comparison, comparison->cores_a.items[0], comparison->cores_b.items[0], list);
+    hp_notes *notes = &comparison->answer.notes;
+    hp_notes_merge(notes, "A: ", &run_a->notes);
+    hp_cores_warn(&comparison->cores_a, "A: ", notes);
+    hp_notes_merge(notes, "B: ", &run_b->notes);
+    hp_cores_warn(&comparison->cores_b, "B: ", notes);
+    return comparison;
 }
 
-static void pairing_deinit(struct pairing *pairing)
+// A flag per change: whether the view shows it.
+static bool *choose_changes(const struct hp_topdown_comparison *comparison, struct hp_view *view)
 {
-    hp_cores_deinit(&pairing->a);
-    hp_cores_deinit(&pairing->b);
-    free(pairing->pairs.items);
+    HP_AUTO_VEC hp_branches branches = {0};
+    HP_EACH (change, comparison->changes)
+        HP_PUSH(branches, hp_node_branch(node_of(change)->level, change->difference.delta));
+    if (comparison->title_a)
+        return hp_view_prune(view, "entries", &branches);
+    bool *kept = hp_alloc(branches.count, sizeof(*kept));
+    memset(kept, true, hp_view_rows(view, "changes", branches.count, SIZE_MAX));
+    return kept;
 }
 
-static void fill_row(const struct hp_difference *difference, cJSON *row)
+static void add_changes(const void *self, struct hp_view *view, cJSON *rows)
 {
-    const struct hp_node *a = difference->a, *b = difference->b, *either = a ? a : b;
-    hp_json_add_string(row, "metric_name", either->path);
-    hp_json_add_number(row, "value_a", a ? a->value : NAN);
-    hp_json_add_number(row, "value_b", b ? b->value : NAN);
-    hp_json_add_number(row, "delta", difference->delta);
-    hp_json_add_number(row, "delta_percent",
-                       a && a->value ? 100 * difference->delta / fabs(a->value) : NAN);
-    hp_json_add_string(row, "direction", difference->direction);
-    hp_json_add_string(row, "unit", either->unit);
-    hp_json_add_number(row, "level", either->level);
-    if (a && b && !isnan(a->value + b->value) && !difference->direction)
-        hp_json_add_string(row, "unit_b", b->unit);
-}
-
-static void add_rows(const struct pairing *pairing, int depth,
-                     hp_differences (*list)(const struct hp_breakdown *,
-                                            const struct hp_breakdown *),
-                     cJSON *rows)
-{
-    HP_EACH (pair, pairing->pairs) {
-        HP_AUTO_VEC hp_differences differences = list(pair->a, pair->b);
-        HP_EACH (difference, differences) {
-            if (depth && (difference->a ? difference->a : difference->b)->level > depth)
-                continue;
-            cJSON *row = hp_json_add_object(rows, NULL);
-            fill_row(difference, row);
-            hp_cores_name(&pairing->a, pair->a, row);
-            hp_cores_name(&pairing->b, pair->b, row);
-        }
+    const struct hp_topdown_comparison *comparison = self;
+    HP_AUTO_FREE bool *kept = choose_changes(comparison, view);
+    HP_EACH (change, comparison->changes) {
+        if (!kept[change - comparison->changes.items])
+            continue;
+        const struct hp_difference *difference = &change->difference;
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_json_add_string(row, "metric_name", node_of(change)->path);
+        hp_json_add_number(row, "value_a", value_of(difference->a));
+        hp_json_add_number(row, "value_b", value_of(difference->b));
+        hp_json_add_number(row, "delta", difference->delta);
+        hp_json_add_number(row, "delta_percent",
+                           100 * difference->delta / fabs(value_of(difference->a)));
+        hp_json_add_string(row, "direction", hp_verdict_name(difference->verdict));
+        hp_json_add_string(row, "unit", node_of(change)->unit);
+        hp_json_add_number(row, "level", node_of(change)->level);
+        if (units_differ(difference))
+            hp_json_add_string(row, "unit_b", difference->b->unit);
+        if (*change->core)
+            hp_json_add_string(row, "core", change->core);
     }
 }
 
-cJSON *hp_analysis_compare(const struct hp_run *a, const struct hp_run *b)
+static void add_funnels(const void *self, struct hp_view *view, cJSON *json)
 {
-    HP_SCOPED(pairing_deinit) struct pairing pairing = pair_up(a, b);
-    cJSON *rows = hp_allocated(cJSON_CreateArray());
-    add_rows(&pairing, 0, hp_differences_by_size, rows);
-    return rows;
+    const struct hp_topdown_comparison *comparison = self;
+    hp_json_add_string(json, "label_a", comparison->title_a);
+    hp_json_add_string(json, "label_b", comparison->title_b);
+    hp_json_add_string(json, "run_id_a", comparison->a->id);
+    hp_json_add_string(json, "run_id_b", comparison->b->id);
+    hp_json_add_number(json, "useful_work_a", comparison->useful_a);
+    hp_json_add_number(json, "useful_work_b", comparison->useful_b);
+    add_changes(self, view, hp_json_add_array(json, "entries"));
 }
 
-cJSON *hp_analysis_compare_funnels(const struct hp_run *a, const struct hp_run *b,
-                                   const char *label_a, const char *label_b, int depth)
+static void write_changes(const struct hp_topdown_comparison *comparison, struct hp_view *view)
 {
-    HP_SCOPED(pairing_deinit) struct pairing pairing = pair_up(a, b);
-    const struct pair *main_pair = &pairing.pairs.items[0];
-    cJSON *funnels = hp_allocated(cJSON_CreateObject());
-    hp_json_add_string(funnels, "label_a", label_a);
-    hp_json_add_string(funnels, "label_b", label_b);
-    hp_json_add_string(funnels, "run_id_a", a->id);
-    hp_json_add_string(funnels, "run_id_b", b->id);
-    hp_json_add_number(funnels, "useful_work_a", hp_breakdown_value(main_pair->a, "Retiring"));
-    hp_json_add_number(funnels, "useful_work_b", hp_breakdown_value(main_pair->b, "Retiring"));
-    add_rows(&pairing, depth, hp_differences_by_tree, hp_json_add_array(funnels, "entries"));
-    return funnels;
+    bool as_tree = comparison->title_a;
+    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "llrrrll"};
+    hp_table_add_titles(&table, as_tree ? "|Pipeline Slots (100%)" : "|Metric");
+    hp_table_add(&table, HP_INK_DIM, "%s", as_tree ? comparison->title_a : "A");
+    hp_table_add(&table, HP_INK_DIM, "%s", as_tree ? comparison->title_b : "B");
+    hp_table_add_titles(&table, "Delta||");
+    HP_AUTO_FREE bool *kept = choose_changes(comparison, view);
+    HP_EACH (change, comparison->changes) {
+        if (!kept[change - comparison->changes.items])
+            continue;
+        const struct hp_difference *difference = &change->difference;
+        const struct hp_node *node = node_of(change);
+        enum hp_ink ink = hp_verdict_is_clear(difference->verdict)
+                              ? hp_verdict_ink(difference->verdict)
+                              : HP_INK_DIM;
+        hp_table_add(&table, HP_INK_DIM, "%s", hp_core_title(change->core));
+        hp_table_add(&table, HP_INK_PLAIN, "%*s%s", as_tree ? 2 * (node->level - 1) : 0, "",
+                     as_tree ? hp_name_leaf(node->path) : node->path);
+        hp_table_add(&table, HP_INK_PLAIN, "%s",
+                     hp_topdown_figure(value_of(difference->a), node->unit).text);
+        hp_table_add(&table, HP_INK_PLAIN, "%s",
+                     hp_topdown_figure(value_of(difference->b), node->unit).text);
+        hp_table_add(&table, ink,
+                     !difference->verdict                ? "-"
+                     : hp_unit_is_percentage(node->unit) ? "%+.1f"
+                                                         : "%+.4g",
+                     difference->delta);
+        hp_table_add_unit(&table, units_differ(difference) ? "(units differ)" : node->unit);
+        hp_table_add(&table, ink, "%s",
+                     difference->verdict ? hp_verdict_name(difference->verdict) : "");
+    }
+    hp_table_write(&table, view);
+    hp_print(view, "\n");
+    hp_write_wrapped(view, "",
+                     "Shares add up to 100%%, so one rises when another falls, and two runs give "
+                     "no estimate of noise. Confirm a gain by time or throughput.");
 }
 
-static double threshold_of(const struct hp_call *call)
+static void write_funnels(const void *self, struct hp_view *view)
 {
-    double threshold = hp_json_number(call->args, "threshold");
-    return isnan(threshold) ? 1 : threshold;
+    const struct hp_topdown_comparison *comparison = self;
+    hp_print(view, "Useful work (Retiring): %s -> %s\n\n",
+             hp_topdown_figure(comparison->useful_a, "%").text,
+             hp_topdown_figure(comparison->useful_b, "%").text);
+    write_changes(comparison, view);
 }
 
-static struct hp_error *compare(const struct hp_call *call, struct hp_result *result)
+static void write_text(const void *self, struct hp_view *view)
 {
-    HP_AUTO(cJSON) cJSON *all = hp_analysis_compare(result->baseline, result->run);
-    if (!all->child)
+    const struct hp_topdown_comparison *comparison = self;
+    hp_print(view, "A: ");
+    hp_topdown_write_heading(comparison->a, &comparison->cores_a, view);
+    hp_print(view, "B: ");
+    hp_topdown_write_heading(comparison->b, &comparison->cores_b, view);
+    hp_print(view, "\n");
+    if (comparison->changes.count)
+        write_changes(comparison, view);
+    else
+        hp_print(view, "No significant differences: nothing moved by %g or more.\n",
+                 comparison->threshold);
+    hp_write_notes(view, &comparison->answer.notes, HP_NOTE_GATE_FAILED);
+}
+
+static void write_csv(const cJSON *rows, FILE *out)
+{
+    hp_topdown_write_csv(
+        out, "metric_name,value_a,value_b,delta,delta_percent,direction,unit,level", rows);
+}
+
+static void deinit(void *self)
+{
+    struct hp_topdown_comparison *comparison = self;
+    hp_cores_deinit(&comparison->cores_a);
+    hp_cores_deinit(&comparison->cores_b);
+    free(comparison->changes.items);
+}
+
+struct hp_error *hp_compare_topdown(const struct hp_run *a, const struct hp_run *b,
+                                    double threshold, double fail_above, struct hp_answer **out)
+{
+    static const struct hp_answer_kind kind = {.json = add_changes,
+                                               .list_key = "changes",
+                                               .text = write_text,
+                                               .csv = write_csv,
+                                               .deinit = deinit};
+    struct hp_topdown_comparison *comparison = pair_up(&kind, a, b, hp_differences_by_size, out);
+    if (!comparison->changes.count)
         return hp_error_create(HP_ERROR_NOT_FOUND, "runs %s and %s have no measured node in common",
-                               result->baseline->id, result->run->id);
-    cJSON_Delete(result->data);
-    result->data = hp_allocated(cJSON_CreateArray());
-    double top = hp_json_number(call->args, "top"), room = top > 0 ? top : INFINITY;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, all) {
-        double points = fabs(hp_json_number(row, "delta"));
-        if (points >= threshold_of(call) && room-- > 0)
-            hp_json_add(result->data, NULL, cJSON_Duplicate(row, true));
-        if (hp_equal(hp_json_text(row, "direction"), "regressed") &&
-            points > hp_json_number(call->args, "fail_above"))
-            result->exit_status = 1;
+                               a->id, b->id);
+    comparison->threshold = threshold;
+    size_t kept = 0;
+    HP_EACH (change, comparison->changes) {
+        double points = fabs(change->difference.delta);
+        comparison->answer.failed |=
+            change->difference.verdict == HP_REGRESSED && points > fail_above;
+        if (points >= threshold)
+            comparison->changes.items[kept++] = *change;
     }
+    comparison->changes.count = kept;
+    if (comparison->answer.failed)
+        hp_warn(&comparison->answer.notes, HP_NOTE_GATE_FAILED,
+                "Failed: a share of the slots got worse by more than %g points.", fail_above);
     return NULL;
 }
 
-static struct hp_error *write_text(const struct hp_view *view, FILE *out)
+void hp_compare_funnels(const struct hp_run *a, const struct hp_run *b, const char *title_a,
+                        const char *title_b, int depth, struct hp_answer **out)
 {
-    fputs("A: ", out);
-    hp_analysis_write_heading(view, out, view->result->baseline);
-    fputs("B: ", out);
-    hp_analysis_write_heading(view, out, view->result->run);
-    fputc('\n', out);
-    hp_analysis_write_comparison(view, out, view->data, threshold_of(view->call));
-    if (view->result->exit_status)
-        fprintf(out, "Failed: a share of the slots got worse by more than %g points.\n",
-                hp_json_number(view->call->args, "fail_above"));
-    return NULL;
+    static const struct hp_answer_kind kind = {
+        .json = add_funnels, .warns = true, .text = write_funnels, .deinit = deinit};
+    struct hp_topdown_comparison *comparison = pair_up(&kind, a, b, hp_differences_by_tree, out);
+    comparison->title_a = title_a;
+    comparison->title_b = title_b;
+    size_t kept = 0;
+    HP_EACH (change, comparison->changes)
+        if (!depth || node_of(change)->level <= depth)
+            comparison->changes.items[kept++] = *change;
+    comparison->changes.count = kept;
 }
-
-static struct hp_error *write_csv(const struct hp_view *view, FILE *out)
-{
-    hp_analysis_write_csv(
-        out, "metric_name,value_a,value_b,delta,delta_percent,direction,unit,level", view->data);
-    return NULL;
-}
-
-static const struct hp_comparison topdown_comparison = {
-    .name = "topdown",
-    .order = 30,
-    .applies = hp_analysis_applies,
-    .compare = compare,
-    .render = {[HP_FORMAT_TEXT] = write_text, [HP_FORMAT_CSV] = write_csv},
-};
-HP_REGISTER(hp_comparison, topdown_comparison)

@@ -2,23 +2,22 @@
 
 #include "base/text.h"
 #include "tma/guide/names.h"
-#include "tma/model.h"
-#include "tma/section.h"
 
-static struct hp_breakdown *from_section(const cJSON *tree)
+enum {
+    ROUNDING_PCT = 2 // by which a part may exceed its whole
+};
+
+static struct hp_breakdown *from_tree(const struct hp_topdown_tree *tree)
 {
-    struct hp_breakdown *core = hp_breakdown_create(hp_json_text(tree, "pmu"));
-    const char *estimate = hp_json_string(tree, "estimate");
-    core->estimate = estimate ? hp_intern(&core->strings, estimate) : NULL;
-    core->counted_pct = hp_json_number(tree, "counted_pct");
-    const cJSON *metric;
-    cJSON_ArrayForEach (metric, hp_json_get(tree, "metrics"))
-        hp_breakdown_add(
-            core, (struct hp_node){.path = hp_json_text(metric, "path"),
-                                   .unit = hp_json_text(metric, "unit"),
-                                   .value = hp_json_number(metric, "value"),
-                                   .reason = hp_json_string(metric, "reason"),
-                                   .over_threshold = hp_json_bool(metric, "over_threshold")});
+    struct hp_breakdown *core = hp_breakdown_create(tree->pmu);
+    core->estimate = tree->estimate;
+    core->counted_pct = tree->counted_pct;
+    HP_EACH (metric, tree->metrics)
+        hp_breakdown_add(core, (struct hp_node){.path = metric->path,
+                                                .unit = metric->unit,
+                                                .value = metric->value,
+                                                .reason = metric->reason,
+                                                .over_threshold = metric->over_threshold > 0});
     return core;
 }
 
@@ -55,11 +54,9 @@ static const char *unnamed_pmu(const hp_cores *cores)
 hp_cores hp_cores_of(const struct hp_run *run)
 {
     hp_cores cores = {0};
-    const cJSON *section = hp_json_get(run->sections, HP_TOPDOWN_SECTION), *other;
-    if (hp_json_get(section, "metrics")) {
-        HP_PUSH(cores, from_section(section));
-        cJSON_ArrayForEach (other, hp_json_get(section, "other_cores"))
-            HP_PUSH(cores, from_section(other));
+    if (run->topdown) {
+        HP_EACH (tree, run->topdown->trees)
+            HP_PUSH(cores, from_tree(tree));
     } else {
         HP_PUSH(cores, hp_breakdown_create(""));
         HP_EACH (metric, run->metrics) {
@@ -82,27 +79,74 @@ void hp_cores_deinit(hp_cores *cores)
     free(cores->items);
 }
 
-void hp_cores_name(const hp_cores *cores, const struct hp_breakdown *core, cJSON *object)
+static bool is_top_down(const struct hp_node *node)
 {
-    if (cores->count > 1)
-        hp_json_add_string(object, "core", core->core);
+    static const char *const roots[] = {"Frontend_Bound", "Bad_Speculation", "Backend_Bound",
+                                        "Retiring"};
+    while (node->level > 1)
+        node = node->parent;
+    for (size_t i = 0; i < HP_COUNT(roots); i++)
+        if (hp_equal(node->path, roots[i]))
+            return true;
+    return false;
 }
 
-void hp_cores_supply_section(struct hp_run *run)
+bool hp_run_has_topdown(const struct hp_run *run)
 {
-    if (hp_json_get(run->sections, HP_TOPDOWN_SECTION))
-        return;
     HP_SCOPED(hp_cores_deinit) hp_cores cores = hp_cores_of(run);
-    cJSON *metrics =
-        hp_json_add_array(hp_json_add_object(run->sections, HP_TOPDOWN_SECTION), "metrics");
-    HP_EACH (each, cores.items[0]->nodes) {
-        const struct hp_node *node = *each;
-        cJSON *row = hp_json_add_object(metrics, NULL);
-        hp_json_add_string(row, "name", hp_name_leaf(node->path));
-        hp_json_add_string(row, "path", node->path);
-        hp_json_add_number(row, "level", node->level);
-        hp_json_add_number(row, "value", node->value);
-        hp_json_add_string(row, "unit",
-                           hp_unit_is_counted_slots(node->unit) ? HP_TMA_SLOTS_UNIT : node->unit);
+    HP_EACH (core, cores)
+        HP_EACH (node, (*core)->nodes)
+            if (!isnan((*node)->value) && is_top_down(*node))
+                return true;
+    return false;
+}
+
+struct hp_error *hp_run_require_topdown(const struct hp_run *run)
+{
+    if (hp_run_has_topdown(run))
+        return NULL;
+    const struct hp_topdown_tree *tree = run->topdown ? run->topdown->trees.items : NULL;
+    const char *reason = tree && tree->metrics.count ? tree->metrics.items[0].reason : NULL;
+    return hp_error_hint(hp_error_create(HP_ERROR_NOT_FOUND, "run %s has no top-down values%s%s",
+                                         run->id, reason ? ": " : "", reason ? reason : ""),
+                         "{collect} measures them, and {report} shows what this run has");
+}
+
+bool hp_node_is_unreliable(const struct hp_node *node)
+{
+    return node->parent && hp_unit_is_counted_slots(node->unit) &&
+           hp_unit_is_counted_slots(node->parent->unit) &&
+           node->value > node->parent->value + ROUNDING_PCT;
+}
+
+void hp_cores_warn(const hp_cores *cores, const char *lead, hp_notes *notes)
+{
+    HP_EACH (core, *cores)
+        HP_EACH (node, (*core)->nodes)
+            if (hp_node_is_unreliable(*node))
+                hp_fix(hp_warn(notes, HP_NOTE_TOPDOWN_UNRELIABLE,
+                               "%sUnreliable: %s exceeds its parent, so its counters disagree.",
+                               lead, hp_name_leaf((*node)->path)),
+                       "collect for longer, over a steady phase");
+}
+
+struct hp_branch hp_node_branch(int level, double value)
+{
+    return (struct hp_branch){level,
+                              !level ? -1 : fmax(fabs(value), 0) + (level <= 2 ? 1e9 / level : 0)};
+}
+
+hp_nodes hp_nodes_shown(const struct hp_breakdown *core, int depth, struct hp_view *view)
+{
+    hp_nodes nodes = {0};
+    HP_AUTO_VEC hp_branches branches = {0};
+    HP_EACH (node, core->nodes) {
+        if (!depth || (*node)->level <= depth) {
+            HP_PUSH(nodes, *node);
+            HP_PUSH(branches, hp_node_branch((*node)->level, (*node)->value));
+        }
     }
+    HP_AUTO_FREE bool *kept = hp_view_prune(view, "entries", &branches);
+    HP_KEEP(nodes, kept);
+    return nodes;
 }

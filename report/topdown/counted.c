@@ -1,88 +1,145 @@
 #include "report/topdown/counted.h"
 
-#include <math.h>
+#include "report/figures.h"
+#include "report/run/report.h"
+#include "report/topdown/chart.h"
+#include "tma/guide/names.h"
+#include "tma/model.h"
 
-#include "report/text/table.h"
-#include "report/topdown/analysis.h"
-#include "report/topdown/analysis_text.h"
-
-static void write_method(const struct hp_view *view, FILE *out, const cJSON *tree, bool user_only)
+static void prune_metrics(const struct hp_topdown_tree *tree, struct hp_view *view, cJSON *rows)
 {
-    double groups = hp_json_number(tree, "groups"), counted = hp_json_number(tree, "counted_pct");
-    if (isnan(counted)) {
-        fprintf(out, "No time on %s\n", hp_json_text(tree, "model_title"));
-        return;
-    }
-    HP_AUTO_FREE char *turns =
-        counted < 99 ? hp_format("; scaled from %.0f group%s of counters, each on for at least "
-                                 "%.1f%% of the time",
-                                 groups, groups == 1 ? "" : "s", counted)
-                     : hp_strdup("");
-    HP_AUTO_FREE char *line = hp_format("Top-down on %s%s%s%s", hp_json_text(tree, "model_title"),
-                                        hp_json_get(tree, "estimate") ? " (an estimate)" : "",
-                                        user_only ? ", without time in the kernel" : "", turns);
-    hp_write_wrapped(view, out, "", line);
+    HP_AUTO_VEC hp_branches branches = {0};
+    HP_EACH (metric, tree->metrics)
+        HP_PUSH(branches, hp_node_branch(metric->level, metric->value));
+    HP_AUTO_FREE bool *kept = hp_view_prune(view, "metrics", &branches);
+    for (size_t i = branches.count; i--;)
+        if (!kept[i])
+            cJSON_DeleteItemFromArray(rows, i);
 }
 
-static void write_other_metrics(const struct hp_view *view, FILE *out, const cJSON *tree)
+void hp_counted_add_json(const struct hp_run *run, const hp_cores *cores, struct hp_view *view,
+                         cJSON *object)
+{
+    if (run->topdown) {
+        const cJSON *others = hp_json_get(hp_topdown_to_json(run->topdown, object), "other_cores");
+        for (size_t i = 0; i < run->topdown->trees.count; i++)
+            prune_metrics(&run->topdown->trees.items[i], view,
+                          hp_json_get(i ? cJSON_GetArrayItem(others, i - 1) : object, "metrics"));
+        return;
+    }
+    cJSON *rows = hp_json_add_array(object, "metrics");
+    HP_AUTO_VEC hp_nodes nodes = hp_nodes_shown(cores->items[0], 0, view);
+    HP_EACH (each, nodes) {
+        const struct hp_node *node = *each;
+        const struct hp_topdown_metric metric = {
+            hp_name_leaf(node->path),
+            node->path,
+            hp_unit_is_counted_slots(node->unit) ? HP_TMA_SLOTS_UNIT : node->unit,
+            node->level,
+            node->value,
+            .over_threshold = NAN,
+            .counted_pct = NAN};
+        hp_members_to_json(hp_topdown_metric_members, &metric, hp_json_add_object(rows, NULL));
+    }
+}
+
+static void write_method(const struct hp_topdown_tree *tree, bool user_only, struct hp_view *view)
+{
+    HP_AUTO_FREE char *turns =
+        hp_format("; scaled from %u group%s of counters, each on for at least %.1f%% of the time",
+                  tree->groups, hp_plural(tree->groups), tree->counted_pct);
+    if (isnan(tree->counted_pct))
+        hp_print(view, "No time on %s\n", tree->model_title);
+    else
+        hp_write_wrapped(view, "", "Top-down on %s%s%s%s", tree->model_title,
+                         tree->estimate ? " (an estimate)" : "",
+                         user_only ? ", without time in the kernel" : "",
+                         tree->counted_pct < 99 ? turns : "");
+}
+
+static void write_other_metrics(const struct hp_topdown_tree *tree, struct hp_view *view)
 {
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "lrl"};
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(tree, "metrics")) {
-        if (hp_json_number(row, "level") != 0)
+    HP_EACH (metric, tree->metrics) {
+        if (metric->level)
             continue;
-        double value = hp_json_number(row, "value");
-        enum hp_ink ink = hp_json_bool(row, "over_threshold") ? HP_INK_YELLOW : HP_INK_PLAIN;
-        hp_table_add(&table, ink, "%s", hp_json_text(row, "name"));
-        if (isnan(value))
-            hp_table_add(&table, HP_INK_DIM, "-");
-        else
-            hp_table_add(&table, ink, "%.*f", fabs(value) < 1000 ? 2 : 0, value);
-        hp_table_add(&table, HP_INK_DIM, "%s", hp_json_text(row, isnan(value) ? "reason" : "unit"));
+        bool absent = isnan(metric->value);
+        enum hp_ink ink = metric->over_threshold > 0 ? HP_INK_YELLOW : HP_INK_PLAIN;
+        hp_table_add(&table, ink, "%s", metric->name);
+        hp_table_add(&table, absent ? HP_INK_DIM : ink, absent ? "-" : "%.*f",
+                     fabs(metric->value) < 1000 ? 2 : 0, metric->value);
+        hp_table_add(&table, HP_INK_DIM, "%s",
+                     absent && metric->reason ? metric->reason : metric->unit);
     }
-    if (!table.cells.count || isnan(hp_json_number(tree, "counted_pct")))
+    if (!table.cells.count || isnan(tree->counted_pct))
         return;
-    hp_ink_printf(view, out, HP_INK_BOLD, "\nOther metrics on %s\n",
-                  hp_json_text(tree, "model_title"));
-    hp_table_write(&table, view, out);
+    hp_ink_print(view, HP_INK_BOLD, "\nOther metrics on %s\n", tree->model_title);
+    hp_table_write(&table, view);
 }
 
-static bool has_values(const cJSON *root)
+void hp_counted_write(const struct hp_run *run, const hp_cores *cores, struct hp_view *view)
 {
-    const cJSON *node;
-    cJSON_ArrayForEach (node, hp_json_get(root, "children"))
-        if (!isnan(hp_json_number(node, "value")))
-            return true;
-    return false;
+    if (!cores->count || !hp_run_has_topdown(run))
+        return; // a note says why
+    hp_print(view, "\n");
+    for (size_t i = 0; run->topdown && i < run->topdown->trees.count; i++)
+        write_method(&run->topdown->trees.items[i], run->topdown->user_only, view);
+    hp_topdown_write_chart(cores, 0, false, view);
+    for (size_t i = 0; run->topdown && i < run->topdown->trees.count; i++)
+        write_other_metrics(&run->topdown->trees.items[i], view);
 }
 
-// A kind of core that the target never used is not worth a tree of dashes.
-static void drop_empty_roots(cJSON *roots)
+struct collection {
+    struct hp_answer answer;
+    const struct hp_run *run;
+    hp_cores cores;
+};
+
+static void add_json(const void *self, struct hp_view *view, cJSON *json)
 {
-    for (int i = cJSON_GetArraySize(roots) - 1; i >= 0; i--)
-        if (!has_values(cJSON_GetArrayItem(roots, i)))
-            cJSON_DeleteItemFromArray(roots, i);
+    const struct collection *collection = self;
+    const struct hp_run *run = collection->run;
+    hp_counted_add_json(run, &collection->cores, view, json);
+    hp_add_run(json, run);
+    int measured = 0;
+    HP_EACH (metric, run->topdown->trees.items[0].metrics)
+        measured += !isnan(metric->value);
+    hp_json_add_number(json, "samples", measured);
+    hp_json_add_bool(json, "stored", run->stored);
+    hp_add_ending(json, run);
 }
 
-void hp_topdown_write_text(const struct hp_view *view, FILE *out, const cJSON *section)
+static void write_text(const void *self, struct hp_view *view)
 {
-    const struct hp_run *run = view->result->run;
-    const cJSON *others = hp_json_get(section, "other_cores"), *other;
-    bool user_only = hp_json_bool(section, "user_only");
-    if (!hp_analysis_applies(run))
-        return; // a warning says why
+    const struct collection *collection = self;
+    const struct hp_run *run = collection->run;
+    hp_ink_print(view, HP_INK_BOLD, "%s", run->command);
+    hp_print(view, ": counted for %s%s\n", hp_seconds(run->wall_seconds).text,
+             run->system_wide ? ", across all processes" : "");
+    hp_counted_write(run, &collection->cores, view);
+}
 
-    fputc('\n', out);
-    write_method(view, out, section, user_only);
-    cJSON_ArrayForEach (other, others)
-        write_method(view, out, other, user_only);
+static void write_page(const void *self, struct hp_view *view)
+{
+    const struct collection *collection = self;
+    hp_write_page_of_run(collection->run, &(struct hp_scope){0}, NULL, &collection->answer.notes,
+                         view);
+}
 
-    HP_AUTO(cJSON) cJSON *tree = hp_analysis_tree(run, 0);
-    drop_empty_roots(hp_json_get(tree, "other_cores"));
-    HP_AUTO(cJSON) cJSON *printable = hp_json_printable(tree);
-    hp_analysis_write_tree(view, out, printable);
+static void deinit(void *self)
+{
+    hp_cores_deinit(&((struct collection *)self)->cores);
+}
 
-    write_other_metrics(view, out, section);
-    cJSON_ArrayForEach (other, others)
-        write_other_metrics(view, out, other);
+struct hp_answer *hp_collection(const struct hp_run *run)
+{
+    static const struct hp_answer_kind kind = {
+        .json = add_json, .warns = true, .text = write_text, .page = write_page, .deinit = deinit};
+    struct hp_answer *answer;
+    struct collection *collection = hp_answer_create(&kind, sizeof(*collection), &answer);
+    collection->run = run;
+    collection->cores = hp_cores_of(run);
+    hp_notes_merge(&answer->notes, "", &run->notes);
+    hp_cores_warn(&collection->cores, "", &answer->notes);
+    return answer;
 }

@@ -3,14 +3,29 @@
 #define HP_REPORT_TOPDOWN_HITS_H
 
 #include "report/answer.h"
+#include "tma/analysis/breakdown.h"
 
-// Appends [{run_id, started_at, process_name, labels, level, metric_name, avg_value, unit, match,
-// truncated}] to the array `rows`, for the runs that the call's filter arguments select. `name` is
-// a node at any depth; if no run has one of that name, it is any part of a path.
-HP_MUST_USE struct hp_error *hp_hits_find(const struct hp_call *call, const char *name,
-                                          double min_pct, cJSON *rows);
+struct hp_hit {
+    const struct hp_run *run;
+    size_t run_index;
+    struct hp_node node; // without its relatives
+    const char *core;    // "" unless the CPU is hybrid
+};
 
-// For a view with those rows as its data.
-void hp_hits_write_text(const struct hp_view *view, FILE *out, const char *name, double min_pct);
+typedef HP_VEC(struct hp_hit) hp_hit_list;
+
+struct hp_hits {
+    struct hp_answer answer;
+    const char *name;
+    double min_pct;
+    bool is_exact, truncated;
+    hp_hit_list rows; // the highest first
+    struct hp_string_table strings;
+};
+
+// `runs` have their metrics. `name` is a node at any depth; if no run has one of that name, it is
+// any part of a path. `*out` is a struct hp_hits, and is to be destroyed even after a failure.
+HP_MUST_USE struct hp_error *hp_hits_find(const hp_run_list *runs, const char *name, double min_pct,
+                                          struct hp_answer **out);
 
 #endif

@@ -10,6 +10,7 @@ enum feature {
     FEATURE_OSRELEASE = 4,
     FEATURE_VERSION = 5,
     FEATURE_ARCH = 6,
+    FEATURE_NRCPUS = 7,
     FEATURE_CPUDESC = 8,
     FEATURE_CPUID = 9,
     FEATURE_CMDLINE = 11,
@@ -155,6 +156,8 @@ bool hp_perf_header_add_feature(struct hp_perf_header *header, uint64_t feature,
         return true;
     if (feature < HP_COUNT(texts) && texts[feature])
         *texts[feature] = take_text(header, &body);
+    else if (feature == FEATURE_NRCPUS)
+        header->cpu_count = hp_take_u64(&body) >> 32; // after those that are available
     else if (feature == FEATURE_CMDLINE)
         take_command_line(header, &body);
     else if (feature == FEATURE_EVENT_DESC)

@@ -28,6 +28,7 @@ struct hp_perf_header {
     struct hp_origin origin;
     const char *arch, *cpu_name, *cpu_id, *command_line, *perf_version;
     uint32_t ibs_op_type, ibs_fetch_type; // of those PMUs; 0 without them
+    uint32_t cpu_count;                   // online; 0 if unknown
     bool has_other_files;                 // the samples are in the files beside this one
 
     // The rest is private.

@@ -1,4 +1,4 @@
-#include "base/param.h"
+#include "mcp/schema.h"
 #include "report/text/style.h"
 #include "tests/support/shell.h"
 
@@ -31,15 +31,15 @@ Test(param, validation_names_the_parameter)
                                            {"{\"level\": \"2\"}", "whole number"},
                                            {"{\"levle\": 2}", "unknown parameter 'levle'"},
                                            {"{\"wait\": \"soon\"}", "not a duration"}};
-    const struct hp_param *list[] = {&wait_param, &level_param};
-    hp_params params = {list, 2, 2};
+    const struct hp_tool tool = {.params = HP_PARAMS(&wait_param, &level_param)};
+    HP_AUTO(cJSON) cJSON *args = cJSON_CreateObject();
     for (size_t i = 0; i < HP_COUNT(cases); i++) {
-        HP_AUTO(cJSON) cJSON *args = cJSON_Parse(cases[i][0]);
-        HP_AUTO(hp_error) struct hp_error *error = hp_params_validate(&params, args);
+        HP_AUTO(cJSON) cJSON *given = cJSON_Parse(cases[i][0]), *taken = cJSON_CreateObject();
+        HP_AUTO(hp_error) struct hp_error *error = hp_mcp_take_arguments(&tool, given, NULL, taken);
         assert_contains(error ? error->message : "accepted", cases[i][1]);
     }
-    HP_AUTO(cJSON) cJSON *args = cJSON_Parse("{\"wait\": null}");
-    assert_ok(hp_params_validate(&params, args));
+    HP_AUTO(cJSON) cJSON *given = cJSON_Parse("{\"wait\": null}");
+    assert_ok(hp_mcp_take_arguments(&tool, given, NULL, args));
     cr_assert_eq(hp_json_number(args, "wait"), 30);
 }
 

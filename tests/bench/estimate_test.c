@@ -16,7 +16,7 @@ Test(estimate, the_interval_holds_the_true_median_95_times_in_100_even_when_skew
         for (int trial = 0; trial < TRIALS; trial++) {
             for (size_t i = 0; i < counts[c]; i++)
                 items[i] = -log((random_below(&state, 1 << 30) + 0.5) / (1 << 30));
-            struct hp_estimate estimate = hp_estimate_median(&(hp_values){items, counts[c], 0});
+            struct hp_estimate estimate = hp_estimate_median(&(hp_numbers){items, counts[c], 0});
             held += estimate.low <= M_LN2 && M_LN2 <= estimate.high;
         }
         assert_near(100 * held / TRIALS, 95, 1.2);
@@ -26,14 +26,14 @@ Test(estimate, the_interval_holds_the_true_median_95_times_in_100_even_when_skew
 Test(estimate, too_few_values_have_no_interval)
 {
     double items[] = {5, 1, 4, 2};
-    struct hp_estimate estimate = hp_estimate_median(&(hp_values){items, 4, 0});
+    struct hp_estimate estimate = hp_estimate_median(&(hp_numbers){items, 4, 0});
     cr_assert(estimate.median == 3 && isnan(estimate.low) && isnan(estimate.high));
-    cr_assert(isnan(hp_estimate_median(&(hp_values){0}).median));
+    cr_assert(isnan(hp_estimate_median(&(hp_numbers){0}).median));
 }
 
 Test(estimate, many_values_do_not_underflow)
 {
-    HP_AUTO_VEC hp_values values = {0};
+    HP_AUTO_VEC hp_numbers values = {0};
     for (int i = 0; i <= 10000; i++)
         HP_PUSH(values, i);
     assert_near(hp_estimate_median(&values).high, 5000 + 1.96 * 50, 1.5);
@@ -42,5 +42,5 @@ Test(estimate, many_values_do_not_underflow)
 Test(estimate, outliers_are_far_from_the_quartiles_and_from_the_median)
 {
     double items[] = {100, 100, 100, 100, 100, 100, 100, 100, 100, 100.5, 140, 60};
-    cr_assert_eq(hp_count_outliers(&(hp_values){items, HP_COUNT(items), 0}), 2);
+    cr_assert_eq(hp_count_outliers(&(hp_numbers){items, HP_COUNT(items), 0}), 2);
 }

@@ -24,8 +24,10 @@ Test(blob, keeps_every_field)
 {
     for (uint64_t seed = 0; seed < 60; seed++) {
         HP_AUTO(hp_run) struct hp_run *run = random_run(seed, 1 + seed), *copy = NULL;
-        if (seed % 10 == 9)
+        if (seed % 10 == 9) {
             hp_profile_destroy(HP_MOVE(run->profile));
+            run->repeats.count = 0;
+        }
         HP_AUTO_VEC hp_bytes blob = encode(run);
         assert_ok(hp_blob_decode(blob.items, blob.count, &copy));
         assert_same_run(run, copy);
@@ -135,7 +137,7 @@ Test(blob, a_table_may_have_more_or_fewer_columns_than_the_reader_knows)
                                         HP_COLUMN(hp_stack_node, location, PLAIN)};
     const struct hp_stack_node nodes[] = {{9, 300}, {2, 7}};
     for (size_t written = 1; written <= 2; written++) {
-        struct hp_layout layout = {"nodes", sizeof(*nodes), columns, written};
+        struct hp_layout layout = {"nodes", sizeof(*nodes), columns, .column_count = written};
         HP_AUTO_VEC hp_bytes bytes = {0};
         hp_columns_write(&layout, nodes, 2, NULL, &bytes);
         layout.column_count = 3 - written;

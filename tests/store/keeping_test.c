@@ -69,9 +69,11 @@ static void assert_saved_instead(const char *prefix, const char *cause)
     assert_contains(warning, cause);
     assert_lacks(outcome.out, "secret");
     assert_lacks(outcome.err, "secret");
-    assert_contains(warning, "hotprof import ");
+    const char *saved = warning_with(report, "`hotprof import ");
+    cr_assert_not_null(saved);
 
-    const char *command = strstr(warning, "hotprof import ");
+    const char *start = strchr(saved, '`') + 1;
+    HP_AUTO_FREE char *command = hp_strndup(start, strcspn(start, "`"));
     shell_ok("export HOTPROF_DB=good.db; rm -f good.db; %s && %s && rm %s", command, command,
              command + strlen("hotprof import "));
     const cJSON *rows = shell_json("hotprof list --db good.db -L a=b -p sh --json");

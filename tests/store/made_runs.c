@@ -59,6 +59,22 @@ static void add_samples(struct maker *m)
     }
 }
 
+static void add_times(struct maker *m, struct hp_run *run)
+{
+    m->profile->moments.tick_ns = HP_FINEST_TICK_NS << below(m, 4);
+    struct hp_utilisation *sums = run->utilisation = HP_NEW(struct hp_utilisation);
+    sums->resolution_ns = HP_FINEST_SPAN_NS;
+    for (unsigned i = 0; i < m->size; i++) {
+        const struct hp_sample *sample = &m->profile->samples.items[i];
+        HP_PUSH(m->profile->moments.rows, {i, below(m, 1 << 20), sample->count, sample->weight});
+        HP_PUSH(sums->threads,
+                {number(m), HP_NO_PROCESS, .name = hp_intern(&sums->names, text(m))});
+        int64_t run_ns = 1 + below(m, 1 << 30);
+        hp_utilisation_add(sums, &sums->threads.items[i],
+                           (struct hp_span){below(m, 1 << 30), run_ns, run_ns, .slices = 1});
+    }
+}
+
 struct hp_run *random_run(uint64_t seed, unsigned size)
 {
     struct maker maker = {seed, size, hp_profile_create()}, *m = &maker;
@@ -74,12 +90,15 @@ struct hp_run *random_run(uint64_t seed, unsigned size)
     run->stack_bytes = number(m);
     for (int i = 0; i < 3; i++) {
         hp_json_add_string(run->labels, text(m), text(m));
-        hp_json_add_string(run->warnings, NULL, text(m));
-        hp_json_add_number(hp_json_add_object(run->sections, text(m)), text(m), below(m, 1000));
+        struct hp_note *note = hp_warn(&run->notes, below(m, HP_NOTE_CODE_COUNT), "%s", text(m));
+        if (i)
+            hp_fix(note, "{top=0} %s", text(m));
+        HP_PUSH(run->repeats, {number(m) / 7.0, number(m) / 7.0, number(m), below(m, size + 1)});
         hp_run_add_metric(run, text(m), i ? number(m) / 7.0 : NAN, text(m));
     }
     add_code(m);
     add_samples(m);
+    add_times(m, run);
     return run;
 }
 
@@ -127,11 +146,25 @@ static void assert_same_profile(const struct hp_profile *p, const struct hp_prof
     SAME_ROWS(p, q, locations, SAME(module); SAME(address); SAME(first_frame); SAME(frame_count));
     SAME_ROWS(p, q, stacks, SAME(parent); SAME(location));
     SAME_ROWS(p, q, threads, SAME(pid); SAME(tid); SAME_TEXT(name); SAME_TEXT(process_name));
+    cr_assert_eq(p->moments.tick_ns, q->moments.tick_ns);
+    SAME_ROWS(p, q, moments.rows, SAME(sample); SAME(tick); SAME(count); SAME(weight));
     SAME_ROWS(p, q, samples, SAME(event); SAME(thread); SAME(stack); SAME(count); SAME(weight));
 }
 
-static void assert_same_metrics(const struct hp_run *p, const struct hp_run *q)
+static void assert_same_spans(const struct hp_thread_use *p, const struct hp_thread_use *q)
 {
+    SAME_ROWS(p, q, spans, cr_assert(same_bits(a, b, sizeof(*a))));
+}
+
+static void assert_same_tables(const struct hp_run *p, const struct hp_run *q)
+{
+    SAME_ROWS(p, q, notes, SAME(code); SAME_TEXT(cause);
+              cr_assert(a->fix && b->fix ? hp_equal(a->fix, b->fix) : a->fix == b->fix));
+    SAME_ROWS(p, q, repeats, SAME(cpu_seconds); SAME(wall_seconds); SAME(weight); SAME(thread_end));
+    cr_assert_eq(!p->utilisation, !q->utilisation);
+    if (p->utilisation && q->utilisation)
+        SAME_ROWS(p, q, utilisation->threads, SAME(tid); SAME_TEXT(name); SAME(run_ns);
+                  assert_same_spans(a, b));
     SAME_ROWS(p, q, metrics, SAME_TEXT(name); SAME_TEXT(unit); SAME(value));
 }
 
@@ -150,9 +183,7 @@ void assert_same_run(const struct hp_run *a, const struct hp_run *b)
     SAME(rate_hz);
     SAME(stack_bytes);
     cr_assert(cJSON_Compare(a->labels, b->labels, true));
-    cr_assert(cJSON_Compare(a->warnings, b->warnings, true));
-    cr_assert(cJSON_Compare(a->sections, b->sections, true));
-    assert_same_metrics(a, b);
+    assert_same_tables(a, b);
     cr_assert_eq(!a->profile, !b->profile);
     if (a->profile && b->profile)
         assert_same_profile(a->profile, b->profile);

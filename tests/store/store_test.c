@@ -114,7 +114,7 @@ static bool matches(const struct hp_run *run, int hours, const struct hp_run_fil
             return false;
     const struct hp_metric *metric = run->metrics.items;
     return (!filter->process || hp_equal(filter->process, run->process_name)) &&
-           (!filter->section || hp_json_get(run->sections, filter->section)) &&
+           (!filter->with_utilisation || run->utilisation) &&
            (!filter->metric || (strcasestr(metric->name, filter->metric) && metric->value > 0)) &&
            (!filter->max_age_seconds || 3600 * hours < filter->max_age_seconds) &&
            3600 * hours >= filter->min_age_seconds;
@@ -125,7 +125,7 @@ static struct hp_run_filter random_filter(uint64_t *state, cJSON *labels)
     add_some_labels(state, labels, 2);
     struct hp_run_filter filter = {.labels = labels};
     filter.process = random_below(state, 2) ? NULL : word(state);
-    filter.section = random_below(state, 4) ? NULL : word(state);
+    filter.with_utilisation = !random_below(state, 4);
     filter.metric = random_below(state, 4) ? NULL : word(state);
     filter.max_age_seconds = random_below(state, 2) ? 0 : 3600 * random_below(state, 900) + 1800;
     filter.min_age_seconds = random_below(state, 4) ? 0 : 3600 * random_below(state, 300) + 1800;
@@ -140,7 +140,7 @@ TEST_BOTH(store, searches_agree_with_looking_at_every_run)
     for (int hours = 0; hours < 700; hours++) {
         struct hp_run *run = plain_run(NULL, word(&state), hours, "{}");
         add_some_labels(&state, run->labels, 4);
-        hp_json_add_object(run->sections, word(&state));
+        run->utilisation = random_below(&state, 3) ? NULL : HP_NEW(struct hp_utilisation);
         hp_run_add_metric(run, word(&state), hours % 5 ? 1 : NAN, "%");
         HP_PUSH(runs, run);
     }

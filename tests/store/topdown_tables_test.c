@@ -83,7 +83,7 @@ TEST_BOTH(topdown_tables, load_as_means_by_name_and_unit)
     HP_AUTO(hp_store) struct hp_store *store = NULL;
     assert_ok(hp_store_open(NULL, false, &store));
     struct hp_run_ref ref;
-    assert_ok(hp_store_resolve(store, "last", &(struct hp_run_filter){.section = "topdown"}, &ref));
+    assert_ok(hp_store_resolve(store, "last", &(struct hp_run_filter){.with_topdown = true}, &ref));
     cr_assert_str_eq(ref.id, NEW);
     assert_ok(hp_store_resolve(store, "last", &(struct hp_run_filter){.metric = "memory_b"}, &ref));
     cr_assert_str_eq(ref.id, OLD);
@@ -103,7 +103,10 @@ TEST_BOTH(topdown_tables, are_queried_and_compared_with_ours)
     make_their_database();
     struct hp_run *ours = plain_run("aa", "redis", 1, "{\"tma_level\":\"1\"}");
     hp_run_add_metric(ours, "Backend_Bound", 45, "% Slots");
-    hp_json_add_object(ours->sections, "topdown");
+    ours->topdown = hp_topdown_from_json(parse_json(
+        "{\"pmu\": \"cpu\", \"model\": \"\", \"model_title\": \"\", \"metrics\": [{\"name\": "
+        "\"Backend_Bound\", \"path\": \"Backend_Bound\", \"level\": 1, \"value\": 45, \"unit\": "
+        "\"% Slots\"}]}"));
     put_run(ours);
     const cJSON *rows = shell_json("hotprof query -B backend_bound --json");
     cr_assert_eq(cJSON_GetArraySize(rows), 2);

@@ -47,8 +47,7 @@ static struct hp_run *stored_run(void)
     run->rate_hz = 999;
     run->stack_bytes = 8192;
     hp_json_add_string(run->labels, "branch", "caf\xe9");
-    hp_json_add_string(run->warnings, NULL, "A warning.");
-    hp_json_add_number(hp_json_add_object(run->sections, "extra"), "n", 2.5);
+    hp_warn(&run->notes, HP_NOTE_OTHER, "A warning.");
     hp_run_add_metric(run, "Retiring", 40.5, "% Slots");
     hp_run_add_metric(run, "Backend_Bound", NAN, "% Slots");
     run->profile = stored_profile();
@@ -71,7 +70,7 @@ TEST_BOTH(version_1, can_be_searched_loaded_added_to_and_deleted)
                                    .labels = expected->labels,
                                    .kind = "record",
                                    .with_profile = true,
-                                   .section = "extra",
+
                                    .metric = "retiring"};
     struct hp_run_ref ref;
     assert_ok(hp_store_open(NULL, false, &store));

@@ -61,18 +61,9 @@ void scratch_leave(void)
         cJSON_Delete(*tree);
 }
 
-#define FORMAT_ARGUMENTS(format)                                                                   \
-    ({                                                                                             \
-        va_list arguments_;                                                                        \
-        va_start(arguments_, format);                                                              \
-        const char *text_ = keep(hp_vformat(format, arguments_));                                  \
-        va_end(arguments_);                                                                        \
-        text_;                                                                                     \
-    })
-
 struct outcome shell(const char *format, ...)
 {
-    const char *command = FORMAT_ARGUMENTS(format);
+    const char *command = keep(HP_WITH_ARGUMENTS(hp_vformat, format));
     struct outcome outcome = {
         .status = run_bash(
             keep(hp_format("exec </dev/null >%s/.out 2>%s/.err\n%s", scratch, scratch, command)))};
@@ -85,7 +76,7 @@ struct outcome shell(const char *format, ...)
 
 const char *shell_ok(const char *format, ...)
 {
-    const char *command = FORMAT_ARGUMENTS(format);
+    const char *command = keep(HP_WITH_ARGUMENTS(hp_vformat, format));
     struct outcome outcome = shell("%s", command);
     cr_assert_eq(outcome.status, 0, "status %d from: %s\n%s%s", outcome.status, command,
                  outcome.out, outcome.err);
@@ -102,7 +93,7 @@ const cJSON *parse_json(const char *text)
 
 const cJSON *shell_json(const char *format, ...)
 {
-    const char *command = FORMAT_ARGUMENTS(format);
+    const char *command = keep(HP_WITH_ARGUMENTS(hp_vformat, format));
     struct outcome outcome = shell("%s", command);
     cr_assert(*outcome.out, "no output, and status %d, from: %s\n%s", outcome.status, command,
               outcome.err);
@@ -138,8 +129,7 @@ const char *require_reference(void)
 
 void require_root(void)
 {
-    if (geteuid())
-        cr_skip_test("needs root");
+    require_that(geteuid() == 0, "root's privilege");
 }
 
 const char *pmusim(const char *options_format, ...)
@@ -149,6 +139,6 @@ const char *pmusim(const char *options_format, ...)
     setenv("LSAN_OPTIONS",
            "print_suppressions=0:suppressions=" HP_SOURCE_DIR "/tests/support/simulator.supp",
            true);
-    return keep(
-        hp_format("python3 \"$REFERENCE/pmusim/pmusim\" %s --", FORMAT_ARGUMENTS(options_format)));
+    return keep(hp_format("python3 \"$REFERENCE/pmusim/pmusim\" %s --",
+                          keep(HP_WITH_ARGUMENTS(hp_vformat, options_format))));
 }

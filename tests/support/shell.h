@@ -37,8 +37,6 @@ void write_file(const char *path, const char *text);
 void require_that(bool present, const char *what);
 void require_tool(const char *name);
 const char *require_reference(void);
-
-// Skips unless we are root.
 void require_root(void);
 
 // A prefix for commands that runs them under the simulated PMU: `pmusim("--cpu spr")`.

@@ -170,9 +170,11 @@ Test(collect, it_refuses_with_the_cause_and_does_not_start_the_program)
 
 Test(collect, without_a_pmu_it_points_to_record_which_stays_quiet)
 {
-    if (hp_has_core_pmu())
-        cr_skip_test("this machine has a PMU");
-    struct outcome outcome = shell("hotprof collect -p $$");
+    struct outcome outcome = shell("hotprof collect -p $$ -d 50ms");
+    if (hp_has_core_pmu()) {
+        assert_lacks(outcome.err, "no PMU");
+        return;
+    }
     cr_assert_eq(outcome.status, 1);
     assert_contains(outcome.err, "no PMU");
     assert_contains(outcome.err, "hotprof record");

@@ -140,6 +140,14 @@ static struct hp_tma_study *study_of(const struct hp_cpu *cpu, int level)
     return study;
 }
 
+static cJSON *conclude(const struct hp_tma_study *study, hp_notes *notes)
+{
+    HP_SCOPED(hp_notes_deinit) hp_notes unwanted = {0};
+    HP_AUTO(hp_topdown)
+    struct hp_topdown *topdown = hp_tma_study_conclude(study, 1, notes ? notes : &unwanted);
+    return hp_topdown_to_json(topdown, cJSON_CreateObject());
+}
+
 Test(plan, a_guest_with_fewer_counters_gets_smaller_groups)
 {
     struct hp_cpu cpu = made_up_cpu("AuthenticAMD-25-11-1", 4);
@@ -147,7 +155,7 @@ Test(plan, a_guest_with_fewer_counters_gets_smaller_groups)
     HP_AUTO(hp_tma_study) struct hp_tma_study *study = study_of(&cpu, 2);
     HP_EACH (group, *hp_tma_study_groups(study))
         cr_assert_leq(group->count, 3);
-    HP_AUTO(cJSON) cJSON *section = hp_tma_study_conclude(study, 1, NULL);
+    HP_AUTO(cJSON) cJSON *section = conclude(study, NULL);
     const cJSON *row;
     cJSON_ArrayForEach (row, hp_json_get(section, "metrics"))
         cr_assert_not(isnan(hp_json_number(row, "value")));
@@ -171,7 +179,7 @@ Test(plan, an_old_kernel_is_not_given_bits_that_it_would_drop)
     HP_EACH (group, *hp_tma_study_groups(study))
         for (size_t i = 0; i < group->count; i++)
             cr_assert_leq(group->attrs[i].config, UINT32_MAX);
-    HP_AUTO(cJSON) cJSON *section = hp_tma_study_conclude(study, 1, NULL);
+    HP_AUTO(cJSON) cJSON *section = conclude(study, NULL);
     HP_AUTO_FREE char *text = hp_json_print(section, false);
     assert_contains(text, "this kernel does not support");
 }
@@ -183,12 +191,12 @@ Test(plan, a_group_that_never_ran_gives_nulls_and_a_warning)
     hp_counter_groups *groups = hp_tma_study_groups(study);
     for (size_t i = 1; i < groups->count; i++)
         groups->items[i].running_seconds = 0;
-    HP_AUTO(cJSON) cJSON *warnings = cJSON_CreateArray();
-    HP_AUTO(cJSON) cJSON *section = hp_tma_study_conclude(study, 1, warnings);
+    HP_SCOPED(hp_notes_deinit) hp_notes notes = {0};
+    HP_AUTO(cJSON) cJSON *section = conclude(study, &notes);
     const cJSON *metrics = hp_json_get(section, "metrics");
     cr_assert_eq(hp_json_number(row_named(metrics, "Memory_Bound"), "value"), 25);
     const cJSON *starved = row_named(metrics, "Branch_Resteers");
     cr_assert(cJSON_IsNull(hp_json_get(starved, "value")));
     assert_contains(hp_json_string(starved, "reason"), "never got a counter");
-    assert_contains(cJSON_GetStringValue(warnings->child), "never ran");
+    assert_contains(notes.items[0].cause, "never ran");
 }

@@ -6,25 +6,25 @@
 
 static const double UNCHANGED_BELOW = 0.05;
 
-static const char *judge(const struct hp_node *node, double delta)
+static enum hp_verdict judge(const struct hp_node *node, double delta)
 {
     bool more_is_better = hp_equal(node->path, "Retiring");
     if (fabs(delta) < UNCHANGED_BELOW)
-        return "unchanged";
+        return HP_UNCHANGED;
     if (!hp_node_is_slot_share(node) || (hp_node_is_useful(node) && !more_is_better))
-        return "changed";
-    return (delta > 0) == more_is_better ? "improved" : "regressed";
+        return HP_CHANGED;
+    return (delta > 0) == more_is_better ? HP_IMPROVED : HP_REGRESSED;
 }
 
 static struct hp_difference differ(const struct hp_node *a, const struct hp_node *b)
 {
-    struct hp_difference difference = {a, b, NAN, NULL};
+    struct hp_difference difference = {a, b, NAN, HP_VERDICT_UNKNOWN};
     if (!a || !b || isnan(b->value - a->value))
         return difference;
     if (hp_equal(a->unit, b->unit) || (hp_unit_is_slots(a->unit) && hp_unit_is_slots(b->unit))) {
         // Rounded, so that 32.3 - 31.3 meets a threshold of 1.
         difference.delta = round((b->value - a->value) * 1e9) / 1e9 + 0.0;
-        difference.direction = judge(a, difference.delta);
+        difference.verdict = judge(a, difference.delta);
     }
     return difference;
 }
@@ -47,7 +47,7 @@ static void add_common(const hp_nodes *of_a, const struct hp_breakdown *b, hp_di
 {
     HP_EACH (node, *of_a) {
         struct hp_difference difference = differ(*node, hp_breakdown_find(b, (*node)->path));
-        if (difference.direction)
+        if (difference.verdict)
             HP_PUSH(*out, difference);
     }
 }

@@ -2,13 +2,13 @@
 #ifndef HP_TMA_ANALYSIS_DIFFERENCE_H
 #define HP_TMA_ANALYSIS_DIFFERENCE_H
 
+#include "base/verdict.h"
 #include "tma/analysis/breakdown.h"
 
 struct hp_difference {
     const struct hp_node *a, *b; // one may be NULL
     double delta;                // b - a; NaN unless both were measured, in the same unit
-    // "improved", "regressed", "unchanged", "changed" if neither way is better; NULL without delta
-    const char *direction;
+    enum hp_verdict verdict;     // unknown without a delta
 };
 
 typedef HP_VEC(struct hp_difference) hp_differences;

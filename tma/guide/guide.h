@@ -7,6 +7,7 @@
 
 typedef HP_VEC(const char *) hp_guide_lines;
 
+// Its lines, and the methodology, have references in braces for hp_phrase_literal().
 struct hp_guide_entry {
     const char *meaning;
     hp_guide_lines causes, hints;

@@ -83,8 +83,8 @@ static char *suggest(const char *name)
 struct hp_error *hp_guide_unknown(const char *name)
 {
     struct hp_error *error =
-        hp_error_create(HP_ERROR_NOT_FOUND, "Unknown metric '%.*s'", LONGEST_NAME, name);
+        hp_error_create(HP_ERROR_UNKNOWN_METRIC, "Unknown metric '%.*s'", LONGEST_NAME, name);
     HP_AUTO_FREE char *near = strlen(name) <= LONGEST_NAME ? suggest(name) : NULL;
     return near ? hp_error_hint(error, "did you mean %s?", near)
-                : hp_error_hint(error, "`hotprof explain --list` shows every name");
+                : hp_error_hint(error, "{metrics} shows every name");
 }

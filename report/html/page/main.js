@@ -29,7 +29,10 @@ function reportParts(report, flame) {
             report.event && `${report.samples} samples of ${report.event}`,
             report.exit_status && `exited with status ${report.exit_status}`,
             report.signal && `killed by ${report.signal}`,
-            report.selection && `threads matching ${report.selection.thread}`,
+            report.stretch &&
+                `from ${formatAmount(report.stretch.from_seconds)} to ${formatAmount(report.stretch.to_seconds)}`,
+            report.selection?.thread && `threads matching ${report.selection.thread}`,
+            report.selection?.process && `processes matching ${report.selection.process}`,
             report.function && `stacks through ${report.function.name}`,
             `run ${report.run_id.slice(0, 8)}`,
         ),
@@ -55,12 +58,14 @@ function comparisonParts(comparison, flame) {
             `${format(total.a)} → ${format(total.b)} (${withSign(formatPct(total.delta_pct))}): ${verdict}`,
             total.delta_low !== null &&
                 `change between ${withSign(format(total.delta_low))} and ${withSign(format(total.delta_high))}`,
+            b.stretch &&
+                `from ${formatAmount(b.stretch.from_seconds)} to ${formatAmount(b.stretch.to_seconds)}`,
             `A: ${a.command} (run ${a.run_id.slice(0, 8)})`,
             `B: ${b.command} (run ${b.run_id.slice(0, 8)})`,
         ),
+        qualitySection(null, comparison.warnings),
         flame?.section ?? "",
         changesSection(comparison, flame),
-        qualitySection(null, comparison.warnings),
     ];
 }
 

@@ -63,6 +63,11 @@ interface Utilisation {
     threads: ThreadRow[];
 }
 
+interface Stretch {
+    from_seconds: number;
+    to_seconds: number;
+}
+
 interface RunReport {
     run_id: string;
     command: string;
@@ -75,7 +80,8 @@ interface RunReport {
     wall_seconds: number | null;
     quality: Record<string, number> | null;
     warnings: string[];
-    selection?: { thread: string };
+    stretch?: Stretch;
+    selection?: { thread: string | null; process: string | null };
     function?: { name: string };
     functions: FunctionRow[];
     topdown?: Topdown | null;
@@ -94,7 +100,7 @@ interface Change {
 interface Comparison {
     verdict: string;
     a: { run_id: string; command: string };
-    b: { run_id: string; command: string };
+    b: { run_id: string; command: string; stretch?: Stretch };
     unit: string;
     intervals_cover: string;
     total: Change;

@@ -187,50 +187,48 @@ static struct hp_error *feed(struct reader *reader, const uint8_t *bytes, size_t
                : not_a_trace("");
 }
 
-static void warn(const struct reader *reader, cJSON *warnings)
+static void warn(const struct reader *reader, hp_notes *notes)
 {
     const struct hp_utilisation *utilisation = reader->utilisation;
     if (!reader->file) {
-        hp_json_add_string(warnings, NULL, "The file is empty.");
+        hp_warn(notes, HP_NOTE_FILE_DAMAGED, "The file is empty.");
         return;
     }
     if (!utilisation->threads.count)
-        hp_json_add_string(warnings, NULL,
-                           "The trace has no scheduling data. Fix: record it with the linux.ftrace "
-                           "data source and the event sched/sched_switch.");
+        hp_fix(hp_warn(notes, HP_NOTE_NO_SCHEDULING, "The trace has no scheduling data."),
+               "record it with the linux.ftrace data source and the event sched/sched_switch");
     else if (utilisation->recorded_ns < utilisation->window_ns / 100 * LEAST_RECORDED_PCT)
-        hp_json_add_format(warnings, NULL,
-                           "Scheduling was recorded for only %.3g s of the trace's %.3g s, so "
-                           "percentages of the trace understate the load. Fix: use those of the "
-                           "recorded time.",
-                           utilisation->recorded_ns / 1e9, utilisation->window_ns / 1e9);
+        hp_fix(hp_warn(notes, HP_NOTE_PARTLY_RECORDED,
+                       "Scheduling was recorded for only %.3g s of the trace's %.3g s, so "
+                       "percentages of the trace understate the load.",
+                       utilisation->recorded_ns / 1e9, utilisation->window_ns / 1e9),
+               "use those of the recorded time");
     if (hp_packet_stream_is_cut(reader->file))
-        hp_json_add_format(warnings, NULL,
-                           "The file is truncated: only the %" PRIu64
-                           " whole packets before the cut were read.",
-                           reader->packets);
+        hp_warn(notes, HP_NOTE_FILE_DAMAGED,
+                "The file is truncated: only the %" PRIu64
+                " whole packets before the cut were read.",
+                reader->packets);
     if (utilisation->lost_events)
-        hp_json_add_format(warnings, NULL,
-                           "Events were lost while recording (at least %" PRId64
-                           "), so times around them are missing or given to the wrong thread. "
-                           "Fix: raise ftrace's buffer_size_kb, or lower its drain_period_ms.",
-                           utilisation->lost_events);
+        hp_fix(hp_warn(notes, HP_NOTE_SWITCHES_LOST,
+                       "Events were lost while recording (at least %" PRId64
+                       "), so times around them are missing or given to the wrong thread.",
+                       utilisation->lost_events),
+               "raise ftrace's buffer_size_kb, or lower its drain_period_ms");
     if (reader->scan.malformed)
-        hp_json_add_format(warnings, NULL, "Malformed messages were skipped: %" PRIu64 ".",
-                           reader->scan.malformed);
+        hp_warn(notes, HP_NOTE_FILE_DAMAGED, "Malformed messages were skipped: %" PRIu64 ".",
+                reader->scan.malformed);
     if (reader->scan.untimed)
-        hp_json_add_format(warnings, NULL,
-                           "Events whose time no clock snapshot explains were skipped: %" PRIu64
-                           ".",
-                           reader->scan.untimed);
+        hp_warn(notes, HP_NOTE_FILE_PART_UNREAD,
+                "Events whose time no clock snapshot explains were skipped: %" PRIu64 ".",
+                reader->scan.untimed);
 }
 
-static struct hp_error *finish(struct reader *reader, cJSON *warnings, struct hp_utilisation **out)
+static struct hp_error *finish(struct reader *reader, hp_notes *notes, struct hp_utilisation **out)
 {
     if (reader->file && !reader->packets && hp_packet_stream_is_cut(reader->file))
         return not_a_trace(", or truncated within its first packet");
     HP_TRY(hp_replay(&reader->scan, reader->utilisation));
-    warn(reader, warnings);
+    warn(reader, notes);
     *out = HP_MOVE(reader->utilisation);
     return NULL;
 }
@@ -263,21 +261,21 @@ bool hp_perfetto_recognises(const uint8_t *bytes, size_t size)
             read_header(first.bytes, &(struct header){0}));
 }
 
-struct hp_error *hp_perfetto_read(const uint8_t *bytes, size_t size, cJSON *warnings,
+struct hp_error *hp_perfetto_read(const uint8_t *bytes, size_t size, hp_notes *notes,
                                   struct hp_utilisation **out)
 {
     HP_SCOPED(reader_deinit) struct reader reader = reader_make();
     for (size_t done = 0; done < size; done += CHUNK_BYTES)
         HP_TRY(feed(&reader, bytes + done, HP_MIN(size - done, CHUNK_BYTES)));
-    return finish(&reader, warnings, out);
+    return finish(&reader, notes, out);
 }
 
-struct hp_error *hp_perfetto_read_file(FILE *file, cJSON *warnings, struct hp_utilisation **out)
+struct hp_error *hp_perfetto_read_file(FILE *file, hp_notes *notes, struct hp_utilisation **out)
 {
     HP_SCOPED(reader_deinit) struct reader reader = reader_make();
     HP_AUTO_FREE uint8_t *chunk = hp_alloc(1, CHUNK_BYTES);
     for (size_t size; (size = fread(chunk, 1, CHUNK_BYTES, file));)
         HP_TRY(feed(&reader, chunk, size));
     return ferror(file) ? hp_error_from_errno(errno, "cannot read it")
-                        : finish(&reader, warnings, out);
+                        : finish(&reader, notes, out);
 }

@@ -1,10 +1,11 @@
 #include "sampler/import/perfetto/replay.h"
 
+#include "profile/schedule.h"
 #include "sampler/import/perfetto/tasks.h"
 
 enum {
     MOST_THREADS = 1 << 20,
-    NOBODY = -1,
+
     // A thread that leaves its CPU with none of these bits in its state can still run. The bits
     // above them mark preemption, and differ between kernels.
     STATE_NOT_RUNNABLE = 0xff,
@@ -12,15 +13,8 @@ enum {
 };
 
 struct cpu {
-    int running; // NOBODY before the first switch
-    bool slice_is_open;
-    int64_t since_ns, first_switch_ns;
-};
-
-struct wait {
-    bool active;
-    uint32_t state;
-    int64_t since_ns;
+    bool has_switched;
+    int64_t first_switch_ns;
 };
 
 struct replay {
@@ -28,7 +22,7 @@ struct replay {
     struct hp_utilisation *utilisation;
     struct hp_trace_tasks tasks;
     struct cpu cpus[HP_MOST_TRACE_CPUS];
-    HP_VEC(struct wait) waits; // by thread
+    struct hp_schedule schedule;
     struct hp_bounds bounds, scheduling;
     uint64_t missed_switches;
 };
@@ -45,34 +39,21 @@ static int named_thread(struct replay *replay, uint32_t tid, uint32_t name)
     return thread;
 }
 
-static struct wait *wait_of(struct replay *replay, int thread)
+static void close_slice(struct replay *replay, unsigned cpu, const struct hp_trace_event *event)
 {
-    while (replay->waits.count <= (size_t)thread)
-        HP_PUSH(replay->waits, {0});
-    return &replay->waits.items[thread];
-}
-
-static void end_wait(struct replay *replay, int thread, int64_t time_ns)
-{
-    struct wait *wait = wait_of(replay, thread);
-    struct hp_thread_use *use = &replay->utilisation->threads.items[thread];
-    if (wait->active)
-        hp_add_span(wait->state & STATE_NOT_RUNNABLE ? &use->blocked_ns : &use->preempted_ns,
-                    wait->since_ns, time_ns);
-    wait->active = false;
-}
-
-static void close_slice(struct replay *replay, const struct cpu *cpu,
-                        const struct hp_trace_event *event)
-{
-    struct hp_thread_use *use = &replay->utilisation->threads.items[cpu->running];
-    if (event->kind == HP_TRACE_SWITCH && event->other != use->tid) {
+    int thread = hp_schedule_slice(&replay->schedule, cpu)->thread;
+    if (thread == HP_NOBODY)
+        return;
+    uint32_t tid = replay->utilisation->threads.items[thread].tid;
+    if (event->kind == HP_TRACE_SWITCH && event->other != tid) {
         replay->missed_switches++;
+        hp_schedule_lose_slice(&replay->schedule, cpu);
         return;
     }
-    use->open_slices--;
-    hp_thread_use_add_run(use, cpu->since_ns, event->time_ns);
-    *wait_of(replay, cpu->running) = (struct wait){use->tid != 0, event->state, event->time_ns};
+    enum hp_wait_state next = !tid || event->state & STATE_DEAD   ? HP_NOT_WAITING
+                              : event->state & STATE_NOT_RUNNABLE ? HP_BLOCKED
+                                                                  : HP_PREEMPTED;
+    hp_schedule_end_slice(&replay->schedule, cpu, next, event->time_ns);
 }
 
 static void switch_threads(struct replay *replay, const struct hp_trace_event *event, bool is_early)
@@ -80,24 +61,18 @@ static void switch_threads(struct replay *replay, const struct hp_trace_event *e
     struct cpu *cpu = &replay->cpus[event->source - 1];
     int next = named_thread(replay, event->id, event->name);
     // The compact encoding leaves out the last thread, so its first switch is incomplete.
-    bool is_complete = event->kind == HP_TRACE_SWITCH || cpu->running != NOBODY;
+    bool is_complete = event->kind == HP_TRACE_SWITCH || cpu->has_switched;
     if (event->kind == HP_TRACE_SWITCH)
         named_thread(replay, event->other, event->other_name);
-    if (cpu->slice_is_open)
-        close_slice(replay, cpu, event);
-    *cpu = (struct cpu){next, is_complete && !is_early, event->time_ns,
-                        HP_MIN(cpu->first_switch_ns, event->time_ns)};
+    close_slice(replay, event->source - 1, event);
+    *cpu = (struct cpu){true, HP_MIN(cpu->first_switch_ns, event->time_ns)};
     if (is_complete)
         hp_bounds_include(&replay->bounds, event->time_ns);
-    if (!cpu->slice_is_open)
+    if (!is_complete || is_early)
         return;
 
     hp_bounds_include(&replay->scheduling, event->time_ns);
-    end_wait(replay, next, event->time_ns);
-    struct hp_thread_use *use = &replay->utilisation->threads.items[next];
-    use->slices++;
-    use->open_slices++;
-    hp_thread_use_add_cpu(use, event->source - 1);
+    hp_schedule_begin_slice(&replay->schedule, event->source - 1, next, event->time_ns);
 }
 
 static void apply(struct replay *replay, const struct hp_trace_event *event)
@@ -174,24 +149,16 @@ static void apply_marks(struct replay *replay, struct hp_timeline *marks)
             hp_bounds_include(&replay->bounds, mark.time_ns);
 }
 
-static void keep_scheduled_threads(struct replay *replay)
-{
-    struct hp_utilisation *utilisation = replay->utilisation;
-    size_t kept = 0;
-    for (size_t i = 0; i < utilisation->threads.count; i++) {
-        if (!(wait_of(replay, i)->state & STATE_DEAD) && !replay->tasks.threads.items[i].ended)
-            end_wait(replay, i, replay->scheduling.last_ns);
-        if (utilisation->threads.items[i].slices)
-            utilisation->threads.items[kept++] = utilisation->threads.items[i];
-    }
-    utilisation->threads.count = kept;
-}
-
 static void finish(struct replay *replay)
 {
     const struct hp_scan *scan = replay->scan;
     struct hp_utilisation *utilisation = replay->utilisation;
-    keep_scheduled_threads(replay);
+    for (size_t i = 0; i < utilisation->threads.count; i++)
+        if (!replay->tasks.threads.items[i].ended)
+            hp_schedule_wait(&replay->schedule, i, HP_NOT_WAITING, replay->scheduling.last_ns);
+    hp_schedule_keep_scheduled(&replay->schedule);
+    if (utilisation->threads.count)
+        utilisation->first_recorded_ns = replay->scheduling.first_ns - replay->bounds.first_ns;
     if (replay->bounds.first_ns <= replay->bounds.last_ns)
         utilisation->window_ns = HP_MAX(replay->bounds.last_ns - replay->bounds.first_ns, 1);
     hp_add_span(&utilisation->recorded_ns, replay->scheduling.first_ns, replay->scheduling.last_ns);
@@ -201,13 +168,13 @@ static void finish(struct replay *replay)
     uint64_t counted = scan->lost_at_end - HP_MIN(scan->lost_at_start, scan->lost_at_end);
     uint64_t gaps = HP_MAX(scan->bundles_after_loss, replay->missed_switches);
     utilisation->lost_events = HP_MIN(HP_MAX(counted, gaps), HP_LATEST_TIME_NS);
-    hp_utilisation_finish(utilisation, replay->bounds.last_ns);
+    hp_utilisation_finish(utilisation, replay->bounds.first_ns, replay->bounds.last_ns);
 }
 
 static void replay_deinit(struct replay *replay)
 {
     hp_trace_tasks_deinit(&replay->tasks);
-    free(replay->waits.items);
+    hp_schedule_deinit(&replay->schedule);
 }
 
 struct hp_error *hp_replay(struct hp_scan *scan, struct hp_utilisation *utilisation)
@@ -215,11 +182,12 @@ struct hp_error *hp_replay(struct hp_scan *scan, struct hp_utilisation *utilisat
     HP_SCOPED(replay_deinit)
     struct replay replay = {.scan = scan,
                             .utilisation = utilisation,
+                            .schedule = hp_schedule_of(utilisation),
                             .bounds = scan->bounds,
                             .scheduling = HP_NO_BOUNDS};
     hp_trace_tasks_init(&replay.tasks, utilisation);
     for (size_t cpu = 0; cpu < HP_MOST_TRACE_CPUS; cpu++)
-        replay.cpus[cpu] = (struct cpu){NOBODY, .first_switch_ns = HP_LATEST_TIME_NS};
+        replay.cpus[cpu] = (struct cpu){.first_switch_ns = HP_LATEST_TIME_NS};
     if (scan->log_bounds.first_ns <= scan->log_bounds.last_ns) {
         hp_bounds_include(&replay.bounds, hp_clocks_convert(&scan->clocks, HP_CLOCK_REALTIME,
                                                             scan->log_bounds.first_ns));

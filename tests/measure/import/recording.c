@@ -1,5 +1,6 @@
 #include "tests/measure/import/recording.h"
 
+#include "cli/command.h"
 #include "measure/import/perf.h"
 #include "profile/selection.h"
 #include "tests/support/shell.h"
@@ -101,7 +102,7 @@ struct hp_error *import_bytes(const void *bytes, size_t size, struct hp_run **ou
     // A copy of the exact size, so that a sanitizer sees a read past the end.
     HP_AUTO_FREE uint8_t *copy = hp_memdup(bytes, size);
     struct hp_import_source source = {.name = "test.data", .bytes = copy, .size = size};
-    return hp_perf_importer.read(&(struct hp_call){0}, &source, out);
+    return hp_perf_import(&source, &(struct hp_progress){0}, out);
 }
 
 struct hp_run *import_ok(const byte_vec *file)
@@ -125,9 +126,13 @@ uint64_t samples_in(const struct hp_run *run, uint32_t event, const char *module
 
 const char *run_warning(const struct hp_run *run, const char *part)
 {
-    for (const cJSON *warning = run->warnings->child; warning; warning = warning->next)
-        if (strstr(warning->valuestring, part))
-            return warning->valuestring;
+    static char text[2000];
+    HP_EACH (note, run->notes) {
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &hp_cli_wording);
+        snprintf(text, sizeof(text), "%s", sentence);
+        if (strstr(text, part))
+            return text;
+    }
     return NULL;
 }
 

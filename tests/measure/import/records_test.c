@@ -57,7 +57,7 @@ Test(records, a_mapping_in_the_next_round_precedes_a_later_sample)
     cr_assert_eq(samples_in(run, 0, "new.so"), 1);
     assert_near(run->cpu_seconds, 2e-6, 1e-12);
     assert_near(run->wall_seconds, 20e-9, 1e-12);
-    cr_assert_eq(cJSON_GetArraySize(run->warnings), 0);
+    cr_assert_eq(run->notes.count, 0);
 }
 
 Test(records, cycles_give_no_seconds_and_sampled_events_come_first)

@@ -1,12 +1,14 @@
 // The reference workloads with known answers.
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
+#include <math.h>
 
+#include "base/vec.h"
 #include "tests/support/report.h"
 
 enum {
     TOLERANCE = 5,
-    ATTEMPTS = 5,
+    RUNS = 3,
     CASE_COUNT = 16
 };
 
@@ -40,26 +42,33 @@ static const char *stand_in(const cJSON *report, const char *name, const char *f
     return NULL;
 }
 
-// Describes the first wrong figure, or returns NULL.
-static char *find_wrong_answer(const cJSON *report, const cJSON *test_case, const char *kind,
-                               const char *key)
+// Other work on the machine moves the true shares, mostly by making system calls dearer, so each
+// figure is judged by the median of three runs. Returns whether the first `count` settle that: two
+// figures on one side of a limit put the median there, whatever the third.
+static bool check_medians(const cJSON *const *reports, int count, const cJSON *test_case,
+                          const char *kind, const char *key)
 {
     const char *name = hp_json_text(test_case, "name");
+    bool settled = true;
     const cJSON *answer;
     cJSON_ArrayForEach (answer, hp_json_get(hp_json_get(test_case, "expect"), kind)) {
-        const char *quality = stand_in(report, name, answer->string);
-        double found =
-            share(report, answer->string, key) + (quality ? quality_pct(report, quality) : 0);
+        const char *quality = stand_in(reports[0], name, answer->string);
         double least = answer->valuedouble - TOLERANCE,
                most = answer->valuedouble ? answer->valuedouble + TOLERANCE : 0.5;
         // The time of creating those threads, 3 to 8%, is unsampled too.
         most += quality && hp_equal(quality, "unsampled_pct") ? 8 : 0;
-        HP_AUTO_FREE char *account = hp_json_print(hp_json_get(report, "quality"), false);
-        if (found < least || found > most)
-            return hp_format("%s: %s of %s is %.1f, not %.0f; %s", name, kind, answer->string,
-                             found, answer->valuedouble, account);
+        int low = 0, high = 0;
+        for (int i = 0; i < count; i++) {
+            double found = share(reports[i], answer->string, key) +
+                           (quality ? quality_pct(reports[i], quality) : 0);
+            low += !(found >= least);
+            high += found > most;
+            cr_assert(low < 2 && high < 2, "%s: %s of %s is %.1f, not %.0f, for the second time",
+                      name, kind, answer->string, found, answer->valuedouble);
+        }
+        settled &= HP_MAX(low, high) + RUNS - count < 2;
     }
-    return NULL;
+    return settled;
 }
 
 static const cJSON *check_case(int index, const char *prefix, const char *options)
@@ -68,22 +77,21 @@ static const cJSON *check_case(int index, const char *prefix, const char *option
     const cJSON *cases = shell_json("cp \"$REFERENCE\"/cases/* . && cat cases.json");
     cr_assert_eq(cJSON_GetArraySize(cases), CASE_COUNT);
     const cJSON *test_case = cJSON_GetArrayItem(cases, index);
-    if (hp_equal(hp_json_text(test_case, "name"), "mount_namespace") &&
-        shell("%s unshare -Urmp --fork true", prefix).status)
-        cr_skip_test("unshare is not permitted");
+    if (hp_equal(hp_json_text(test_case, "name"), "mount_namespace"))
+        require_that(!shell("%s unshare -Urmp --fork true", prefix).status, "leave to unshare");
     shell_ok("%s", hp_json_text(test_case, "build"));
-    HP_AUTO_FREE char **argv = hp_json_strings(hp_json_get(test_case, "run"));
-    HP_AUTO_FREE char *command = hp_text_command(argv);
-    // Other work on the machine moves the true shares, mostly by making system calls dearer.
-    for (int attempt = 1;; attempt++) {
-        const cJSON *report = shell_json("%s hotprof --json -o - %s %s", prefix, options, command);
-        HP_AUTO_FREE char *wrong = find_wrong_answer(report, test_case, "self", "self_pct");
-        wrong = wrong ? wrong : find_wrong_answer(report, test_case, "total", "total_pct");
-        if (!wrong)
-            return report;
-        cr_assert_lt(attempt, ATTEMPTS, "%s", wrong);
-        fprintf(stderr, "measuring again: %s\n", wrong);
+    HP_AUTO_VEC HP_VEC(char *) argv = {0};
+    const cJSON *word, *reports[RUNS];
+    cJSON_ArrayForEach (word, hp_json_get(test_case, "run"))
+        HP_PUSH(argv, word->valuestring);
+    HP_PUSH(argv, NULL);
+    HP_AUTO_FREE char *command = hp_text_command(argv.items);
+    for (int count = 0, settled = false; !settled;) {
+        reports[count++] = shell_json("%s hotprof --json -o - %s %s", prefix, options, command);
+        settled = check_medians(reports, count, test_case, "self", "self_pct");
+        settled &= check_medians(reports, count, test_case, "total", "total_pct");
     }
+    return reports[0];
 }
 
 static struct criterion_test_params every_case(void)

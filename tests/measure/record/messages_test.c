@@ -59,8 +59,9 @@ Test(messages, simulated_paranoid_levels_are_told_apart)
 Test(messages, a_missing_pmu_is_told_apart)
 {
     if (shell("ls -d /sys/bus/event_source/devices/cpu*").status == 0)
-        cr_skip_test("this machine has a PMU");
-    check_failure("hotprof -e cycles true", 125, "no PMU");
+        assert_lacks(shell("hotprof -e cycles true").err, "no PMU");
+    else
+        check_failure("hotprof -e cycles true", 125, "no PMU");
 }
 
 Test(messages, a_short_program_gets_advice)

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "profile/compare.h"
-#include "profile/repeats.h"
 #include "tests/support/random.h"
 #include "tests/support/shell.h"
 
@@ -60,6 +59,13 @@ static struct hp_run *generate(uint64_t *state, const char *binary, const double
     return run;
 }
 
+static void compare(const struct hp_run *a, const struct hp_run *b, struct hp_run_comparison *out)
+{
+    HP_SCOPED(hp_selection_deinit) struct hp_selection of_a = hp_select(a, (struct hp_choice){0});
+    HP_SCOPED(hp_selection_deinit) struct hp_selection of_b = hp_select(b, (struct hp_choice){0});
+    assert_ok(hp_runs_compare(&of_a, &of_b, 1, out));
+}
+
 static int changed_functions(const struct hp_run_comparison *comparison)
 {
     int changed = 0;
@@ -78,7 +84,7 @@ Test(statistics, only_the_faster_function_is_named_though_all_shares_moved)
         struct hp_run *a = generate(&state, "old", before, 0.01, repeats),
                       *b = generate(&state, "new", after, 0.01, repeats);
         HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison comparison = {0};
-        assert_ok(hp_runs_compare(a, b, 1, &comparison));
+        compare(a, b, &comparison);
         cr_assert_eq(changed_functions(&comparison), 1);
         const struct hp_function_change *first = comparison.functions.items;
         cr_assert(hp_equal(first->name, "solve") && first->self.verdict == HP_IMPROVED);
@@ -97,7 +103,7 @@ Test(statistics, noise_between_repeats_is_seldom_a_change)
         struct hp_run *a = generate(&state, "app", before, 0.1, 5),
                       *b = generate(&state, "app", before, 0.1, 5);
         HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison comparison = {0};
-        assert_ok(hp_runs_compare(a, b, 1, &comparison));
+        compare(a, b, &comparison);
         alarms += comparison.total.verdict != HP_UNCHANGED || changed_functions(&comparison);
     }
     cr_assert_leq(alarms, 20);
@@ -122,7 +128,7 @@ Test(statistics, two_noisy_repeats_still_show_a_fivefold_gain)
         struct hp_run *a = generate(&state, "old", before, 0.07, 2),
                       *b = generate(&state, "new", fifth, 0.07, 2);
         HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison comparison = {0};
-        assert_ok(hp_runs_compare(a, b, 1, &comparison));
+        compare(a, b, &comparison);
         found += comparison.total.verdict == HP_IMPROVED;
     }
     cr_assert_geq(found, 45);

@@ -67,8 +67,10 @@ Test(command, every_format_keeps_names_as_text)
     write_trace("trace", APP);
     assert_contains(shell_ok("hotprof threads trace"), "\\x1b[31m=x");
     assert_contains(shell_ok("hotprof threads trace --csv"), "t5,true,5,5,/usr/bin/app,1e-06,50,");
-    assert_contains(shell_ok("hotprof threads trace --format html"), "/usr/bin/app");
-    assert_lacks(shell_ok("hotprof threads trace -p none --format html"), "/usr/bin/app");
+    assert_contains(shell_ok("hotprof threads trace --format html"),
+                    "\"process\":\"/usr/bin/app\"");
+    assert_lacks(shell_ok("hotprof threads trace -p none --format html"),
+                 "\"process\":\"/usr/bin/app\"");
 }
 
 Test(command, reads_every_compression_and_pipes)

@@ -1,5 +1,5 @@
 // Which lines a report gains.
-#include "report/threads/findings.h"
+#include "report/threads/overview.h"
 #include "tests/support/shell.h"
 
 // For a run of one second on 4 CPUs, by threads that ran for these times and were never preempted.
@@ -11,15 +11,16 @@ static const char *findings_for(const int *run_ms, size_t count)
     sums->cpu_count = 4;
     for (size_t i = 0; i < count; i++)
         HP_PUSH(sums->threads, {.tid = i + 1, .name = "t", .run_ns = run_ms[i] * 1e6});
-    HP_AUTO(cJSON) cJSON *findings = cJSON_CreateArray();
-    hp_threads_add_findings(sums, findings);
-    cr_assert(cJSON_PrintPreallocated(findings, text, sizeof(text), false));
+    HP_SCOPED(hp_findings_deinit) hp_findings findings = hp_threads_findings(sums);
+    char *end = stpcpy(text, "");
+    HP_EACH (finding, findings)
+        end = stpcpy(end, finding->text);
     return text;
 }
 
 Test(findings, one_busy_thread_needs_no_comment)
 {
-    cr_assert_str_eq(findings_for((int[]){990, 10}, 2), "[]");
+    cr_assert_str_eq(findings_for((int[]){990, 10}, 2), "");
 }
 
 Test(findings, even_workers_show_only_their_parallelism)

@@ -1,5 +1,4 @@
 // Recordings, against each thread's own CPU clock.
-
 #include "base/files.h"
 #include "tests/support/report.h"
 
@@ -65,7 +64,7 @@ Test(live, threads_too_short_to_be_sampled_are_all_there)
     build_workload("thread_clocks.c", "");
     const cJSON *report = shell_json("$AS_USER hotprof --no-store --json -o - ./app 600 0.5 1 0");
     cr_assert_eq(cJSON_GetArraySize(rows_of(report)), 601);
-    cr_assert_gt(count_exact(report, 600, 0.02), 300);
+    cr_assert_gt(count_exact(report, 600, 0.02), 450);
 }
 
 Test(live, threads_that_share_a_cpu_are_preempted)
@@ -110,13 +109,15 @@ Test(live, the_whole_system_shows_a_programs_threads)
 {
     require_root();
     build_workload("thread_clocks.c", "");
+    double before_ms = stolen_ms();
     shell_ok("hotprof -a -o /dev/null ./app 2 50 1 0");
+    double slack_ms = stolen_ms() - before_ms + 10;
     const cJSON *row, *result = hp_json_get(shell_json("hotprof threads --json"), "result");
     double own_ms = 0;
     cJSON_ArrayForEach (row, hp_json_get(result, "threads"))
         if (!shell("grep -q '^%.0f ' clocks", hp_json_number(row, "tid")).status)
             own_ms += 1e3 * hp_json_number(row, "runtimeSeconds");
-    cr_assert(own_ms > 98 && own_ms < 150, "%f", own_ms);
+    cr_assert(own_ms > 98 && own_ms < 102 + slack_ms, "%f", own_ms);
 }
 
 // With hotprof stopped, the ring of switches overflows while that of the few samples does not.
@@ -131,7 +132,7 @@ Test(live, lost_switches_are_counted_and_cost_no_samples)
     cJSON_ArrayForEach (row, rows_of(report))
         slices += hp_json_number(row, "times_scheduled");
     cr_assert_gt(lost, 0);
-    assert_near(lost + 2 * slices, 4 * 30000, 6000);
+    assert_near(lost + 2 * slices, 4 * 30000, 3000);
     cr_assert(warning_with(report, "--no-switches"));
     cr_assert_eq(quality_pct(report, "lost_pct"), 0);
     cr_assert_null(warning_with(report, "records of mappings"));

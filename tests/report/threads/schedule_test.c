@@ -1,5 +1,5 @@
 // Summing up live records, on sequences whose answer is known.
-#include "profile/schedule.h"
+#include "profile/switches.h"
 #include "sampler/cpufreq.h"
 #include "tests/report/threads/traces.h"
 
@@ -25,11 +25,14 @@ static const struct hp_utilisation *sum_up(const struct hp_event *events, size_t
     static struct hp_utilisation *last;
     hp_utilisation_destroy(last);
     last = HP_NEW(struct hp_utilisation);
-    HP_AUTO(hp_schedule)
-    struct hp_schedule *schedule = hp_schedule_create(last, 100 * MS, system_wide);
-    for (size_t i = 0; i < count; i++)
-        hp_schedule_add(schedule, &events[i]);
-    hp_schedule_finish(schedule, 200 * MS);
+    HP_AUTO(hp_switches) struct hp_switches *switches = hp_switches_create(last, 100 * MS, true);
+    for (size_t i = 0; i < count; i++) {
+        struct hp_event event = events[i];
+        if (event.type == HP_EVENT_SWITCH)
+            event.context_switch.of_cpu = system_wide;
+        hp_switches_add(switches, &event);
+    }
+    hp_switches_finish(switches, 200 * MS);
     return last;
 }
 

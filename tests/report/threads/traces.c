@@ -73,8 +73,8 @@ const struct hp_utilisation *read_trace(const char *notation)
     static struct hp_utilisation *last;
     hp_utilisation_destroy(HP_MOVE(last));
     HP_AUTO_VEC byte_list bytes = encode_trace(notation);
-    HP_AUTO(cJSON) cJSON *warnings = cJSON_CreateArray();
-    assert_ok(hp_perfetto_read(bytes.items, bytes.count, warnings, &last));
+    HP_SCOPED(hp_notes_deinit) hp_notes notes = {0};
+    assert_ok(hp_perfetto_read(bytes.items, bytes.count, &notes, &last));
     return last;
 }
 

@@ -1,7 +1,7 @@
 #include "tests/report/views/fixture.h"
 
 #include "base/clock.h"
-#include "measure/runs.h"
+#include "measure/keep.h"
 
 const char *const awkward_names[6] = {
     "say \"a\", 'b'",
@@ -88,7 +88,7 @@ void fixture_add(struct hp_run *run, const char *thread, const char *stack, uint
 const char *fixture_store(struct hp_run *run)
 {
     static char id[HP_RUN_ID_SIZE];
-    hp_runs_keep(&(struct hp_call){0}, run);
+    hp_keep((struct hp_keeping){0}, run);
     cr_assert(run->stored);
     memcpy(id, run->id, sizeof(id));
     hp_run_destroy(run);
@@ -116,7 +116,7 @@ const char *fixture_store_awkward(void)
         HP_AUTO_FREE char *stack = hp_format("main|%s", name), *before = run->command;
         fixture_add(run, name, stack, 100 + i);
         hp_json_add_string(run->labels, name, name);
-        hp_json_add_string(run->warnings, NULL, name);
+        hp_warn(&run->notes, HP_NOTE_OTHER, "%s", name);
         run->command = hp_format("%s %s", before, name);
     }
     return fixture_store(run);

@@ -103,7 +103,7 @@ Test(page, the_funnel_and_the_threads_have_bars)
         "   \"longest_slice_seconds\": null}]}}");
     FILE *page = fopen("page.html", "w");
     cr_assert_not_null(page);
-    hp_html_write_run(report, NULL, page);
+    hp_html_write("report", report, NULL, 0, page);
     fclose(page);
     const cJSON *seen = browse();
     cr_assert_str_eq(after(seen, "opened", "bars"),
@@ -120,4 +120,44 @@ Test(page, a_recording_on_a_simulated_cpu_has_both)
     assert_contains(text, "Longest slice\napp\t");
     assert_lacks(text, "NaN");
     assert_lacks(text, "undefined");
+}
+
+Test(page, shows_every_note_that_the_text_shows)
+{
+    struct hp_run *run = fixture_run();
+    fixture_add(run, "app", "main", 1000);
+    for (int code = 0; code < HP_NOTE_CODE_COUNT; code++)
+        hp_fix(hp_warn(&run->notes, code, "About %s.", hp_note_names[code]), "see {doctor}");
+    const char *id = fixture_store(run), *text = shell_ok("hotprof report %s", id);
+    const cJSON *notes = hp_json_get(shell_json("hotprof report --json"), "notes");
+    shell_ok("hotprof report -o page.html");
+    const char *page = after(browse(), "opened", "text");
+    for (int code = 0; code < HP_NOTE_CODE_COUNT; code++) {
+        HP_AUTO_FREE char *cause = hp_format("About %s.", hp_note_names[code]);
+        assert_contains(text, cause);
+        assert_contains(page, cause);
+        cr_assert_str_eq(hp_json_text(cJSON_GetArrayItem(notes, code), "code"),
+                         hp_note_names[code]);
+    }
+}
+
+Test(page, a_comparison_tells_of_wall_time_that_regressed)
+{
+    for (int side = 0; side < 2; side++) {
+        struct hp_run *run = NULL;
+        for (int repeat = 0; repeat < 3; repeat++) {
+            HP_AUTO(hp_run) struct hp_run *next = fixture_run();
+            fixture_add(next, "app", "main", 1000);
+            next->wall_seconds = 1 + side + repeat / 100.0;
+            if (run)
+                hp_run_add_repeat(run, next);
+            else
+                run = HP_MOVE(next);
+        }
+        setenv(side ? "B" : "A", fixture_store(run), true);
+    }
+    const cJSON *note = hp_json_get(shell_json("hotprof compare $A $B --json"), "notes")->child;
+    cr_assert_str_eq(hp_json_text(note, "code"), "wall_time_differs");
+    shell_ok("hotprof compare $A $B -o page.html");
+    assert_contains(after(browse(), "opened", "text"), hp_json_text(note, "message"));
 }

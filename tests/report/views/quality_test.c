@@ -1,6 +1,7 @@
 // Advice that depends on how a run was made, and runs with nothing in them.
 #include <math.h>
 
+#include "cli/command.h"
 #include "report/run/report.h"
 #include "tests/report/views/fixture.h"
 
@@ -55,18 +56,16 @@ Test(quality, an_empty_run_has_an_answer_in_every_view)
 
 Test(quality, a_profile_without_events_is_no_profile)
 {
-    HP_SCOPED(hp_result_deinit)
-    struct hp_result result = {.data = cJSON_CreateObject(), .run = fixture_run()};
-    result.run->profile->events.count = 0;
-    assert_ok(hp_report_build(&(struct hp_call){0}, result.run, result.data));
+    HP_AUTO(hp_run) struct hp_run *run = fixture_run();
+    run->profile->events.count = 0;
+    HP_AUTO(hp_answer) struct hp_answer *answer = NULL;
+    assert_ok(hp_report(run, &(struct hp_report_options){0}, &answer));
     HP_SCOPED(hp_file_cleanup) FILE *out = tmpfile();
-    for (struct hp_call call = {0}; call.format < HP_FORMAT_COUNT; call.format++) {
-        HP_AUTO(hp_error)
-        struct hp_error *error =
-            hp_op_render(hp_op_find_command("report"),
-                         (struct hp_view){.call = &call, .result = &result, .width = 80}, out);
-        bool needs_stacks = call.format == HP_FORMAT_FOLDED || call.format == HP_FORMAT_PPROF;
-        cr_assert_eq(error != NULL, needs_stacks, "%s", hp_format_names[call.format]);
+    for (enum hp_format format = 0; format < HP_FORMAT_COUNT; format++) {
+        struct hp_view view = {out, hp_cli_wording, .width = 80};
+        HP_AUTO(hp_error) struct hp_error *error = hp_answer_write(answer, format, &view);
+        bool needs_stacks = format == HP_FORMAT_FOLDED || format == HP_FORMAT_PPROF;
+        cr_assert_eq(error != NULL, needs_stacks, "%s", hp_format_names[format]);
     }
 }
 
@@ -74,7 +73,7 @@ Test(quality, what_is_unknown_is_not_called_nothing)
 {
     struct hp_run *run = fixture_run();
     run->wall_seconds = NAN;
-    hp_json_add_bool(hp_json_add_object(run->sections, "unmeasured"), "unsampled_pct", true);
+    run->unsampled_unknown = true;
     const char *text = shell_ok("hotprof report %s", fixture_store(run));
     assert_contains(text, " an unknown time\n");
     assert_contains(text, "Missing: nothing that could be measured\n");

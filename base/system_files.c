@@ -1,0 +1,21 @@
+#include "base/system_files.h"
+
+#include "base/text.h"
+
+bool hp_is_system_file(const char *path)
+{
+    static const char *const folders[] = {"/bin/",   "/include/", "/lib/",  "/lib32/",
+                                          "/lib64/", "/libexec/", "/sbin/", "/share/"};
+    const char *rest = path + (hp_starts_with(path, "/usr/") ? strlen("/usr") : 0);
+    for (size_t i = 0; i < HP_COUNT(folders); i++)
+        if (hp_starts_with(rest, folders[i]))
+            return rest != path ||
+                   !(hp_equal(folders[i], "/include/") || hp_equal(folders[i], "/share/"));
+    return false;
+}
+
+bool hp_is_system_source(const char *path)
+{
+    return hp_is_system_file(path) || hp_starts_with(path, "/rustc/") ||
+           hp_starts_with(path, "/usr/local/go/") || strstr(path, "/include/c++/");
+}

@@ -1,0 +1,13 @@
+// Which files are the system's, and not the user's own.
+#ifndef HP_BASE_SYSTEM_FILES_H
+#define HP_BASE_SYSTEM_FILES_H
+
+#include <stdbool.h>
+
+// Whether `path` is where only a package manager writes. /usr/local and /usr/src are not.
+bool hp_is_system_file(const char *path);
+
+// Whether a source file is the system's or a toolchain's, wherever that was installed.
+bool hp_is_system_source(const char *path);
+
+#endif

@@ -1,0 +1,136 @@
+// `record`, which is also what plain `hotprof PROGRAM` does, `import`, `report` and `annotate`.
+#include "base/text.h"
+#include "cli/commands/commands.h"
+#include "measure/import/importer.h"
+#include "measure/params.h"
+#include "report/annotate/listing.h"
+#include "report/params.h"
+#include "report/run/function.h"
+#include "report/text/style.h"
+
+enum {
+    LONGEST_TYPED_NAME = 32
+};
+
+#define REPORT_FORMATS (HP_IN(CSV) | HP_IN(FOLDED) | HP_IN(PPROF) | HP_IN(HTML))
+
+static struct hp_error *report_on(struct hp_command_run *run)
+{
+    struct hp_report_options options = hp_report_options_of(&run->call);
+
+    return hp_report(run->outcome.run, &options, &run->outcome.answer);
+}
+
+static void suggest_next_step(const struct hp_command_run *run, struct hp_view *view)
+{
+    const struct hp_report *report = (const struct hp_report *)run->outcome.answer;
+    if (!report->run->stored)
+        return;
+    hp_ink_print(view, HP_INK_DIM, "\nStored as run %.8s.", report->run->id);
+    const struct hp_hotspot *hottest = hp_report_hottest(report);
+    if (hottest) {
+        bool has_focus = report->options.scope.function;
+        HP_AUTO_FREE char *name = hp_text_command(
+            (char *[]){(char *)hp_function_name(report->run->profile, hottest->function), NULL});
+        // The database's address may hold a password.
+        hp_ink_print(view, HP_INK_DIM, " Next: hotprof %s %.8s%s --function %s%s",
+                     has_focus ? "annotate" : "report", report->run->id,
+                     hp_arg(&run->call, &hp_param_db) ? " --db …" : "",
+                     strlen(name) <= LONGEST_TYPED_NAME ? name : "NAME",
+                     has_focus ? "" : " (or --tree, -o page.html)");
+    }
+    hp_print(view, "\n");
+}
+
+static struct hp_error *record(struct hp_command_run *run)
+{
+    struct hp_record_options options = hp_record_options_of(&run->call);
+    struct hp_exit exit;
+    HP_TRY(hp_record(&options, &run->outcome.run, &exit));
+    run->outcome.exit_status = exit.status;
+    hp_keep(hp_keeping_of(&run->call), run->outcome.run);
+    return report_on(run);
+}
+
+const struct hp_command hp_record_command = {
+    .name = "record",
+    .summary = "sample a program, a running process or the system, and report its hotspots",
+    .params = HP_PARAMS(HP_TARGET_PARAMS, &hp_param_frequency, &hp_param_event, &hp_param_repeat,
+                        HP_KEEP_PARAMS, &hp_param_top, &hp_param_no_topdown, &hp_param_no_switches),
+    .formats = REPORT_FORMATS,
+    .stores = true,
+    .run = record,
+    .sign_off = suggest_next_step,
+};
+
+static struct hp_error *import(struct hp_command_run *run)
+{
+    HP_TRY(hp_import_file(hp_arg_text(&run->call, &hp_param_file), &run->call.progress,
+                          &run->outcome.run));
+    hp_keep(hp_keeping_of(&run->call), run->outcome.run);
+    return report_on(run);
+}
+
+const struct hp_command hp_import_command = {
+    .name = "import",
+    .summary = "read a perf.data file, a Perfetto trace or a saved run, store it and report on it",
+    .params = HP_PARAMS(&hp_param_file, HP_REPORT_PARAMS, HP_KEEP_PARAMS),
+    .formats = REPORT_FORMATS,
+    .stores = true,
+    .run = import,
+    .sign_off = suggest_next_step,
+};
+
+static struct hp_error *report(struct hp_command_run *run)
+{
+    HP_TRY(hp_runs_load_named(&run->call, &run->outcome.run));
+    return report_on(run);
+}
+
+const struct hp_command hp_report_command = {
+    .name = "report",
+    .summary = "show a stored run's hotspots, a function's callers and callees, or the call tree",
+    .details = "Percentages are of all the CPU time of the run, or of the stretch of it, whatever "
+               "part is shown. `-o page.html` writes a flame graph, and `-o cpu.pprof` a file for "
+               "`go tool pprof`.",
+    .params = HP_PARAMS(&hp_param_run, HP_REPORT_PARAMS, &hp_param_db),
+    .formats = REPORT_FORMATS,
+    .run = report,
+    .sign_off = suggest_next_step,
+};
+
+static const struct hp_param source_dir_param = {
+    .name = "source_dir",
+    .placeholder = "DIR",
+    .help = "look for source files here, if they are no longer where they were compiled",
+};
+
+static const struct hp_param no_instructions_param = {
+    .name = "no_instructions",
+    .type = HP_PARAM_FLAG,
+    .help = "show source lines only",
+};
+
+static struct hp_error *annotate(struct hp_command_run *run)
+{
+    const struct hp_call *call = &run->call;
+    HP_TRY(hp_runs_load_named(call, &run->outcome.run));
+    const struct hp_listing_options options = {hp_scope_of(call),
+                                               hp_arg_text(call, &source_dir_param),
+                                               !hp_arg_flag(call, &no_instructions_param)};
+    return hp_annotate(run->outcome.run, &options, &run->outcome.answer);
+}
+
+const struct hp_command hp_annotate_command = {
+    .name = "annotate",
+    .summary = "show a function's hot source lines and instructions",
+    .details = "Source and instructions are read from the files as they are now, and a warning "
+               "says when those have changed since the run.",
+    .params = HP_PARAMS(
+        &hp_param_run,
+        HP_LIKE(hp_param_function, .required = true,
+                .help = "the function to show; the end of a qualified name will do"),
+        HP_SCOPE_PARAMS, &source_dir_param, &no_instructions_param, &hp_param_top, &hp_param_db),
+    .formats = HP_IN(CSV),
+    .run = annotate,
+};

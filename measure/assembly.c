@@ -1,0 +1,75 @@
+#include "measure/assembly.h"
+
+struct hp_assembly hp_assembly_of(struct hp_run *run, bool live)
+{
+    run->profile = hp_profile_create();
+    return (struct hp_assembly){run, .builder = hp_builder_create(run->profile, live)};
+}
+
+void hp_assembly_follow_threads(struct hp_assembly *assembly, int64_t since_ns, bool knows_cpus)
+{
+    assembly->run->utilisation = HP_NEW(struct hp_utilisation);
+    assembly->switches = hp_switches_create(assembly->run->utilisation, since_ns, knows_cpus);
+}
+
+static void count_memory(struct hp_assembly *assembly, const struct hp_event *event,
+                         uint32_t location)
+{
+    uint32_t index = event->sample.event;
+    struct hp_memory_counts counts;
+    if (index >= assembly->sources.count ||
+        !hp_memory_counts_of_sample(&assembly->sources.items[index], &event->sample, &counts))
+        return;
+    const struct hp_memory_source *source = &assembly->sources.items[index];
+    hp_memory_tables *tables = &assembly->run->memory;
+    if (!hp_memory_table_of(tables, index))
+        HP_PUSH(*tables, {index, source->filtered, .times_misses_only = source->ibs == HP_IBS_OP});
+    struct hp_memory_table *table = hp_memory_table_of(tables, index);
+    uint64_t key = hp_pair(event->tid, location),
+             row = hp_map_get(&assembly->memory_rows, index, key);
+    if (!row) {
+        row = HP_PUSH(table->rows, {.tid = event->tid, .location = location}) + 1;
+        hp_map_put(&assembly->memory_rows, index, key, row);
+    }
+    hp_memory_counts_add(&table->rows.items[row - 1].counts, &counts);
+}
+
+// An event that comes late counts as of the latest time, so that times only rise.
+void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
+{
+    if (event->time_ns && event->time_ns < HP_LATEST_TIME_NS) {
+        assembly->start_ns = assembly->start_ns ? assembly->start_ns : event->time_ns;
+        assembly->last_ns = HP_MAX(assembly->last_ns, event->time_ns);
+    }
+    uint32_t location =
+        hp_builder_add(assembly->builder, event,
+                       assembly->last_ns - HP_MIN(assembly->start_ns, assembly->last_ns));
+    if (event->type == HP_EVENT_SAMPLE)
+        count_memory(assembly, event, location);
+    if (assembly->switches)
+        hp_switches_add(assembly->switches, event);
+}
+
+void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t window_ns)
+{
+    hp_builder_finish(assembly->builder);
+    if (end_ns)
+        hp_moments_coarsen(&assembly->run->profile->moments, HP_FINEST_TICK_NS);
+    else
+        hp_moments_deinit(&assembly->run->profile->moments);
+    if (!assembly->switches)
+        return;
+    struct hp_utilisation *utilisation = assembly->run->utilisation;
+    int64_t blind_ns = hp_switches_finish(assembly->switches, end_ns);
+    utilisation->window_ns = window_ns;
+    utilisation->recorded_ns = HP_MAX(window_ns - blind_ns, 0);
+    hp_utilisation_finish(utilisation, assembly->start_ns, end_ns);
+}
+
+void hp_assembly_deinit(struct hp_assembly *assembly)
+{
+    hp_builder_destroy(assembly->builder);
+    hp_switches_destroy(assembly->switches);
+    hp_map_deinit(&assembly->memory_rows);
+    free(assembly->sources.items);
+}

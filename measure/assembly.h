@@ -1,0 +1,35 @@
+// Builds a run's tables from its events, whether they come live or from a file.
+#ifndef HP_MEASURE_ASSEMBLY_H
+#define HP_MEASURE_ASSEMBLY_H
+
+#include "profile/run.h"
+#include "profile/switches.h"
+#include "sampler/memory_counts.h"
+#include "symbolize/builder.h"
+
+struct hp_assembly {
+    struct hp_run *run;
+    struct hp_builder *builder;
+    // On the events' clock. Unless it is set first, the run starts with the first timed event.
+    uint64_t start_ns, last_ns;
+    HP_VEC(struct hp_memory_source) sources; // by event; one that has none tells nothing of memory
+
+    struct hp_switches *switches; // or NULL
+    struct hp_map memory_rows;
+};
+
+// Gives `run` an empty profile, which needs its events before their samples come.
+struct hp_assembly hp_assembly_of(struct hp_run *run, bool live);
+
+// Gives the run a utilisation too. Threads that were there before count from `since_ns`.
+void hp_assembly_follow_threads(struct hp_assembly *assembly, int64_t since_ns, bool knows_cpus);
+
+void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event);
+
+// Completes the tables, up to `end_ns`. Threads' shares are of `window_ns`.
+void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t window_ns);
+
+// Call it before the run is destroyed.
+void hp_assembly_deinit(struct hp_assembly *assembly);
+
+#endif

@@ -1,0 +1,19 @@
+// Labelling and storing a run that was just made.
+#ifndef HP_MEASURE_KEEP_H
+#define HP_MEASURE_KEEP_H
+
+#include "profile/run.h"
+
+struct hp_keeping {
+    const char *database;  // as hp_store_open() takes it
+    const cJSON *labels;   // an object of strings, or NULL
+    const char *directory; // where the target ran; NULL for here
+    bool no_store;
+};
+
+// The caller's labels win over those the run has, and those over automatic ones. A run of kind
+// "import" gets no label that describes this machine. If storing fails, the run is saved to a file
+// and gains notes that say so.
+void hp_keep(struct hp_keeping keeping, struct hp_run *run);
+
+#endif

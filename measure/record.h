@@ -1,0 +1,18 @@
+// Recording a profile, once or several times.
+#ifndef HP_MEASURE_RECORD_H
+#define HP_MEASURE_RECORD_H
+
+#include "measure/pipeline.h"
+#include "measure/subject.h"
+
+struct hp_record_options {
+    struct hp_subject subject;
+    struct hp_pipeline_options pipeline;
+    int repeats;
+};
+
+// The run is not stored yet.
+HP_MUST_USE struct hp_error *hp_record(const struct hp_record_options *options, struct hp_run **out,
+                                       struct hp_exit *exit);
+
+#endif

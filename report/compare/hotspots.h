@@ -1,0 +1,34 @@
+// The comparison of two profiles: the total first, then the functions that changed.
+#ifndef HP_REPORT_COMPARE_HOTSPOTS_H
+#define HP_REPORT_COMPARE_HOTSPOTS_H
+
+#include "profile/compare.h"
+#include "report/answer.h"
+#include "report/scope.h"
+
+struct hp_hotspot_changes {
+    struct hp_answer answer;
+    struct hp_focus sides[2]; // A and B
+    struct hp_run_comparison comparison;
+    size_t changed_count;
+    bool has_spread, has_gate;
+};
+
+// `*out` is a struct hp_hotspot_changes, and is to be destroyed even after a failure.
+HP_MUST_USE struct hp_error *hp_compare_hotspots(const struct hp_run *a, const struct hp_run *b,
+                                                 const struct hp_scope *scope, double threshold_pct,
+                                                 double fail_above_pct, struct hp_answer **out);
+
+// The sentence that it opens with, which the caller frees.
+HP_NEVER_NULL char *hp_hotspot_changes_verdict(const struct hp_hotspot_changes *changes);
+
+enum {
+    HP_SCREENFUL_OF_CHANGES = 12
+};
+
+static inline double hp_change_pct(const struct hp_change *change, double amount)
+{
+    return change->a > 0 ? 100 * amount / change->a : NAN;
+}
+
+#endif

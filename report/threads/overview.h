@@ -1,0 +1,25 @@
+// The part of a report that is about threads.
+#ifndef HP_REPORT_THREADS_OVERVIEW_H
+#define HP_REPORT_THREADS_OVERVIEW_H
+
+#include "profile/run.h"
+#include "report/view.h"
+
+struct hp_finding {
+    const char *kind;
+    char *text;
+};
+
+typedef HP_VEC(struct hp_finding) hp_findings;
+
+// What is worth saying about how one program used its threads; often nothing.
+hp_findings hp_threads_findings(const struct hp_utilisation *utilisation);
+void hp_findings_deinit(hp_findings *findings);
+
+// `utilisation` is the run's, or a part of it.
+void hp_utilisation_add_json(const struct hp_run *run, const struct hp_utilisation *utilisation,
+                             const struct hp_view *view, cJSON *section);
+void hp_utilisation_write(const struct hp_run *run, const struct hp_utilisation *utilisation,
+                          struct hp_view *view);
+
+#endif

@@ -1,0 +1,54 @@
+// How each thread used the CPUs. Its JSON is the envelope that perfetto-mcp's
+// cpu_utilization_profiler returns: that tool's keys with its arithmetic, and ours beside them.
+#ifndef HP_REPORT_THREADS_THREADS_H
+#define HP_REPORT_THREADS_THREADS_H
+
+#include "report/answer.h"
+#include "report/scope.h"
+#include "report/threads/closest.h"
+
+struct hp_threads_options {
+    const char *source;   // as it was named, or NULL for the last run
+    const char *process;  // an SQLite GLOB on the process's name; NULL for every thread
+    const char *group_by; // "thread" or "process"
+    bool with_frequency;
+    struct hp_scope stretch; // only its times count
+};
+
+// A thread, or the sum of a process's threads.
+struct hp_thread_row {
+    struct hp_thread_use use;
+    size_t threads;
+};
+
+struct hp_threads {
+    struct hp_answer answer;
+    const struct hp_run *run;
+    struct hp_threads_options options;
+    struct hp_stretch stretch;
+    struct hp_utilisation *utilisation; // only what was asked for, the busiest first
+    double runtime_ns;                  // of all those threads
+    bool by_process;
+    HP_VEC(struct hp_thread_row) processes;
+    bool has_no_match;
+    hp_names closest;
+};
+
+// `run` has a utilisation. `*out` is a struct hp_threads, and is to be destroyed even after a
+// failure.
+HP_MUST_USE struct hp_error *hp_threads(const struct hp_run *run,
+                                        const struct hp_threads_options *options,
+                                        struct hp_answer **out);
+
+// The envelope of a failure.
+HP_NEVER_NULL cJSON *hp_threads_failure(const struct hp_threads_options *options,
+                                        const struct hp_error *error,
+                                        const struct hp_wording *wording);
+
+// trace_processor gives a slice that never ends a length of -1 ns.
+static inline double hp_runtime_ns(const struct hp_thread_use *use)
+{
+    return use->run_ns - use->open_slices;
+}
+
+#endif

@@ -1,0 +1,138 @@
+#include "store/tables.h"
+
+#include "base/text.h"
+
+#define MEMBERS(row, ...)                                                                          \
+    (struct hp_layout)                                                                             \
+    {                                                                                              \
+#row, sizeof(struct row), .members = { __VA_ARGS__ }                                       \
+    }
+#define COLUMNS(name, type, columns)                                                               \
+    (struct hp_layout)                                                                             \
+    {                                                                                              \
+        name, sizeof(type), columns, .column_count = HP_COUNT(columns)                             \
+    }
+#define TIME(member, coding) HP_COLUMN(hp_span, member, coding, .limit = HP_LATEST_TIME_NS)
+
+struct stored_note {
+    const char *code, *cause, *fix;
+};
+
+static const struct hp_member note_members[] = {
+    HP_MEMBER(stored_note, code), HP_MEMBER(stored_note, cause), HP_MEMBER(stored_note, fix), {0}};
+static const struct hp_column span_columns[] = {
+    TIME(start_ns, DELTA),     TIME(length_ns, PLAIN),  TIME(run_ns, PLAIN),
+    TIME(preempted_ns, PLAIN), TIME(blocked_ns, PLAIN), TIME(slices, PLAIN),
+    TIME(longest_ns, PLAIN),
+};
+static const struct hp_column cpu_columns[] = {{.size = sizeof(unsigned)}};
+static const struct hp_column series_columns[] = {{.size = sizeof(double)}};
+
+static void transfer_notes(struct hp_codec *codec, hp_notes *notes)
+{
+    HP_AUTO_VEC HP_VEC(struct stored_note) rows = {0};
+    HP_EACH (note, *notes)
+        HP_PUSH(rows, {hp_note_names[note->code], note->cause, note->fix});
+    HP_CODEC_TABLE(codec, MEMBERS(stored_note, note_members), rows);
+    for (size_t i = 0; !codec->out && i < HP_MIN(rows.count, HP_MOST_STORED_NOTES); i++) {
+        const struct stored_note *row = &rows.items[i];
+        enum hp_note_code code = HP_NOTE_CODE_COUNT - 1;
+        while (code != HP_NOTE_OTHER && !(row->code && hp_equal(row->code, hp_note_names[code])))
+            code--;
+        HP_PUSH(*notes, {code, hp_strdup(row->cause ? row->cause : ""),
+                         row->fix ? hp_strdup(row->fix) : NULL});
+    }
+}
+
+static void transfer_utilisation(struct hp_codec *codec, struct hp_utilisation **pointer)
+{
+    if (!hp_codec_row(codec, &MEMBERS(hp_utilisation, hp_utilisation_members), pointer))
+        return;
+    struct hp_utilisation *utilisation = *pointer;
+    HP_CODEC_TABLE(codec, MEMBERS(hp_process_use, hp_process_use_members), utilisation->processes);
+    HP_CODEC_TABLE(codec, MEMBERS(hp_frequency_use, hp_frequency_use_members),
+                   utilisation->frequencies);
+    HP_CODEC_TABLE(codec, MEMBERS(hp_thread_use, hp_thread_use_members), utilisation->threads);
+    HP_EACH (thread, utilisation->threads) {
+        HP_CODEC_TABLE(codec, COLUMNS("CPUs", unsigned, cpu_columns), thread->cpus);
+        HP_CODEC_TABLE(codec, COLUMNS("spans", struct hp_span, span_columns), thread->spans);
+    }
+}
+
+static void transfer_topdown(struct hp_codec *codec, struct hp_topdown **topdown)
+{
+    if (!hp_codec_row(codec, &MEMBERS(hp_topdown, hp_topdown_members), topdown))
+        return;
+    HP_CODEC_TABLE(codec, MEMBERS(hp_topdown_tree, hp_topdown_tree_members), (*topdown)->trees);
+    HP_EACH (tree, (*topdown)->trees)
+        HP_CODEC_TABLE(codec, MEMBERS(hp_topdown_metric, hp_topdown_metric_members), tree->metrics);
+}
+
+static void transfer_memory(struct hp_codec *codec, hp_memory_tables *tables)
+{
+    struct hp_column columns[2 + HP_MEMORY_COUNTER_COUNT] = {
+        HP_COLUMN(hp_memory_row, tid, DELTA), HP_COLUMN(hp_memory_row, location, DELTA)};
+    for (size_t i = 0; i < HP_MEMORY_COUNTER_COUNT; i++)
+        columns[2 + i] =
+            (struct hp_column){offsetof(struct hp_memory_row, counts) + i * sizeof(uint64_t),
+                               .size = sizeof(uint64_t)};
+    HP_CODEC_TABLE(codec, MEMBERS(hp_memory_table, hp_memory_table_members), *tables);
+    HP_EACH (table, *tables)
+        HP_CODEC_TABLE(codec, COLUMNS("memory counts", struct hp_memory_row, columns), table->rows);
+}
+
+static void transfer_benchmarks(struct hp_codec *codec, struct hp_bench_results **results)
+{
+    if (!hp_codec_row(codec, &MEMBERS(hp_bench_results, hp_bench_results_members), results))
+        return;
+    HP_CODEC_TABLE(codec,
+                   MEMBERS(hp_bench_result, hp_bench_outcome_members, hp_bench_figure_members),
+                   (*results)->rows);
+    const struct hp_layout series = COLUMNS("repetitions", double, series_columns);
+    HP_EACH (row, (*results)->rows) {
+        hp_codec_row(codec, &MEMBERS(hp_bench_counters, hp_bench_counters_members), &row->counters);
+        transfer_topdown(codec, &row->topdown);
+        HP_CODEC_TABLE(codec, series, row->by_repetition.time_ns);
+        HP_CODEC_TABLE(codec, series, row->by_repetition.cpu_ns);
+        HP_CODEC_TABLE(codec, series, row->by_repetition.iterations);
+    }
+}
+
+void hp_tables_transfer(struct hp_codec *codec, struct hp_run *run)
+{
+    transfer_notes(codec, &run->notes);
+    HP_CODEC_TABLE(codec, MEMBERS(hp_repeat, hp_repeat_members), run->repeats);
+    transfer_utilisation(codec, &run->utilisation);
+    transfer_topdown(codec, &run->topdown);
+    transfer_memory(codec, &run->memory);
+    transfer_benchmarks(codec, &run->benchmarks);
+}
+
+static bool utilisation_is_sound(const struct hp_utilisation *utilisation)
+{
+    bool sound = utilisation->first_recorded_ns < HP_LATEST_TIME_NS;
+    HP_EACH (thread, utilisation->threads)
+        sound &= thread->process == HP_NO_PROCESS ||
+                 (size_t)thread->process < utilisation->processes.count;
+    return sound;
+}
+
+const char *hp_tables_find_fault(const struct hp_run *run)
+{
+    const struct hp_profile *profile = run->profile;
+    HP_EACH (repeat, run->repeats)
+        if (!profile || repeat->thread_end > profile->threads.count)
+            return "repeats";
+    HP_EACH (table, run->memory)
+        HP_EACH (row, table->rows)
+            if (!profile || row->location >= profile->locations.count)
+                return "memory counts";
+    for (size_t i = 0; run->benchmarks && i < run->benchmarks->rows.count; i++) {
+        const struct hp_bench_result *row = &run->benchmarks->rows.items[i];
+        if (!row->name || !row->status || (row->topdown && !hp_topdown_is_sound(row->topdown)))
+            return "benchmarks";
+    }
+    if (run->topdown && !hp_topdown_is_sound(run->topdown))
+        return "top-down values";
+    return run->utilisation && !utilisation_is_sound(run->utilisation) ? "thread times" : NULL;
+}
