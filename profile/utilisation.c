@@ -91,7 +91,7 @@ static bool append_span(hp_spans *spans, struct hp_span span, int64_t resolution
 // Each thread gives back the room that it no longer needs, or many in turn would pass the budget.
 static void coarsen(struct hp_utilisation *utilisation)
 {
-    utilisation->resolution_ns *= 2;
+    utilisation->resolution_ns = HP_MAX(2 * utilisation->resolution_ns, HP_FINEST_SPAN_NS);
     utilisation->span_count = 0;
     HP_EACH (thread, utilisation->threads) {
         HP_AUTO_VEC hp_spans fine = thread->spans;

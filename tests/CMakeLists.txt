@@ -18,14 +18,15 @@ foreach(path ${entries})
     target_link_libraries(${folder}_tests PRIVATE hp_all test_support)
     add_dependencies(${folder}_tests hotprof)
     add_test(NAME ${folder} COMMAND ${folder}_tests --jobs 1)
-    set_tests_properties(${folder} PROPERTIES TIMEOUT 1500)
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
   endif()
 endforeach()
 
-# Two programs may run at once, the longest first; but these time their targets by the wall clock.
-set_tests_properties(record PROPERTIES COST 2)
+# Two programs may run at once, the longest first; but some need a machine that is otherwise quiet.
+add_test(NAME record_alone COMMAND record_tests --jobs 1 --filter "alone/*")
+set_tests_properties(record PROPERTIES COST 2 ENVIRONMENT "CRITERION_TEST_PATTERN=!(alone)/*")
 set_tests_properties(tma mcp PROPERTIES COST 1)
-set_tests_properties(bench threads PROPERTIES RUN_SERIAL ON)
+set_tests_properties(bench threads record_alone PROPERTIES RUN_SERIAL ON)
 
 file(GLOB_RECURSE extras CONFIGURE_DEPENDS */build.cmake)
 foreach(extra ${extras})

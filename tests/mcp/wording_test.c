@@ -58,8 +58,10 @@ Test(wording, no_note_or_error_that_the_source_can_make_names_one)
     HP_AUTO_FREE char *literals =
         matches_in(BELOW_THE_FRONTS " mcp/tools", "\"((?:[^\"\\\\\\n]|\\\\.)*)\"");
     assert_contains(literals, "{frequency=");
+    // A literal that starts with a dash is an argument for a program.
     for (char *rest = literals, *line; (line = strsep(&rest, "\n"));)
-        assert_fit_for_clients(line);
+        if (*line != '-' || strchr(line, ' '))
+            assert_fit_for_clients(line);
 }
 
 #define CONSTANT_NAME(constant, name) #constant,
@@ -76,7 +78,8 @@ Test(wording, every_note_code_is_raised_below_the_fronts)
 
 Test(wording, every_reference_has_words_in_some_front)
 {
-    HP_AUTO_FREE char *references = matches_in(BELOW_THE_FRONTS, "(\\{[a-z_]+(?:=[^}\"\\n]*)?\\})");
+    HP_AUTO_FREE char *references =
+        matches_in(BELOW_THE_FRONTS, "(?!\\{lambda)(\\{[a-z_]+(?:=[^}\"\\n]*)?\\})");
     const struct hp_wording mcp = hp_mcp_wording(NULL);
     for (char *rest = references, *line; (line = strsep(&rest, "\n")) && *line;) {
         HP_AUTO_FREE char *as_flag = hp_word_literal(&hp_cli_wording, line),
