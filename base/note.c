@@ -17,7 +17,7 @@ struct hp_note *hp_warn(hp_notes *notes, enum hp_note_code code, const char *for
 
 void hp_fix(struct hp_note *note, const char *format, ...)
 {
-    HP_AUTO_FREE char *earlier = note->fix;
+    free(note->fix);
     note->fix = HP_WITH_ARGUMENTS(hp_vphrase, format);
 }
 

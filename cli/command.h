@@ -27,9 +27,10 @@ struct hp_command {
 // In the order of the help, ending with NULL.
 extern const struct hp_command *const hp_commands[];
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a name
 #define HP_EACH_COMMAND(command)                                                                   \
-    for (const struct hp_command *const *command = hp_commands; *command;                          \
-         command++) // NOLINT(bugprone-macro-parentheses): a name
+    for (const struct hp_command *const *command = hp_commands; *command; command++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 const struct hp_command *hp_command_find(const char *name);
 

@@ -114,6 +114,7 @@ struct hp_error *hp_mcp_resource_text(const struct hp_tool *resource, cJSON *arg
     HP_TRY(resource->run(&reply));
     struct hp_view view = hp_reply_view(&reply);
     size_t size;
-    HP_SCOPED(hp_file_cleanup) FILE *text = view.out = hp_allocated(open_memstream(out, &size));
+    HP_SCOPED(hp_file_cleanup) FILE *text = hp_allocated(open_memstream(out, &size));
+    view.out = text;
     return hp_answer_write(reply.outcome.answer, HP_FORMAT_TEXT, &view);
 }

@@ -21,9 +21,7 @@ exercise() {
 }
 
 status=0
-# ThreadSanitizer cannot cope with every layout that address randomisation gives.
-export -f exercise
-setarch -R bash -c exercise || status=$?
+exercise || status=$?
 if compgen -G 'race.*' >/dev/null; then
     cat race.* >&2
     exit 1

@@ -44,7 +44,7 @@ def run() -> Iterator[Result]:
                  lambda: peak_kb([HOTPROF, SPINNER, "10", "2"]),
                  lambda: peak_kb([HOTPROF, SPINNER, "1", "2"]), 1, 1.5)
     busy = "awk 'BEGIN { for (;;) seen[i++ % 1000] += i }'"
-    fast = [HOTPROF, "-F", "20000", "-d"]
+    fast = [str(HOTPROF), "-F", "20000", "-d"]
     yield paired("the same past the budget for times, 50 s / 5 s at 20 kHz",
                  lambda: peak_kb([*fast, "50", "sh", "-c", f"{busy} | {busy}"]),
                  lambda: peak_kb([*fast, "5", "sh", "-c", f"{busy} | {busy}"]), 1, 1.5)

@@ -48,6 +48,7 @@ struct hp_tool {
     const struct hp_param *const *params;
     const struct hp_key *keys; // ending with a NULL name
     unsigned effects;
+    bool text_is_json;
     bool isolated;    // needs a process of its own, although it has no effects
     const char *more; // the tool that gives what was cut, unless it is this one
     struct hp_error *(*run)(struct hp_reply *reply);
@@ -57,7 +58,7 @@ struct hp_tool {
     void (*trim)(const struct hp_reply *reply, struct hp_view *view, cJSON *data);
     // By default the finding, the run's id, the answer's text and the closing lines.
     void (*write)(const struct hp_reply *reply, struct hp_view *view);
-    bool text_is_json;
+
     // The words for a failure, which the caller frees. By default they start with "Error:".
     char *(*describe_failure)(const struct hp_call *call, const struct hp_error *error,
                               const struct hp_wording *wording);

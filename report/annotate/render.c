@@ -44,7 +44,7 @@ static chosen_rows choose_rows(const struct hp_listing *listing, const hp_listin
     if (kept < wanted)
         HP_PUSH(view->cuts,
                 {rows == &listing->lines ? "hottest lines" : "hottest instructions", kept, wanted});
-    for (size_t rank = 0; rank < kept; rank++) {
+    for (size_t rank = 0; rank < kept && rank < hot.count; rank++) {
         size_t index = hot.items[rank] - rows->items,
                reach = view->most_rows && view->most_rows <= 2 * context ? 0 : context;
         for (size_t i = index - HP_MIN(index, reach); i <= index + reach && i < rows->count; i++)
@@ -118,7 +118,10 @@ static void add_figure_cells(const struct hp_listing *listing, const struct hp_s
     const double weights[] = {spot->self_weight, spot->total_weight};
     for (size_t i = 0; i < HP_COUNT(weights); i++) {
         double pct = hp_ratio_pct(weights[i], listing->calls.total_weight);
-        hp_table_add(table, hp_heat_ink(pct), pct > 0 ? "%.1f%%" : "", pct);
+        if (pct > 0)
+            hp_table_add(table, hp_heat_ink(pct), "%.1f%%", pct);
+        else
+            hp_table_add(table, HP_INK_DIM, "%s", "");
     }
     struct hp_memory_counts counts = hp_memory_at(&listing->memory, &spot->locations);
     hp_memory_add_cells(spot->locations.count ? &counts : NULL, &listing->memory.whole, table);

@@ -84,8 +84,10 @@ static void add_row(struct hp_table *table, const char *name, const struct hp_ch
     hp_table_add(table, HP_INK_PLAIN, "%s", amount(change->b, in_seconds).text);
     hp_table_add(table, ink, "%s%s", delta > 0 ? "+" : "",
                  amount(hp_round(delta, 6), in_seconds).text);
-    hp_table_add(table, HP_INK_DIM, isnan(change->margin) ? "" : "± %s",
-                 amount(change->margin, in_seconds).text);
+    if (isnan(change->margin))
+        hp_table_add(table, HP_INK_DIM, "%s", "");
+    else
+        hp_table_add(table, HP_INK_DIM, "± %s", amount(change->margin, in_seconds).text);
     hp_table_add(table, ink, isnan(pct) ? "new" : "%+.1f%%", pct);
 }
 

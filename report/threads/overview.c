@@ -61,6 +61,8 @@ hp_findings hp_threads_findings(const struct hp_utilisation *utilisation)
         HP_PUSH(findings,
                 {"parallelism", hp_format("Parallelism: %zu threads kept %.2f of %d CPUs busy.",
                                           totals.workers, cpus, (int)utilisation->cpu_count)});
+    if (!totals.busiest)
+        return findings;
     double most = totals.busiest->run_ns / 1e9,
            mean = totals.peer_seconds / HP_MAX(totals.peers, 1);
     if (totals.peers && most >= imbalance_ratio * mean)

@@ -141,9 +141,10 @@ static void write_ranked(const struct query *query, bool details, struct hp_view
         hp_table_add(&table, HP_INK_BOLD, "%s", hp_topdown_figure(node->value, node->unit).text);
         hp_table_add_unit(&table, node->unit);
         hp_table_add(&table, HP_INK_PLAIN, "%s", path);
-        hp_table_add(&table, HP_INK_DIM,
-                     details && *node->parent->path ? "(within %.1f%% of slots)" : "",
-                     node->parent->value);
+        if (details && *node->parent->path)
+            hp_table_add(&table, HP_INK_DIM, "(within %.1f%% of slots)", node->parent->value);
+        else
+            hp_table_add(&table, HP_INK_DIM, "%s", "");
     }
     if (table.cells.count)
         hp_print(view, details ? "\nDetails, in other units than slots\n" : "Bottlenecks\n");

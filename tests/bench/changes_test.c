@@ -15,8 +15,8 @@ static struct hp_bench_result timed(double median, double reach)
 // A result without a name stands for none.
 static struct hp_bench_change change_of(struct hp_bench_result old, struct hp_bench_result new)
 {
-    const struct hp_bench_results a = {.rows = {&old, old.name != NULL}},
-                                  b = {.rows = {&new, new.name != NULL}};
+    const struct hp_bench_results a = {.rows = {&old, .count = old.name != NULL}},
+                                  b = {.rows = {&new, .count = new.name != NULL}};
     const struct hp_change_rules rules = {.threshold_pct = 1, .fail_above_pct = 5};
     HP_AUTO_VEC hp_bench_changes changes = hp_bench_changes_find(&a, &b, rules);
     cr_assert_eq(changes.count, 1);

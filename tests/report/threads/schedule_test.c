@@ -12,7 +12,8 @@ enum {
     .time_ns = (uint64_t)((ms)*MS), .cpu = (on), .pid = PID, .tid = (thread)
 #define IN(ms, on, tid) ((struct hp_event){HP_EVENT_SWITCH, AT_MS(ms, on, tid)})
 #define OUT(ms, on, tid, preempt)                                                                  \
-    ((struct hp_event){HP_EVENT_SWITCH, AT_MS(ms, on, tid), .context_switch = {true, preempt}})
+    ((struct hp_event){HP_EVENT_SWITCH, AT_MS(ms, on, tid),                                        \
+                       .context_switch = {true, preempt, false}})
 #define NAME(ms, on, tid, text, exec)                                                              \
     ((struct hp_event){HP_EVENT_NAME, AT_MS(ms, on, tid), .name = {text, exec}})
 #define FORK(ms, tid) ((struct hp_event){HP_EVENT_FORK, AT_MS(ms, 0, tid), .parent = {PID, PID}})

@@ -15,7 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     HP_AUTO(hp_error)
     struct hp_error *error = hp_perf_import(&source, &(struct hp_progress){0}, &run);
     HP_AUTO(hp_answer) struct hp_answer *answer = NULL;
-    if (!error && !(error = hp_report(run, &(struct hp_report_options){0}, &answer)))
+    error = error ? error : hp_report(run, &(struct hp_report_options){0}, &answer);
+    if (!error)
         cJSON_Delete(hp_answer_json(answer, &(struct hp_view){.wording = hp_cli_wording}, true));
     return 0;
 }
