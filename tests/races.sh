@@ -9,6 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 export SOURCE HOME=$scratch WORKLOADS=$SOURCE/tests/workloads TSAN_OPTIONS=log_path=$scratch/race
 unset HOTPROF_DB XDG_DATA_HOME XDG_CONFIG_HOME
+grep -q __tsan_init "$BUILD/hotprof"
 
 exercise() {
     cc -O2 -g -pthread -I"$SOURCE" "$WORKLOADS/thread_clocks.c" -o threads &&

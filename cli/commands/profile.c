@@ -32,10 +32,15 @@ static void suggest_next_step(const struct hp_command_run *run, struct hp_view *
         bool has_focus = report->options.scope.function;
         HP_AUTO_FREE char *name = hp_text_command(
             (char *[]){(char *)hp_function_name(report->run->profile, hottest->function), NULL});
+        HP_AUTO_FREE char *stretch = hp_strdup("");
+        if (report->stretch.from_ns)
+            hp_append(&stretch, " --from %.9g", report->stretch.from_ns / 1e9);
+        if (report->stretch.to_ns)
+            hp_append(&stretch, " --to %.9g", report->stretch.to_ns / 1e9);
         // The database's address may hold a password.
-        hp_ink_print(view, HP_INK_DIM, " Next: hotprof %s %.8s%s --function %s%s",
+        hp_ink_print(view, HP_INK_DIM, " Next: hotprof %s %.8s%s%s --function %s%s",
                      has_focus ? "annotate" : "report", report->run->id,
-                     hp_arg(&run->call, &hp_param_db) ? " --db …" : "",
+                     hp_arg(&run->call, &hp_param_db) ? " --db …" : "", stretch,
                      strlen(name) <= LONGEST_TYPED_NAME ? name : "NAME",
                      has_focus ? "" : " (or --tree, -o page.html)");
     }

@@ -73,6 +73,8 @@ Test(stretch, parts_add_up_to_the_whole)
     cr_assert_eq(hp_json_number(shell_json("hotprof report --json --to 33ms"), "samples") +
                      hp_json_number(shell_json("hotprof report --json --from 33ms"), "samples"),
                  whole);
+    assert_contains(shell_ok("hotprof report --from 10ms --to 50ms"),
+                    " --from 0.01 --to 0.05 --function ");
     cr_assert_neq(shell("hotprof report --from 50ms --to 20ms").status, 0);
     cr_assert_neq(shell("hotprof report --from 1h").status, 0);
 }
