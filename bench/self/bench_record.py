@@ -29,6 +29,11 @@ def report_delay_ms() -> float:
     return 1e3 * (time.time() - float(Path("ended").read_text()))
 
 
+def peak_past_the_budget(duration: str) -> float:
+    busy = f"timeout {duration} awk 'BEGIN {{ for (;;) seen[i++ % 1000] += i }}'"
+    return peak_kb([HOTPROF, "-F", "20000", "sh", "-c", f"{busy} | {busy} || true"])
+
+
 def run() -> Iterator[Result]:
     for rate, threads in ("999", "1"), ("9973", "1"), ("999", "2"):
         yield from time_taken(rate, threads)
@@ -43,8 +48,5 @@ def run() -> Iterator[Result]:
     yield paired("peak memory of a 10 s run / a 1 s run",
                  lambda: peak_kb([HOTPROF, SPINNER, "10", "2"]),
                  lambda: peak_kb([HOTPROF, SPINNER, "1", "2"]), 1, 1.5)
-    busy = "awk 'BEGIN { for (;;) seen[i++ % 1000] += i }'"
-    fast = [str(HOTPROF), "-F", "20000", "-d"]
-    yield paired("the same past the budget for times, 50 s / 5 s at 20 kHz",
-                 lambda: peak_kb([*fast, "50", "sh", "-c", f"{busy} | {busy}"]),
-                 lambda: peak_kb([*fast, "5", "sh", "-c", f"{busy} | {busy}"]), 1, 1.5)
+    yield paired("the same past the budget for times: 40 s / 4 s at 20 kHz",
+                 lambda: peak_past_the_budget("40"), lambda: peak_past_the_budget("4"), 1, 1.5)
