@@ -22,9 +22,12 @@ static void count_memory(struct hp_assembly *assembly, const struct hp_event *ev
         return;
     const struct hp_memory_source *source = &assembly->sources.items[index];
     hp_memory_tables *tables = &assembly->run->memory;
-    if (!hp_memory_table_of(tables, index))
-        HP_PUSH(*tables, {index, source->filtered, .times_misses_only = source->ibs == HP_IBS_OP});
     struct hp_memory_table *table = hp_memory_table_of(tables, index);
+    if (!table) {
+        size_t added = HP_PUSH(
+            *tables, {index, source->filtered, .times_misses_only = source->ibs == HP_IBS_OP});
+        table = &tables->items[added];
+    }
     uint64_t key = hp_pair(event->tid, location),
              row = hp_map_get(&assembly->memory_rows, index, key);
     if (!row) {

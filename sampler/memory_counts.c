@@ -147,7 +147,8 @@ static enum hp_memory_counter source_of(union perf_mem_data_src source)
     return HP_FROM_UNKNOWN;
 }
 
-bool hp_memory_counts_of_source(uint64_t data_source, uint64_t cycles, struct hp_memory_counts *out)
+// From PERF_SAMPLE_DATA_SRC and the weight.
+static bool counts_of_source(uint64_t data_source, uint64_t cycles, struct hp_memory_counts *out)
 {
     union perf_mem_data_src source = {.val = data_source};
     if (!(source.mem_op & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)))
@@ -173,5 +174,5 @@ bool hp_memory_counts_of_sample(const struct hp_memory_source *source,
     return source->ibs && sample->raw_size > sizeof(uint32_t)
                ? hp_memory_counts_of_ibs(source->ibs, sample->raw, sample->raw_size,
                                          source->has_errata, out)
-               : hp_memory_counts_of_source(sample->data_source, sample->latency, out);
+               : counts_of_source(sample->data_source, sample->latency, out);
 }

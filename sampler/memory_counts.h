@@ -17,11 +17,7 @@ struct hp_memory_source {
 bool hp_memory_counts_of_ibs(enum hp_ibs_unit unit, const void *raw, size_t size, bool has_errata,
                              struct hp_memory_counts *out);
 
-// From PERF_SAMPLE_DATA_SRC and the weight.
-bool hp_memory_counts_of_source(uint64_t data_source, uint64_t cycles,
-                                struct hp_memory_counts *out);
-
-// Whichever of those the sample has.
+// From its IBS record, or else from its data source and weight.
 bool hp_memory_counts_of_sample(const struct hp_memory_source *source,
                                 const struct hp_sample_event *sample, struct hp_memory_counts *out);
 

@@ -28,17 +28,19 @@ void hp_csv_text(struct hp_csv *csv, const char *text)
     fputs(quote, csv->out);
 }
 
-void hp_csv_number(struct hp_csv *csv, double value)
+// NaN gives an empty cell.
+static void write_number(struct hp_csv *csv, double value)
 {
     begin_cell(csv);
     if (isfinite(value))
         fprintf(csv->out, "%.15g", value);
 }
 
-void hp_csv_value(struct hp_csv *csv, const cJSON *value)
+// A cell for a string, a number or a boolean; an array or object as its JSON; else an empty one.
+static void write_value(struct hp_csv *csv, const cJSON *value)
 {
     if (cJSON_IsNumber(value)) {
-        hp_csv_number(csv, value->valuedouble);
+        write_number(csv, value->valuedouble);
     } else if (cJSON_IsBool(value) || cJSON_IsArray(value) || cJSON_IsObject(value)) {
         HP_AUTO_FREE char *json = hp_json_print(value, false);
         hp_csv_text(csv, json);
@@ -47,7 +49,7 @@ void hp_csv_value(struct hp_csv *csv, const cJSON *value)
     }
 }
 
-void hp_csv_end_row(struct hp_csv *csv)
+static void end_row(struct hp_csv *csv)
 {
     fputc('\n', csv->out);
     csv->in_row = false;
@@ -62,11 +64,11 @@ void hp_csv_write_rows(FILE *out, const char *keys, const cJSON *rows)
         HP_PUSH(columns, key);
         hp_csv_text(&csv, key);
     }
-    hp_csv_end_row(&csv);
+    end_row(&csv);
     const cJSON *row;
     cJSON_ArrayForEach (row, rows) {
         HP_EACH (key, columns)
-            hp_csv_value(&csv, hp_json_get(row, *key));
-        hp_csv_end_row(&csv);
+            write_value(&csv, hp_json_get(row, *key));
+        end_row(&csv);
     }
 }
