@@ -2,6 +2,7 @@
 #ifndef HP_BASE_CLEANUP_H
 #define HP_BASE_CLEANUP_H
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -58,5 +59,15 @@ static inline int hp_move_fd(int *fd)
     *fd = -1;
     return moved;
 }
+
+static inline void hp_unlock(pthread_mutex_t **mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+// Holds the mutex to the end of the scope.
+#define HP_LOCK(mutex)                                                                             \
+    __attribute__((cleanup(hp_unlock), unused)) pthread_mutex_t *locked_ =                         \
+        (pthread_mutex_lock(mutex), mutex)
 
 #endif

@@ -48,7 +48,7 @@ struct hp_error *hp_error_context(struct hp_error *error, const char *format, ..
 char *hp_error_describe(const struct hp_error *error, const struct hp_wording *wording)
 {
     char *text = hp_word(wording, error->message);
-    HP_AUTO_FREE char *hint = hp_word(wording, error->hint ? error->hint : "");
+    HP_AUTO_FREE char *hint = hp_word(wording, error->hint);
     hp_append(&text, "%s%s%s", *hint ? ". Fix: " : "", hint,
               *hint && hint[strlen(hint) - 1] == '?' ? "" : ".");
     return text;

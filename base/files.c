@@ -1,13 +1,15 @@
 #include "base/files.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 
 #include "base/vec.h"
 
-static char *read_path(size_t *size, const char *path_format, va_list arguments)
+char *hp_read_file(size_t *size, const char *path_format, ...)
 {
-    HP_AUTO_FREE char *path = hp_vformat(path_format, arguments);
+    HP_AUTO_FREE char *path = HP_WITH_ARGUMENTS(hp_vformat, path_format);
     HP_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return NULL;
@@ -25,21 +27,10 @@ static char *read_path(size_t *size, const char *path_format, va_list arguments)
     return HP_MOVE(text.items);
 }
 
-char *hp_read_file(size_t *size, const char *path_format, ...)
-{
-    va_list arguments;
-    va_start(arguments, path_format);
-    char *text = read_path(size, path_format, arguments);
-    va_end(arguments);
-    return text;
-}
-
 long hp_read_number(long missing, const char *path_format, ...)
 {
-    va_list arguments;
-    va_start(arguments, path_format);
-    HP_AUTO_FREE char *text = read_path(NULL, path_format, arguments);
-    va_end(arguments);
+    HP_AUTO_FREE char *path = HP_WITH_ARGUMENTS(hp_vformat, path_format),
+                      *text = hp_read_file(NULL, "%s", path);
     if (!text)
         return missing;
     char *end;
@@ -51,4 +42,18 @@ const char *hp_basename(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool hp_became_ready(int fd, short events)
+{
+    return errno == EINTR || (errno == EAGAIN && poll(&(struct pollfd){fd, events, 0}, 1, -1) > 0);
+}
+
+bool hp_write_all(int fd, const void *bytes, size_t size)
+{
+    for (ssize_t done = 0, wrote; (size_t)done < size; done += HP_MAX(wrote, 0))
+        if ((wrote = write(fd, (const char *)bytes + done, size - done)) < 0 &&
+            !hp_became_ready(fd, POLLOUT))
+            return false;
+    return true;
 }

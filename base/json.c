@@ -9,10 +9,8 @@
 cJSON *hp_json_parse(const char *text)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    cJSON *json = cJSON_ParseWithOpts(text, NULL, true);
-    pthread_mutex_unlock(&lock);
-    return json;
+    HP_LOCK(&lock);
+    return cJSON_ParseWithOpts(text, NULL, true);
 }
 
 cJSON *hp_json_add(cJSON *parent, const char *key, cJSON *value)
@@ -91,8 +89,7 @@ bool hp_json_bool(const cJSON *object, const char *key)
 
 void hp_json_add_members(cJSON *object, const cJSON *from)
 {
-    const cJSON *member;
-    cJSON_ArrayForEach (member, from)
+    HP_EACH_JSON (member, from)
         hp_json_add(object, member->string, cJSON_Duplicate(member, true));
 }
 
@@ -123,4 +120,12 @@ cJSON *hp_json_printable(const cJSON *json)
     cJSON *copy = hp_allocated(cJSON_Duplicate(json, true));
     make_printable(copy);
     return copy;
+}
+
+bool hp_json_holds_only_strings(const cJSON *container)
+{
+    HP_EACH_JSON (item, container)
+        if (!cJSON_IsString(item))
+            return false;
+    return true;
 }

@@ -9,6 +9,18 @@
 
 HP_DEFINE_CLEANUP(cJSON, cJSON_Delete)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declared name
+#define HP_EACH_JSON(item, json) for (cJSON *item = hp_json_first(json); item; item = item->next)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline cJSON *hp_json_first(const cJSON *json)
+{
+    return json ? json->child : NULL;
+}
+
+#define hp_json_object() ((cJSON *)hp_allocated(cJSON_CreateObject()))
+#define hp_json_array() ((cJSON *)hp_allocated(cJSON_CreateArray()))
+
 // NULL unless `text` is one JSON value. Unlike cJSON_Parse(), which writes a global, it is safe on
 // any thread.
 cJSON *hp_json_parse(const char *text);
@@ -32,6 +44,8 @@ cJSON *hp_json_get(const cJSON *object, const char *key);
 const char *hp_json_string(const cJSON *object, const char *key);
 double hp_json_number(const cJSON *object, const char *key);
 bool hp_json_bool(const cJSON *object, const char *key);
+
+bool hp_json_holds_only_strings(const cJSON *container);
 
 // As hp_json_string(), but "" in place of NULL.
 const char *hp_json_text(const cJSON *object, const char *key);

@@ -20,10 +20,8 @@ struct hp_error *hp_library_load(const char *soname, const char *package,
                                  const struct hp_library_symbol *symbols, bool *loaded)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    bool ready = *loaded = *loaded || resolve(soname, symbols);
-    pthread_mutex_unlock(&lock);
-    if (ready)
+    HP_LOCK(&lock);
+    if ((*loaded = *loaded || resolve(soname, symbols)))
         return NULL;
     return hp_error_hint(
         hp_error_create(HP_ERROR_UNSUPPORTED, "cannot load %s: %s", soname, dlerror()),

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/vec.h"
+
 struct hp_map_slot {
     uint64_t key_a, key_b;
     uint64_t value; // 0 marks a free slot
@@ -34,6 +36,15 @@ static inline uint64_t hp_map_get(const struct hp_map *map, uint64_t a, uint64_t
 
 // Adds or replaces. `value` must not be 0: store an index plus one.
 void hp_map_put(struct hp_map *map, uint64_t a, uint64_t b, uint64_t value);
+
+// The index in `vec` that the map keeps under a key. A new key gets a new item with this value.
+#define HP_FIND_OR_PUSH(map, a, b, vec, ...)                                                       \
+    ({                                                                                             \
+        uint64_t a_ = (a), b_ = (b), known_ = hp_map_get(map, a_, b_);                             \
+        if (!known_)                                                                               \
+            hp_map_put(map, a_, b_, known_ = HP_PUSH(vec, __VA_ARGS__) + 1);                       \
+        known_ - 1;                                                                                \
+    })
 
 void hp_map_deinit(struct hp_map *map);
 

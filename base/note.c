@@ -55,7 +55,7 @@ void hp_notes_merge(hp_notes *notes, const char *lead, const hp_notes *more)
 
 char *hp_note_describe(const struct hp_note *note, const struct hp_wording *wording)
 {
-    HP_AUTO_FREE char *fix = hp_word(wording, note->fix ? note->fix : "");
+    HP_AUTO_FREE char *fix = hp_word(wording, note->fix);
     return *fix ? hp_format("%s%s%s.", note->cause, fix_lead, fix) : hp_strdup(note->cause);
 }
 

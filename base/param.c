@@ -24,10 +24,7 @@ void hp_params_add(hp_params *params, const struct hp_param *const *list)
 
 char *hp_param_flag(const struct hp_param *param)
 {
-    char *flag = hp_strdup(param->flag ? param->flag : param->name);
-    for (char *c = flag; (c = strchr(c, '_'));)
-        *c = '-';
-    return flag;
+    return hp_text_escape(param->flag ? param->flag : param->name, "_", "-");
 }
 
 static double unit_seconds(const char *word, size_t length)
@@ -51,8 +48,7 @@ static double unit_seconds(const char *word, size_t length)
     return NAN;
 }
 
-// A bare number is seconds, but only on its own: `1m30` could mean either.
-static double parse_duration(const char *text)
+double hp_duration_parse(const char *text)
 {
     double seconds = *text ? 0 : NAN;
     for (const char *part = text; *part;) {
@@ -75,7 +71,7 @@ static struct hp_error *parse_number(const struct hp_param *param, const char *t
     HP_AUTO_FREE char *copy = hp_strdup(text);
     char *trimmed = hp_trim(copy), *end = "";
     bool is_duration = param->type == HP_PARAM_DURATION;
-    double value = is_duration ? parse_duration(trimmed) : strtod(trimmed, &end);
+    double value = is_duration ? hp_duration_parse(trimmed) : strtod(trimmed, &end);
     bool is_percentage = param->type == HP_PARAM_NUMBER && hp_equal(end, "%") && end > trimmed;
     if (!isfinite(value) || !*trimmed || (*end && !is_percentage))
         return hp_error_create(HP_ERROR_USAGE, "'%s' is not %s", text,
@@ -152,13 +148,11 @@ static struct hp_error *check_string(const struct hp_param *param, cJSON *value)
 
 static struct hp_error *check_strings(const cJSON *value, bool keyed)
 {
-    bool valid = keyed ? cJSON_IsObject(value) : cJSON_IsArray(value);
-    const cJSON *item;
-    cJSON_ArrayForEach (item, value)
-        valid &= cJSON_IsString(item);
-    return valid ? NULL
-                 : hp_error_create(HP_ERROR_USAGE, "must be an %s of strings",
-                                   keyed ? "object" : "array");
+    return (keyed ? cJSON_IsObject(value) : cJSON_IsArray(value)) &&
+                   hp_json_holds_only_strings(value)
+               ? NULL
+               : hp_error_create(HP_ERROR_USAGE, "must be an %s of strings",
+                                 keyed ? "object" : "array");
 }
 
 struct hp_error *hp_param_check(const struct hp_param *param, cJSON *args)
@@ -209,12 +203,12 @@ bool hp_arg_flag(const struct hp_call *call, const struct hp_param *param)
 
 char **hp_arg_words(struct hp_call *call, const char *first, const struct hp_param *param)
 {
-    const cJSON *items = hp_arg(call, param), *item;
+    const cJSON *items = hp_arg(call, param);
     char **words = hp_arena_alloc(&call->arena, (cJSON_GetArraySize(items) + 2) * sizeof(*words)),
          **next = words;
     if (first)
         *next++ = (char *)first;
-    cJSON_ArrayForEach (item, items) {
+    HP_EACH_JSON (item, items) {
         HP_AUTO_FREE char *word = cJSON_IsObject(items)
                                       ? hp_format("%s=%s", item->string, item->valuestring)
                                       : hp_strdup(item->valuestring);

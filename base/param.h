@@ -36,6 +36,14 @@ struct hp_param {
     const struct hp_param *like; // see HP_LIKE()
 };
 
+// Further members follow by name.
+#define HP_PARAM(name_, type_, placeholder_, ...)                                                  \
+    {                                                                                              \
+        .name = (name_), .type = HP_PARAM_##type_, .placeholder = (placeholder_),                  \
+        .help = __VA_ARGS__                                                                        \
+    }
+#define HP_FLAG(name_, ...) HP_PARAM(name_, FLAG, NULL, __VA_ARGS__)
+
 #define HP_PARAMS(...) ((const struct hp_param *const[]){__VA_ARGS__, NULL})
 #define HP_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -50,6 +58,9 @@ void hp_params_add(hp_params *params, const struct hp_param *const *list);
 
 // The long flag without its dashes. The caller frees it.
 HP_NEVER_NULL char *hp_param_flag(const struct hp_param *param);
+
+// Seconds, or NaN. A bare number is seconds, but only on its own: `1m30` could mean either.
+double hp_duration_parse(const char *text);
 
 // Adds a value as people type it to `args`.
 HP_MUST_USE struct hp_error *hp_param_parse(const struct hp_param *param, const char *text,

@@ -76,7 +76,7 @@ static char *word_alternative(const struct hp_wording *wording, char *rest)
 
 char *hp_word(const struct hp_wording *wording, const char *phrase)
 {
-    HP_AUTO_FREE char *copy = hp_strdup(phrase);
+    HP_AUTO_FREE char *copy = hp_strdup(phrase ? phrase : "");
     HP_AUTO_VEC HP_VEC(char *) offered = {0};
     for (char *part = copy, *end; part; part = end ? end + strlen(OR) : NULL) {
         if ((end = strstr(part, OR)))

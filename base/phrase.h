@@ -25,7 +25,7 @@ struct hp_wording {
     const void *context;
 };
 
-// "" if the front can offer none of the alternatives. A NULL wording offers nothing.
+// "" if the front can offer none of the alternatives, or for NULL. A NULL wording offers nothing.
 HP_NEVER_NULL char *hp_word(const struct hp_wording *wording, const char *phrase);
 
 // Words hp_phrase_literal() of the text.

@@ -138,3 +138,19 @@ struct hp_figure hp_seconds(double seconds)
         snprintf(figure.text, sizeof(figure.text), "%.*f %s", decimals, seconds, units[unit]);
     return figure;
 }
+
+size_t hp_text_index(const char *text, const char *const *names, size_t count)
+{
+    size_t index = 0;
+    while (index < count && !hp_equal(text, names[index]))
+        index++;
+    return index;
+}
+
+char *hp_text_escape(const char *text, const char *characters, const char *by)
+{
+    char *escaped = hp_alloc(strlen(text) + 1, strlen(by) + 1);
+    for (char *out = escaped; *text; text++)
+        out += sprintf(out, strchr(characters, *text) ? by : "%c", *text);
+    return escaped;
+}

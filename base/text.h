@@ -20,6 +20,12 @@ static inline bool hp_starts_with(const char *text, const char *prefix)
 
 bool hp_ends_with(const char *text, const char *suffix);
 
+// Its place among `count` names, or `count`.
+size_t hp_text_index(const char *text, const char *const *names, size_t count);
+
+// With `by` in place of each of `characters`. A `%c` in it stands for the character.
+HP_NEVER_NULL char *hp_text_escape(const char *text, const char *characters, const char *by);
+
 // Cuts white space from both ends, in place.
 char *hp_trim(char *text);
 

@@ -71,8 +71,7 @@ static void read_tree(const cJSON *json, struct hp_topdown *topdown)
 {
     struct hp_topdown_tree tree = {0};
     hp_members_from_json(hp_topdown_tree_members, json, &topdown->strings, &tree);
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(json, "metrics")) {
+    HP_EACH_JSON (row, hp_json_get(json, "metrics")) {
         struct hp_topdown_metric metric;
         hp_members_from_json(hp_topdown_metric_members, row, &topdown->strings, &metric);
         HP_PUSH(tree.metrics, metric);
@@ -85,8 +84,7 @@ struct hp_topdown *hp_topdown_from_json(const cJSON *object)
     HP_AUTO(hp_topdown) struct hp_topdown *topdown = HP_NEW(struct hp_topdown);
     hp_members_from_json(hp_topdown_members, object, &topdown->strings, topdown);
     read_tree(object, topdown);
-    const cJSON *other;
-    cJSON_ArrayForEach (other, hp_json_get(object, "other_cores"))
+    HP_EACH_JSON (other, hp_json_get(object, "other_cores"))
         read_tree(other, topdown);
     return hp_topdown_is_sound(topdown) ? HP_MOVE(topdown) : NULL;
 }

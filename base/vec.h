@@ -36,13 +36,13 @@ typedef HP_VEC(unsigned) hp_index_vec;
     for (__auto_type item = (vec).items; item && item < (vec).items + (vec).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Leaves the items whose flag is set.
-#define HP_KEEP(vec, flags)                                                                        \
+// Leaves the items for which the condition holds. That sees each as `item`, in its old place.
+#define HP_KEEP(item, vec, ...)                                                                    \
     do {                                                                                           \
         size_t kept_ = 0;                                                                          \
-        for (size_t i_ = 0; i_ < (vec).count; i_++)                                                \
-            if ((flags)[i_])                                                                       \
-                (vec).items[kept_++] = (vec).items[i_];                                            \
+        HP_EACH (item, vec)                                                                        \
+            if (__VA_ARGS__)                                                                       \
+                (vec).items[kept_++] = *(item);                                                    \
         (vec).count = kept_;                                                                       \
     } while (0)
 

@@ -10,22 +10,14 @@ enum {
     FIRST_LONG_OPTION = 256
 };
 
-static const struct hp_param format_param = {
-    .name = "format",
-    .placeholder = "FORMAT",
-    .help =
-        "how to print the result; by default text, or what the name of the output file implies"};
-static const struct hp_param json_param = {
-    .name = "json", .type = HP_PARAM_FLAG, .help = "short for --format json"};
-static const struct hp_param csv_param = {
-    .name = "csv", .type = HP_PARAM_FLAG, .help = "short for --format csv"};
-static const struct hp_param output_param = {
-    .name = "output",
-    .letter = 'o',
-    .placeholder = "FILE",
-    .help = "write the result to this file; - is standard output"};
-static const struct hp_param help_param = {
-    .name = "help", .letter = 'h', .type = HP_PARAM_FLAG, .help = "show this help"};
+static const struct hp_param format_param = HP_PARAM(
+    "format", STRING, "FORMAT",
+    "how to print the result; by default text, or what the name of the output file implies");
+static const struct hp_param json_param = HP_FLAG("json", "short for --format json");
+static const struct hp_param csv_param = HP_FLAG("csv", "short for --format csv");
+static const struct hp_param output_param = HP_PARAM(
+    "output", STRING, "FILE", "write the result to this file; - is standard output", .letter = 'o');
+static const struct hp_param help_param = HP_FLAG("help", "show this help", .letter = 'h');
 
 hp_params hp_command_params(const struct hp_command *command)
 {
@@ -156,7 +148,7 @@ static struct hp_error *choose_format(const struct hp_command *command,
 struct hp_error *hp_command_line_parse(const struct hp_command *command, int argc, char **argv,
                                        struct hp_command_line *out)
 {
-    *out = (struct hp_command_line){.args = hp_allocated(cJSON_CreateObject())};
+    *out = (struct hp_command_line){.args = hp_json_object()};
     HP_SCOPED(parser_deinit) struct parser parser = {0};
     parser_init(&parser, command);
     HP_TRY(take_words(&parser, argc, argv, out->args));

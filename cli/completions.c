@@ -1,5 +1,3 @@
-#include "cli/completions.h"
-
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -61,7 +59,6 @@ static void write_bash_command(const struct hp_command *command, FILE *out)
 
 void hp_completions_write_bash(FILE *out)
 {
-
     fputs("_hotprof() {\n    local command=${COMP_WORDS[1]} current=${COMP_WORDS[COMP_CWORD]}\n"
           "    local previous=${COMP_WORDS[COMP_CWORD - 1]} flags='' words='' commands='",
           out);
@@ -131,7 +128,6 @@ static void write_zsh_command(const struct hp_command *command, FILE *out)
 
 void hp_completions_write_zsh(FILE *out)
 {
-
     fputs("#compdef hotprof\nlocal command=record\nlocal -a described=(\n", out);
     HP_EACH_COMMAND (command) {
         fprintf(out, "    '%s:", (*command)->name);
@@ -170,7 +166,6 @@ static void write_fish_param(const struct hp_command *command, const struct hp_p
 
 void hp_completions_write_fish(FILE *out)
 {
-
     fputs("function __hotprof_runs\n    set -l words (commandline -opc)\n    contains -- "
           "\"$words[2]\"",
           out);

@@ -64,8 +64,8 @@ static int execute(const struct hp_command *command, struct hp_command_line *lin
     struct hp_command_run run = {{HP_MOVE(line->args), .progress = hp_terminal_progress()},
                                  .format = line->format};
     bool launches = hp_arg(&run.call, &hp_param_command);
-    HP_SCOPED(hp_output_deinit) struct hp_output output = {0};
-    struct hp_error *error = hp_output_open(
+    struct hp_output output = {0};
+    struct hp_error *error = hp_output_choose(
         line->output_path, launches ? STDERR_FILENO : STDOUT_FILENO, line->format, &output);
     if (!error)
         error = command->run(&run);

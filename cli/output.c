@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "report/params.h"
 
-struct hp_error *hp_output_open(const char *path, int standard_fd, enum hp_format format,
-                                struct hp_output *out)
+struct hp_error *hp_output_choose(const char *path, int standard_fd, enum hp_format format,
+                                  struct hp_output *out)
 {
     if (!path || hp_equal(path, "-")) {
         *out = (struct hp_output){.fd = path ? STDOUT_FILENO : standard_fd};
@@ -18,12 +20,8 @@ struct hp_error *hp_output_open(const char *path, int standard_fd, enum hp_forma
                                  "name a file with -o");
         return NULL;
     }
-    bool existed = access(path, F_OK) == 0;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return hp_error_from_errno(errno, "cannot write '%s'", path);
-    *out = (struct hp_output){.fd = fd, .path = path, .created = !existed};
-    return NULL;
+    *out = (struct hp_output){.fd = -1, .path = path};
+    return hp_output_file_check(path, NULL);
 }
 
 struct hp_error *hp_output_write(struct hp_output *output, const struct hp_command *command,
@@ -41,23 +39,10 @@ struct hp_error *hp_output_write(struct hp_output *output, const struct hp_comma
     fclose(view.out);
     HP_TRY(error);
 
-    const char *name = output->path ? output->path : "the result";
-    struct stat status;
-    if (output->path && fstat(output->fd, &status) == 0 && S_ISREG(status.st_mode) &&
-        ftruncate(output->fd, 0) < 0)
-        return hp_error_from_errno(errno, "cannot write %s", name);
-    for (ssize_t done = 0, wrote; (size_t)done < size; done += wrote)
-        if ((wrote = write(output->fd, bytes + done, size - done)) < 0)
-            return hp_error_from_errno(errno, "cannot write %s", name);
+    if (output->path)
+        HP_TRY(hp_output_file_write(output->path, bytes, size, 0));
+    else if (!hp_write_all(output->fd, bytes, size))
+        return hp_error_from_errno(errno, "cannot write the result");
     output->written = true;
     return NULL;
-}
-
-void hp_output_deinit(struct hp_output *output)
-{
-    if (!output->path)
-        return;
-    close(output->fd);
-    if (output->created && !output->written)
-        unlink(output->path);
 }

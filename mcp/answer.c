@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "base/text.h"
 #include "mcp/catalogue.h"
 #include "mcp/fit.h"
 #include "mcp/schema.h"
@@ -17,7 +16,7 @@ static pthread_mutex_t run_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static cJSON *new_answer(const char *text)
 {
-    cJSON *answer = hp_allocated(cJSON_CreateObject());
+    cJSON *answer = hp_json_object();
     hp_json_add_string(answer, "text", text);
     return answer;
 }
@@ -87,7 +86,7 @@ static void reply_deinit(struct hp_reply *reply)
 static struct hp_reply reply_of(const struct hp_tool *tool, struct hp_call call)
 {
     pthread_mutex_lock(&run_lock);
-    return (struct hp_reply){tool, call, .extra = hp_allocated(cJSON_CreateObject())};
+    return (struct hp_reply){tool, call, .extra = hp_json_object()};
 }
 
 cJSON *hp_mcp_answer(const struct hp_tool *tool, struct hp_call call)

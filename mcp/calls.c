@@ -4,10 +4,8 @@
 #include <poll.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "mcp/answer.h"
 #include "mcp/catalogue.h"
-#include "mcp/jobs.h"
 #include "mcp/limits.h"
 #include "mcp/parse.h"
 #include "mcp/schema.h"
@@ -70,10 +68,8 @@ static struct hp_error *start(struct hp_mcp_request *request, const struct hp_to
         set_result(request, hp_mcp_answer(tool, (struct hp_call){.args = args}));
         return NULL;
     }
-    pthread_mutex_lock(&request->server->waiting_lock);
-    error = take_job(request, tool, args);
-    pthread_mutex_unlock(&request->server->waiting_lock);
-    return error;
+    HP_LOCK(&request->server->waiting_lock);
+    return take_job(request, tool, args);
 }
 
 void hp_mcp_call_tool(struct hp_mcp_request *request)
@@ -90,7 +86,7 @@ void hp_mcp_call_tool(struct hp_mcp_request *request)
         hp_mcp_fail(request, HP_MCP_INVALID_PARAMS, "params.arguments must be an object");
     } else {
         HP_AUTO(cJSON)
-        cJSON *args = hp_allocated(cJSON_CreateObject());
+        cJSON *args = hp_json_object();
         HP_AUTO(hp_error) struct hp_error *error = start(request, tool, given, args);
         if (error)
             set_result(request, hp_mcp_failure(tool, args, error));
@@ -101,9 +97,7 @@ static void release_job(struct hp_mcp_request *request, bool cancel)
 {
     struct hp_mcp_server *server = request->server;
     pthread_mutex_lock(&server->waiting_lock);
-    HP_EACH (waiting, server->waiting)
-        if (*waiting == request)
-            *waiting = server->waiting.items[--server->waiting.count];
+    HP_KEEP(waiting, server->waiting, *waiting != request);
     pthread_mutex_unlock(&server->waiting_lock);
     if (cancel && request->owns_job)
         hp_job_cancel(request->job);
@@ -142,12 +136,11 @@ char *hp_mcp_call_wait(struct hp_mcp_request *request)
 // A NULL `id` stands for all.
 static void cancel_waiting(struct hp_mcp_server *server, const char *session, const char *id)
 {
-    pthread_mutex_lock(&server->waiting_lock);
+    HP_LOCK(&server->waiting_lock);
     HP_EACH (waiting, server->waiting)
         if (*session && hp_equal((*waiting)->peer.session, session) &&
             (!id || hp_equal((*waiting)->id, id)))
             (*waiting)->cancelled = true;
-    pthread_mutex_unlock(&server->waiting_lock);
 }
 
 void hp_mcp_call_cancel(const struct hp_mcp_request *notification)

@@ -1,11 +1,10 @@
 #include "mcp/catalogue.h"
 
-#include "base/text.h"
 #include "mcp/schema.h"
 #include "mcp/tools/tools.h"
 
-const struct hp_param hp_mcp_param_job = {
-    .name = "run_id", .required = true, .help = "the id that the unfinished call returned"};
+const struct hp_param hp_mcp_param_job =
+    HP_PARAM("run_id", STRING, NULL, "the id that the unfinished call returned", .required = true);
 
 const struct hp_tool hp_wait_tool = {
     .name = "wait_for_run",

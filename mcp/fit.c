@@ -51,13 +51,8 @@ static char *shorten(const char *text, size_t most_bytes)
 // An object of strings is a list in effect, as labels are. Notes are the last to go.
 static size_t room_in(const cJSON *json, const char *name, struct hp_view *view)
 {
-    size_t count = 0;
-    bool is_list = true;
-    const cJSON *item;
-    cJSON_ArrayForEach (item, json) {
-        is_list &= cJSON_IsArray(json) || cJSON_IsString(item);
-        count++;
-    }
+    size_t count = cJSON_GetArraySize(json);
+    bool is_list = cJSON_IsArray(json) || hp_json_holds_only_strings(json);
     bool is_spared = cJSON_IsObject(json) || hp_equal(name, "warnings") || hp_equal(name, "notes");
     return !is_list || (is_spared && count <= FEW_MEMBERS) ? count
                                                            : hp_view_room(view, name, count);

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "mcp/answer.h"
 #include "mcp/limits.h"
 #include "mcp/schema.h"
@@ -37,20 +36,6 @@ struct hp_jobs {
     HP_VEC(struct hp_job *) all; // oldest first
     bool closed;
 };
-
-static struct hp_jobs *lock(struct hp_jobs *jobs)
-{
-    pthread_mutex_lock(&jobs->lock);
-    return jobs;
-}
-
-static void unlock(struct hp_jobs **jobs)
-{
-    pthread_mutex_unlock(&(*jobs)->lock);
-}
-
-#define LOCK_FOR_SCOPE(jobs)                                                                       \
-    __attribute__((cleanup(unlock), unused)) struct hp_jobs *locked_ = lock(jobs)
 
 static bool measures(const struct hp_job *job)
 {
@@ -89,7 +74,7 @@ static int turns_ahead(const struct hp_job *job)
 // Returns false if it was called off first.
 static bool wait_for_turn(struct hp_job *job)
 {
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     while (job->wish == GO_ON && turns_ahead(job))
         pthread_cond_wait(&job->jobs->changed, &job->jobs->lock);
     return job->started = job->wish == GO_ON;
@@ -98,7 +83,7 @@ static bool wait_for_turn(struct hp_job *job)
 // Returns the latest wish.
 static enum wish exchange_news(struct hp_job *job, struct hp_worker_link *link)
 {
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     if (link->progress) {
         free(job->progress);
         job->progress = HP_MOVE(link->progress);
@@ -108,7 +93,7 @@ static enum wish exchange_news(struct hp_job *job, struct hp_worker_link *link)
 
 static struct hp_error *explain_cancellation(struct hp_job *job)
 {
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     if (job->jobs->closed)
         return hp_error_hint(hp_error_create(HP_ERROR_FAILED, "the server is shutting down"),
                              "keep the connection open until the result has come");
@@ -137,7 +122,7 @@ static struct hp_error *follow_worker(struct hp_job *job, struct hp_worker_link 
 static cJSON *find_answer(struct hp_job *job)
 {
     HP_SCOPED(hp_worker_link_deinit)
-    struct hp_worker_link link = {.socket_fd = -1, .output_fds = {-1, -1}};
+    struct hp_worker_link link = {.lines.fd = -1, .output_fds = {-1, -1}};
     HP_AUTO(hp_error) struct hp_error *error = follow_worker(job, &link);
     cJSON *answer = error ? hp_mcp_failure(job->tool, hp_json_get(job->order, "arguments"), error)
                           : HP_MOVE(link.answer);
@@ -153,7 +138,7 @@ static void *run_job(void *argument)
     struct hp_job *job = argument;
     cJSON *answer = find_answer(job);
     struct hp_jobs *jobs = job->jobs;
-    LOCK_FOR_SCOPE(jobs);
+    HP_LOCK(&jobs->lock);
     job->answer = answer;
     forget_old(jobs);
     pthread_cond_broadcast(&jobs->changed);
@@ -172,7 +157,7 @@ struct hp_jobs *hp_jobs_create(const char *worker_program)
 
 void hp_jobs_shut_down(struct hp_jobs *jobs, bool all)
 {
-    LOCK_FOR_SCOPE(jobs);
+    HP_LOCK(&jobs->lock);
     jobs->closed = true;
     for (;; pthread_cond_wait(&jobs->changed, &jobs->lock)) {
         bool waiting = false;
@@ -200,7 +185,7 @@ void hp_jobs_destroy(struct hp_jobs *jobs)
 struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_tool *tool, const cJSON *args,
                                 struct hp_job **out)
 {
-    LOCK_FOR_SCOPE(jobs);
+    HP_LOCK(&jobs->lock);
     int unfinished = 0;
     HP_EACH (other, jobs->all)
         unfinished += !(*other)->answer;
@@ -212,7 +197,7 @@ struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_tool *tool
     struct hp_job *job = HP_NEW(struct hp_job);
     *job = (struct hp_job){.jobs = jobs,
                            .tool = tool,
-                           .order = hp_allocated(cJSON_CreateObject()),
+                           .order = hp_json_object(),
                            .holders = 1,
                            .wish = jobs->closed ? CANCEL : GO_ON};
     hp_run_new_id(job->run_id);
@@ -236,7 +221,7 @@ struct hp_error *hp_jobs_find(struct hp_jobs *jobs, const char *run_id, struct h
 {
     HP_AUTO_FREE char *copy = hp_strdup(run_id);
     const char *prefix = hp_trim(copy);
-    LOCK_FOR_SCOPE(jobs);
+    HP_LOCK(&jobs->lock);
     struct hp_job *found = NULL;
     HP_EACH (job, jobs->all) {
         if (!*prefix || strncasecmp((*job)->run_id, prefix, strlen(prefix)) != 0)
@@ -258,7 +243,7 @@ struct hp_error *hp_jobs_find(struct hp_jobs *jobs, const char *run_id, struct h
 
 void hp_job_release(struct hp_job *job)
 {
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     job->holders--;
     forget_old(job->jobs);
 }
@@ -267,7 +252,7 @@ bool hp_job_wait(struct hp_job *job, double seconds)
 {
     int64_t until_ns = hp_now_ns() + (int64_t)(seconds * 1e9);
     struct timespec until = {until_ns / HP_NS_PER_SECOND, until_ns % HP_NS_PER_SECOND};
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     if (!job->answer)
         pthread_cond_clockwait(&job->jobs->changed, &job->jobs->lock, CLOCK_MONOTONIC, &until);
     return job->answer;
@@ -275,7 +260,7 @@ bool hp_job_wait(struct hp_job *job, double seconds)
 
 static void make_wish(struct hp_job *job, enum wish wish)
 {
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     job->wish = HP_MAX(job->wish, wish);
     pthread_cond_broadcast(&job->jobs->changed);
 }
@@ -300,13 +285,13 @@ static char *describe_progress(const struct hp_job *job)
 
 char *hp_job_progress(struct hp_job *job)
 {
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     return describe_progress(job);
 }
 
 cJSON *hp_job_answer(struct hp_job *job)
 {
-    LOCK_FOR_SCOPE(job->jobs);
+    HP_LOCK(&job->jobs->lock);
     if (job->answer)
         return hp_allocated(cJSON_Duplicate(job->answer, true));
     HP_AUTO_FREE char *progress = describe_progress(job);

@@ -1,14 +1,11 @@
 #include "mcp/message.h"
 
-#include "base/json.h"
-#include "mcp/revision.h"
-
 cJSON *hp_mcp_fail(struct hp_mcp_request *request, enum hp_mcp_fault fault, const char *format, ...)
 {
     HP_AUTO_FREE char *message = HP_WITH_ARGUMENTS(hp_vformat, format);
     cJSON_Delete(request->error);
     request->fault = fault;
-    request->error = hp_allocated(cJSON_CreateObject());
+    request->error = hp_json_object();
     hp_json_add_number(request->error, "code", fault);
     hp_json_add_string(request->error, "message", message);
     return request->error;

@@ -1,6 +1,5 @@
 #include "mcp/methods.h"
 
-#include "base/text.h"
 #include "mcp/calls.h"
 #include "mcp/catalogue.h"
 #include "mcp/prompts.h"
@@ -101,7 +100,7 @@ void hp_mcp_dispatch(struct hp_mcp_request *request)
 {
     const struct method *method = find_method(request);
     const cJSON *cursor = hp_json_get(request->params, "cursor");
-    request->result = hp_allocated(cJSON_CreateObject());
+    request->result = hp_json_object();
     if (!method)
         hp_mcp_fail(request, HP_MCP_METHOD_NOT_FOUND, "Method not found: %.100s", request->method);
     else if (hp_ends_with(method->name, "/list") && cursor && !cJSON_IsNull(cursor))

@@ -1,11 +1,9 @@
 #include "mcp/request.h"
 
-#include "base/text.h"
 #include "mcp/calls.h"
 #include "mcp/limits.h"
 #include "mcp/methods.h"
 #include "mcp/parse.h"
-#include "mcp/revision.h"
 
 // A modern request carries its revision; a legacy one leaves that to the handshake.
 static void choose_revision(struct hp_mcp_request *request)
@@ -123,7 +121,7 @@ bool hp_mcp_request_start(struct hp_mcp_request *request)
 
 static cJSON *new_message(void)
 {
-    cJSON *message = hp_allocated(cJSON_CreateObject());
+    cJSON *message = hp_json_object();
     hp_json_add_string(message, "jsonrpc", "2.0");
     return message;
 }
@@ -155,7 +153,7 @@ static char *print_progress(const struct hp_mcp_request *request, const char *te
 
 static char *print_batch_replies(const struct hp_mcp_request *request)
 {
-    HP_AUTO(cJSON) cJSON *replies = hp_allocated(cJSON_CreateArray());
+    HP_AUTO(cJSON) cJSON *replies = hp_json_array();
     HP_EACH (part, request->batch) {
         HP_AUTO_FREE char *reply = hp_mcp_request_next(*part, false);
         if (reply)

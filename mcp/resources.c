@@ -56,8 +56,7 @@ static struct hp_error *read_text(const struct hp_mcp_server *server, const char
 {
     for (const struct hp_tool *resource = hp_resources; resource->name; resource++) {
         HP_AUTO(cJSON)
-        cJSON *given = hp_allocated(cJSON_CreateObject()),
-              *args = hp_allocated(cJSON_CreateObject());
+        cJSON *given = hp_json_object(), *args = hp_json_object();
         if (!match(resource->name, uri, given))
             continue;
         HP_TRY(hp_mcp_take_arguments(resource, given, server->options.database, args));

@@ -1,23 +1,14 @@
 #include "mcp/schema.h"
 
-#include "base/text.h"
 #include "store/runs.h"
 
-const struct hp_param hp_mcp_param_max_bytes = {
-    .name = "max_bytes",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "9000",
-    .least = 4000,
-    .most = 1000000,
-    .help = "size to cut the result to",
-};
-const struct hp_param hp_mcp_param_wait_seconds = {
-    .name = "wait_seconds",
-    .type = HP_PARAM_DURATION,
-    .fallback = "50",
-    .most = 86400,
-    .help = "after this long, return a run id for wait_for_run while the work goes on",
-};
+const struct hp_param hp_mcp_param_max_bytes =
+    HP_PARAM("max_bytes", INTEGER, NULL, "size to cut the result to", .fallback = "9000",
+             .least = 4000, .most = 1000000);
+const struct hp_param hp_mcp_param_wait_seconds =
+    HP_PARAM("wait_seconds", DURATION, NULL,
+             "after this long, return a run id for wait_for_run while the work goes on",
+             .fallback = "50", .most = 86400);
 
 static const struct hp_key common_keys[] = {
     {"finding", HP_KEY_STRING, "the answer in short"},
@@ -67,14 +58,14 @@ struct hp_error *hp_mcp_take_arguments(const struct hp_tool *tool, const cJSON *
                                        const char *database, cJSON *args)
 {
     HP_AUTO_VEC hp_params params = params_of(tool);
-    const cJSON *value;
-    HP_EACH (param, params)
-        if ((value = hp_json_get(given, param->argument)) &&
-            (param->required || !cJSON_IsString(value) || *value->valuestring))
+    HP_EACH (param, params) {
+        const cJSON *value = hp_json_get(given, param->argument);
+        if (value && (param->required || !cJSON_IsString(value) || *value->valuestring))
             hp_json_add(args, param->name, cJSON_Duplicate(value, true));
+    }
     if (database)
         hp_json_add_string(args, hp_param_db.name, database);
-    cJSON_ArrayForEach (value, given)
+    HP_EACH_JSON (value, given)
         HP_TRY(check_known(&params, value->string));
     HP_EACH (param, params)
         HP_TRY(hp_error_context(hp_param_check(param, args), "%s", param->argument));
@@ -170,7 +161,7 @@ static void add_annotations(cJSON *entry, const struct hp_tool *tool)
 
 cJSON *hp_mcp_describe_tool(const struct hp_tool *tool, enum hp_mcp_revision revision)
 {
-    cJSON *entry = hp_allocated(cJSON_CreateObject());
+    cJSON *entry = hp_json_object();
     hp_json_add_string(entry, "name", tool->name);
     if (revision >= HP_MCP_2025_06_18)
         hp_json_add_string(entry, "title", tool->title);

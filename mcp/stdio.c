@@ -3,12 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "base/text.h"
-#include "mcp/jobs.h"
+#include "base/files.h"
+#include "base/lines.h"
 #include "mcp/limits.h"
-#include "mcp/lines.h"
 #include "mcp/request.h"
-#include "mcp/revision.h"
 
 struct connection {
     struct hp_mcp_server *server;
@@ -29,11 +27,9 @@ struct slow_request {
 // Takes `owned_text`.
 static void send_line(struct connection *connection, char *owned_text)
 {
-    pthread_mutex_lock(&connection->lock);
-    if (!hp_line_write(connection->output_fd, owned_text))
-        connection->broken = true;
-    pthread_mutex_unlock(&connection->lock);
-    free(owned_text);
+    HP_AUTO_FREE char *text = owned_text, *line = hp_format("%s\n", text);
+    HP_LOCK(&connection->lock);
+    connection->broken |= !hp_write_all(connection->output_fd, line, strlen(line));
 }
 
 static void reply_and_destroy(struct connection *connection, struct hp_mcp_request *request)
@@ -47,10 +43,9 @@ static void reply_and_destroy(struct connection *connection, struct hp_mcp_reque
 
 static void count_slow(struct connection *connection, int change)
 {
-    pthread_mutex_lock(&connection->lock);
+    HP_LOCK(&connection->lock);
     connection->slow_count += change;
     pthread_cond_signal(&connection->slow_ended);
-    pthread_mutex_unlock(&connection->lock);
 }
 
 static void *reply_slowly(void *argument)
@@ -102,9 +97,9 @@ static void *exit_on_signal(void *argument)
 static void read_requests(struct connection *connection)
 {
     HP_SCOPED(hp_lines_deinit)
-    struct hp_line_reader reader = {.most_bytes = HP_MCP_MAX_MESSAGE_BYTES};
+    struct hp_lines reader = {STDIN_FILENO, .most_bytes = HP_MCP_MAX_MESSAGE_BYTES};
     while (!reader.ended && !connection->broken) {
-        hp_lines_fill(&reader, STDIN_FILENO);
+        hp_lines_fill(&reader);
         for (struct hp_line line; hp_lines_next(&reader, &line);)
             handle_line(connection, &line);
     }

@@ -10,9 +10,10 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/lines.h"
+#include "base/signals.h"
 #include "mcp/answer.h"
 #include "mcp/catalogue.h"
-#include "mcp/lines.h"
 #include "sampler/launch.h"
 
 enum {
@@ -20,18 +21,12 @@ enum {
     STOP_WITHIN_SECONDS = 30
 };
 
-static void send_to_server(const cJSON *message)
+static void send_progress(void *server, double done, double total, const char *text)
 {
-    HP_AUTO_FREE char *line = hp_json_print(message, false);
-    hp_line_write(HP_WORKER_FD, line);
-}
-
-static void send_progress(void *context, double done, double total, const char *text)
-{
-    (void)context, (void)done, (void)total;
-    HP_AUTO(cJSON) cJSON *message = hp_allocated(cJSON_CreateObject());
+    (void)done, (void)total;
+    HP_AUTO(cJSON) cJSON *message = hp_json_object();
     hp_json_add_string(message, "progress", text ? text : "finishing");
-    send_to_server(message);
+    hp_lines_send(server, message);
 }
 
 static void do_nothing(int signal)
@@ -39,13 +34,13 @@ static void do_nothing(int signal)
     (void)signal;
 }
 
-static void work(const struct hp_tool *tool, const cJSON *order)
+static void work(const struct hp_tool *tool, const cJSON *order, struct hp_lines *server)
 {
     struct hp_call call = {.args = hp_json_get(order, "arguments"),
-                           .progress = {.report = send_progress},
+                           .progress = {send_progress, server},
                            .run_id = hp_json_string(order, "run_id")};
     HP_AUTO(cJSON) cJSON *answer = hp_mcp_answer(tool, call);
-    send_to_server(answer);
+    hp_lines_send(server, answer);
 }
 
 // Returns the child's wait status. A request to stop is repeated, because the child heeds SIGTERM
@@ -76,38 +71,25 @@ static int supervise(pid_t child, int signal_fd, bool stopping)
     return status;
 }
 
-static cJSON *receive_order(bool *stopping)
-{
-    HP_SCOPED(hp_lines_deinit) struct hp_line_reader reader = {.most_bytes = SIZE_MAX};
-    struct hp_line line;
-    while (!hp_lines_next(&reader, &line)) {
-        if (reader.ended)
-            return NULL;
-        hp_lines_fill(&reader, HP_WORKER_FD);
-    }
-    *stopping = reader.start < reader.buffer.count;
-    return hp_json_parse(line.text);
-}
-
 struct hp_error *hp_worker_main(int *exit_status)
 {
-    bool stopping = false;
-    HP_AUTO(cJSON) cJSON *order = receive_order(&stopping);
+    // The socket stays open until we exit, which is how the server knows that we have.
+    struct hp_lines server = {.fd = HP_WORKER_FD};
+    HP_AUTO(cJSON)
+    cJSON *order =
+        fcntl(server.fd, F_SETFD, FD_CLOEXEC) < 0 ? NULL : hp_lines_receive(&server, INT64_MAX);
+    bool stopping = server.start < server.buffer.count;
+    free(server.buffer.items);
     const struct hp_tool *tool = hp_tool_find(hp_json_text(order, "tool"));
     if (!tool || !tool->run)
         return hp_error_create(HP_ERROR_USAGE, "--worker is only for a server to use");
-    fcntl(HP_WORKER_FD, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_NAME, "hotprof-worker");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     // Handled and not ignored, which a launched program would inherit.
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
-    sigset_t watched, original;
-    sigemptyset(&watched);
+    sigset_t watched = hp_stop_signals(), original;
     sigaddset(&watched, SIGCHLD);
-    sigaddset(&watched, SIGTERM);
-    sigaddset(&watched, SIGINT);
-    sigaddset(&watched, SIGHUP);
     sigprocmask(SIG_BLOCK, &watched, &original);
     HP_AUTO_FD int signal_fd = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
     pid_t child = signal_fd < 0 ? -1 : fork();
@@ -116,7 +98,7 @@ struct hp_error *hp_worker_main(int *exit_status)
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         sigprocmask(SIG_SETMASK, &original, NULL);
-        work(tool, order);
+        work(tool, order, &server);
         return NULL;
     }
     int status = supervise(child, signal_fd, stopping);

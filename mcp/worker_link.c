@@ -56,25 +56,21 @@ struct hp_error *hp_worker_link_start(const char *program, const cJSON *order,
     bool opened = pipe2(ends[0], O_CLOEXEC) == 0 && pipe2(ends[1], O_CLOEXEC) == 0 &&
                   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends[2]) == 0;
     int errnum = errno;
-    *link = (struct hp_worker_link){.output_fds = {ends[0][0], ends[1][0]},
-                                    .socket_fd = ends[2][0],
-                                    .reader.most_bytes = SIZE_MAX};
+    *link = (struct hp_worker_link){.output_fds = {ends[0][0], ends[1][0]}, .lines.fd = ends[2][0]};
     if (opened)
         errnum = spawn(program, (int[]){ends[0][1], ends[1][1]}, ends[2][1], &link->pid);
     for (size_t i = 0; i < HP_COUNT(ends); i++)
         hp_close(&ends[i][1]);
     if (errnum)
         return hp_error_from_errno(errnum, "cannot start a worker process");
-    HP_AUTO_FREE char *line = hp_json_print(order, false);
-    hp_line_write(link->socket_fd, line);
+    hp_lines_send(&link->lines, order);
     return NULL;
 }
 
 static void read_messages(struct hp_worker_link *link)
 {
-    hp_lines_fill(&link->reader, link->socket_fd);
-    for (struct hp_line line; hp_lines_next(&link->reader, &line);) {
-        HP_AUTO(cJSON) cJSON *message = hp_json_parse(line.text);
+    for (cJSON *next; (next = hp_lines_receive(&link->lines, 0));) {
+        HP_AUTO(cJSON) cJSON *message = next;
         if (hp_json_string(message, "progress")) {
             free(link->progress);
             link->progress = hp_strdup(hp_json_string(message, "progress"));
@@ -89,7 +85,7 @@ static bool read_some(struct hp_worker_link *link, int timeout_ms)
 {
     struct pollfd sources[] = {{link->output_fds[0], POLLIN, 0},
                                {link->output_fds[1], POLLIN, 0},
-                               {link->reader.ended ? -1 : link->socket_fd, POLLIN, 0}};
+                               {link->lines.ended ? -1 : link->lines.fd, POLLIN, 0}};
     if (poll(sources, HP_COUNT(sources), timeout_ms) <= 0)
         return false;
     for (size_t i = 0; i < HP_COUNT(link->tails); i++)
@@ -107,7 +103,7 @@ bool hp_worker_link_poll(struct hp_worker_link *link)
     waitid(P_PID, link->pid, &info, WEXITED | WNOHANG | WNOWAIT);
     if (info.si_pid && !link->died_ns)
         link->died_ns = hp_now_ns();
-    return !link->reader.ended &&
+    return !link->lines.ended &&
            (!link->died_ns || hp_now_ns() - link->died_ns < ORPHAN_GRACE_MS * HP_NS_PER_MS);
 }
 
@@ -115,13 +111,13 @@ bool hp_worker_link_poll(struct hp_worker_link *link)
 void hp_worker_link_stop(const struct hp_worker_link *link)
 {
     kill(-link->pid, SIGCONT);
-    send(link->socket_fd, "s", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    send(link->lines.fd, "s", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 void hp_worker_link_cancel(const struct hp_worker_link *link)
 {
     kill(-link->pid, SIGCONT);
-    shutdown(link->socket_fd, SHUT_WR);
+    shutdown(link->lines.fd, SHUT_WR);
 }
 
 struct hp_error *hp_worker_link_finish(struct hp_worker_link *link)
@@ -148,10 +144,9 @@ struct hp_error *hp_worker_link_finish(struct hp_worker_link *link)
 
 void hp_worker_link_deinit(struct hp_worker_link *link)
 {
-    hp_close(&link->socket_fd);
     hp_close(&link->output_fds[0]);
     hp_close(&link->output_fds[1]);
-    hp_lines_deinit(&link->reader);
+    hp_lines_deinit(&link->lines);
     free(link->progress);
     cJSON_Delete(link->answer);
 }

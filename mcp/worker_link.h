@@ -3,13 +3,13 @@
 #define HP_MCP_WORKER_LINK_H
 
 #include "base/error.h"
-#include "mcp/lines.h"
+#include "base/lines.h"
 #include "mcp/tail.h"
 
 struct hp_worker_link {
     pid_t pid;
-    int socket_fd, output_fds[2];
-    struct hp_line_reader reader;
+    int output_fds[2];
+    struct hp_lines lines;
     struct hp_tail tails[2];
     char *progress; // the latest, or NULL
     cJSON *answer;

@@ -29,12 +29,9 @@ static void count_memory(struct hp_assembly *assembly, const struct hp_event *ev
         table = &tables->items[added];
     }
     uint64_t key = hp_pair(event->tid, location),
-             row = hp_map_get(&assembly->memory_rows, index, key);
-    if (!row) {
-        row = HP_PUSH(table->rows, {.tid = event->tid, .location = location}) + 1;
-        hp_map_put(&assembly->memory_rows, index, key, row);
-    }
-    hp_memory_counts_add(&table->rows.items[row - 1].counts, &counts);
+             row = HP_FIND_OR_PUSH(&assembly->memory_rows, index, key, table->rows,
+                                   {.tid = event->tid, .location = location});
+    hp_memory_counts_add(&table->rows.items[row].counts, &counts);
 }
 
 // An event that comes late counts as of the latest time, so that times only rise.

@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "measure/labels.h"
 #include "store/saved_file.h"
 #include "store/store.h"
 
@@ -33,8 +32,7 @@ static void save_instead(struct hp_run *run, const struct hp_error *cause)
 
 void hp_keep(struct hp_keeping keeping, struct hp_run *run)
 {
-    const cJSON *label;
-    cJSON_ArrayForEach (label, keeping.labels)
+    HP_EACH_JSON (label, keeping.labels)
         hp_json_add_string(run->labels, label->string, label->valuestring);
     if (!run->labelled)
         hp_labels_add_automatic(run, keeping.directory ? keeping.directory : ".");

@@ -16,4 +16,7 @@ struct hp_keeping {
 // and gains notes that say so.
 void hp_keep(struct hp_keeping keeping, struct hp_run *run);
 
+// Adds those that apply and that the run lacks. `directory` is where the target ran.
+void hp_labels_add_automatic(struct hp_run *run, const char *directory);
+
 #endif

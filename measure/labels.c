@@ -1,10 +1,9 @@
-#include "measure/labels.h"
-
 #include <sys/utsname.h>
 
 #include "base/files.h"
 #include "base/text.h"
 #include "measure/git.h"
+#include "measure/keep.h"
 #include "sampler/machine.h"
 
 static void offer(struct hp_run *run, const char *name, const char *value)

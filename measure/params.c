@@ -2,148 +2,64 @@
 
 #include "tma/model.h"
 
-const struct hp_param hp_param_command = {
-    .name = "command",
-    .type = HP_PARAM_COMMAND,
-    .positional = true,
-    .placeholder = "PROGRAM [ARGS...]",
-    .help = "program to launch, and its arguments",
-};
-
-const struct hp_param hp_param_executable = {
-    .name = "executable",
-    .positional = true,
-    .required = true,
-    .placeholder = "PROGRAM",
-    .help = "the program to run: a path, or a name in PATH; no shell is involved",
-};
-const struct hp_param hp_param_arguments = {
-    .name = "arguments",
-    .argument = "executable_arguments",
-    .type = HP_PARAM_LIST,
-    .positional = true,
-    .placeholder = "-- ARGS...",
-    .help = "arguments for the program",
-};
-const struct hp_param hp_param_process = {
-    .name = "process",
-    .letter = 'p',
-    .known_by_letter = true,
-    .placeholder = "PID|NAME",
-    .help = "attach to running processes, by pid (several with commas) or by name",
-};
-const struct hp_param hp_param_system_wide = {
-    .name = "system_wide",
-    .letter = 'a',
-    .known_by_letter = true,
-    .type = HP_PARAM_FLAG,
-    .help = "measure the whole system, which needs privileges",
-};
-const struct hp_param hp_param_duration = {
-    .name = "duration",
-    .argument = "duration_seconds",
-    .letter = 'd',
-    .known_by_letter = true,
-    .type = HP_PARAM_DURATION,
-    .least = 0.001,
-    .placeholder = "TIME",
-    .help = "stop after this long; a launched program is ended",
-};
-const struct hp_param hp_param_cwd = {
-    .name = "cwd",
-    .placeholder = "DIR",
-    .help = "working directory of the launched program",
-};
-
-const struct hp_param hp_param_env = {
-    .name = "env",
-    .type = HP_PARAM_LABELS,
-    .placeholder = "NAME=VALUE",
-    .help = "environment variable to add for the launched program",
-};
-
-const struct hp_param hp_param_no_store = {
-    .name = "no_store",
-    .type = HP_PARAM_FLAG,
-    .help = "do not store the run",
-};
-
-const struct hp_param hp_param_labels = {
-    .name = "labels",
-    .flag = "label",
-    .letter = 'L',
-    .type = HP_PARAM_LABELS,
-    .placeholder = "KEY=VALUE",
-    .help = "label to store with the run",
-};
+const struct hp_param hp_param_command =
+    HP_PARAM("command", COMMAND, "PROGRAM [ARGS...]", "program to launch, and its arguments",
+             .positional = true);
+const struct hp_param hp_param_executable =
+    HP_PARAM("executable", STRING, "PROGRAM",
+             "the program to run: a path, or a name in PATH; no shell is involved",
+             .positional = true, .required = true);
+const struct hp_param hp_param_arguments =
+    HP_PARAM("arguments", LIST, "-- ARGS...", "arguments for the program",
+             .argument = "executable_arguments", .positional = true);
+const struct hp_param hp_param_process =
+    HP_PARAM("process", STRING, "PID|NAME",
+             "attach to running processes, by pid (several with commas) or by name", .letter = 'p',
+             .known_by_letter = true);
+const struct hp_param hp_param_system_wide =
+    HP_FLAG("system_wide", "measure the whole system, which needs privileges", .letter = 'a',
+            .known_by_letter = true);
+const struct hp_param hp_param_duration = HP_PARAM(
+    "duration", DURATION, "TIME", "stop after this long; a launched program is ended",
+    .argument = "duration_seconds", .letter = 'd', .known_by_letter = true, .least = 0.001);
+const struct hp_param hp_param_cwd =
+    HP_PARAM("cwd", STRING, "DIR", "working directory of the launched program");
+const struct hp_param hp_param_env =
+    HP_PARAM("env", LABELS, "NAME=VALUE", "environment variable to add for the launched program");
+const struct hp_param hp_param_no_store = HP_FLAG("no_store", "do not store the run");
+const struct hp_param hp_param_labels = HP_PARAM(
+    "labels", LABELS, "KEY=VALUE", "label to store with the run", .flag = "label", .letter = 'L');
 
 // The default is not round, because a round rate falls into step with periodic work.
-const struct hp_param hp_param_frequency = {
-    .name = "frequency",
-    .argument = "frequency_hz",
-    .letter = 'F',
-    .known_by_letter = true,
-    .type = HP_PARAM_INTEGER,
-    .fallback = "999",
-    .least = 1,
-    .most = 100000,
-    .placeholder = "HZ",
-    .help = "samples per second of CPU time; raise it for short runs",
-};
-const struct hp_param hp_param_event = {
-    .name = "event",
-    .letter = 'e',
-    .known_by_letter = true,
-    .joins = true,
-    .placeholder = "EVENT",
-    .help = "events to sample, with commas, by perf's or libpfm4's names; by default cycles, or "
-            "cpu-clock without a PMU",
-};
-const struct hp_param hp_param_repeat = {
-    .name = "repeat",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "1",
-    .least = 1,
-    .most = 1000,
-    .placeholder = "N",
-    .help = "record this many times, so that a comparison knows the noise; 5 is usually enough",
-};
-const struct hp_param hp_param_no_switches = {
-    .name = "no_switches",
-    .type = HP_PARAM_FLAG,
-    .help = "take no context-switch records: cheaper for a program that switches very often, but "
-            "the run has no thread times",
-};
-const struct hp_param hp_param_no_topdown = {
-    .name = "no_topdown",
-    .type = HP_PARAM_FLAG,
-    .help = "do not count the top-down summary",
-};
-const struct hp_param hp_param_level = {
-    .name = "level",
-    .letter = 'l',
-    .known_by_letter = true,
-    .type = HP_PARAM_INTEGER,
-    .fallback = "2",
-    .least = 1,
-    .most = HP_TMA_DEEPEST_LEVEL,
-    .placeholder = "LEVEL",
-    .help = "depth of the top-down tree, 1 to 6; deeper levels need longer runs",
-};
-const struct hp_param hp_param_all_metrics = {
-    .name = "all_metrics",
-    .type = HP_PARAM_FLAG,
-    .help = "also count the Info_* and Bottleneck_* metrics, as level 6 does",
-};
-
-const struct hp_param hp_param_file = {
-    .name = "file",
-    .argument = "path",
-    .positional = true,
-    .required = true,
-    .placeholder = "FILE",
-    .help = "a perf.data file, a Perfetto trace or a saved run; - is standard input",
-};
+const struct hp_param hp_param_frequency =
+    HP_PARAM("frequency", INTEGER, "HZ", "samples per second of CPU time; raise it for short runs",
+             .argument = "frequency_hz", .letter = 'F', .known_by_letter = true, .fallback = "999",
+             .least = 1, .most = 100000);
+const struct hp_param hp_param_event =
+    HP_PARAM("event", STRING, "EVENT",
+             "events to sample, with commas, by perf's or libpfm4's names; by default cycles, or "
+             "cpu-clock without a PMU",
+             .letter = 'e', .known_by_letter = true, .joins = true);
+const struct hp_param hp_param_repeat =
+    HP_PARAM("repeat", INTEGER, "N",
+             "record this many times, so that a comparison knows the noise; 5 is usually enough",
+             .fallback = "1", .least = 1, .most = 1000);
+const struct hp_param hp_param_no_switches =
+    HP_FLAG("no_switches",
+            "take no context-switch records: cheaper for a program that switches very often, but "
+            "the run has no thread times");
+const struct hp_param hp_param_no_topdown =
+    HP_FLAG("no_topdown", "do not count the top-down summary");
+const struct hp_param hp_param_level =
+    HP_PARAM("level", INTEGER, "LEVEL",
+             "depth of the top-down tree, 1 to 6; deeper levels need longer runs", .letter = 'l',
+             .known_by_letter = true, .fallback = "2", .least = 1, .most = HP_TMA_DEEPEST_LEVEL);
+const struct hp_param hp_param_all_metrics =
+    HP_FLAG("all_metrics", "also count the Info_* and Bottleneck_* metrics, as level 6 does");
+const struct hp_param hp_param_file =
+    HP_PARAM("file", STRING, "FILE",
+             "a perf.data file, a Perfetto trace or a saved run; - is standard input",
+             .argument = "path", .positional = true, .required = true);
 
 struct hp_subject hp_subject_of(struct hp_call *call)
 {

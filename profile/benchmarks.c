@@ -62,8 +62,7 @@ void hp_bench_results_destroy(struct hp_bench_results *results)
 static hp_bench_series read_series(const cJSON *row, const char *key)
 {
     hp_bench_series series = {0};
-    const cJSON *value;
-    cJSON_ArrayForEach (value, hp_json_get(hp_json_get(row, "by_repetition"), key))
+    HP_EACH_JSON (value, hp_json_get(hp_json_get(row, "by_repetition"), key))
         HP_PUSH(series, cJSON_GetNumberValue(value));
     return series;
 }
@@ -95,8 +94,7 @@ struct hp_bench_results *hp_bench_results_from_json(const cJSON *json)
 {
     struct hp_bench_results *results = HP_NEW(struct hp_bench_results);
     hp_members_from_json(hp_bench_results_members, json, &results->strings, results);
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(json, "benchmarks"))
+    HP_EACH_JSON (row, hp_json_get(json, "benchmarks"))
         HP_PUSH(results->rows, read_result(row, &results->strings));
     return results;
 }

@@ -3,12 +3,8 @@
 static uint32_t child_of(hp_call_tree *tree, struct hp_map *index, uint32_t parent,
                          uint32_t function)
 {
-    uint32_t child = hp_map_get(index, parent, function);
-    if (!child) {
-        child = HP_PUSH(*tree, {.function = function, .parent = parent});
-        hp_map_put(index, parent, function, child);
-    }
-    return child;
+    return HP_FIND_OR_PUSH(index, parent, function, *tree,
+                           {.function = function, .parent = parent});
 }
 
 static int lightest_first(const void *left, const void *right, void *nodes)

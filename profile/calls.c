@@ -21,12 +21,9 @@ static void add_edge(struct side *side, const struct hp_sample *sample, uint32_t
     if (hp_map_get(&side->last_sample, function, 0) == (uintptr_t)sample)
         return;
     hp_map_put(&side->last_sample, function, 0, (uintptr_t)sample);
-    uint64_t known = hp_map_get(&side->by_function, function, 0);
-    if (!known) {
-        known = HP_PUSH(*side->edges, {.function = function}) + 1;
-        hp_map_put(&side->by_function, function, 0, known);
-    }
-    struct hp_call_edge *edge = &side->edges->items[known - 1];
+    uint64_t index =
+        HP_FIND_OR_PUSH(&side->by_function, function, 0, *side->edges, {.function = function});
+    struct hp_call_edge *edge = &side->edges->items[index];
     edge->weight += sample->weight;
     if (!site)
         return;

@@ -132,12 +132,8 @@ hp_module_shares hp_module_shares_compute(const struct hp_selection *selection)
     HP_EACH (sample, selection->samples) {
         uint32_t module = hp_sample_location(profile, sample)->module;
         uint32_t path = hp_string_id(profile->modules.items[module].path);
-        uint64_t row = hp_map_get(&rows, path, 0);
-        if (!row) {
-            row = HP_PUSH(shares, {.module = module}) + 1;
-            hp_map_put(&rows, path, 0, row);
-        }
-        struct hp_module_share *share = &shares.items[row - 1];
+        uint64_t row = HP_FIND_OR_PUSH(&rows, path, 0, shares, {.module = module});
+        struct hp_module_share *share = &shares.items[row];
         share->samples += sample->count;
         share->weight += sample->weight;
         if (hp_sample_function(profile, sample)->unnamed) {
@@ -161,11 +157,10 @@ hp_thread_shares hp_thread_shares_compute(const struct hp_selection *selection, 
     HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
     HP_EACH (sample, selection->samples) {
         const struct hp_thread *thread = &selection->profile->threads.items[sample->thread];
-        uint64_t key = by_process ? thread->pid : sample->thread, row = hp_map_get(&rows, key, 0);
-        if (!row)
-            hp_map_put(&rows, key, 0, row = HP_PUSH(shares, {.thread = thread}) + 1);
-        shares.items[row - 1].samples += sample->count;
-        shares.items[row - 1].weight += sample->weight;
+        uint64_t key = by_process ? thread->pid : sample->thread,
+                 row = HP_FIND_OR_PUSH(&rows, key, 0, shares, {.thread = thread});
+        shares.items[row].samples += sample->count;
+        shares.items[row].weight += sample->weight;
     }
     HP_SORT(shares, busiest_first);
     return shares;

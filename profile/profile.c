@@ -72,12 +72,8 @@ uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint3
     if (profile->stacks.items[first].location == location)
         return first;
 
-    uint32_t stack = hp_map_get(&profile->stack_index, parent, location);
-    if (!stack) {
-        stack = HP_PUSH(profile->stacks, {parent, location});
-        hp_map_put(&profile->stack_index, parent, location, stack);
-    }
-    return stack;
+    return HP_FIND_OR_PUSH(&profile->stack_index, parent, location, profile->stacks,
+                           {parent, location});
 }
 
 uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)

@@ -32,7 +32,7 @@ struct hp_run *hp_run_create(const char *kind, const char *command, const char *
     run->process_name = hp_strdup(process_name);
     run->started_ns = hp_clock_ns(CLOCK_REALTIME);
     run->cpu_seconds = NAN;
-    run->labels = hp_allocated(cJSON_CreateObject());
+    run->labels = hp_json_object();
     return run;
 }
 

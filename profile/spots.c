@@ -13,15 +13,11 @@ static size_t spot_of(struct tally *tally, const struct hp_location *location,
 {
     uint64_t where = tally->by_address ? location->module : hp_string_id(frame->file);
     uint64_t which = tally->by_address ? location->address : frame->line;
-    uint64_t known = hp_map_get(&tally->index, where, which);
-    if (!known) {
-        known = 1 + HP_PUSH(tally->spots, {.file = frame->file,
-                                           .line = frame->line,
-                                           .module = location->module,
-                                           .address = tally->by_address ? location->address : 0});
-        hp_map_put(&tally->index, where, which, known);
-    }
-    return known - 1;
+    return HP_FIND_OR_PUSH(&tally->index, where, which, tally->spots,
+                           {.file = frame->file,
+                            .line = frame->line,
+                            .module = location->module,
+                            .address = tally->by_address ? location->address : 0});
 }
 
 static void add_node(struct tally *tally, const struct hp_sample *sample, uint32_t stack)

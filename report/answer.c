@@ -1,6 +1,6 @@
 #include "report/answer.h"
 
-#include "report/text/style.h"
+#include "report/figures.h"
 
 const char *const hp_format_names[HP_FORMAT_COUNT] = {"text",   "json",  "csv",
                                                       "folded", "pprof", "html"};
@@ -63,13 +63,12 @@ void hp_add_notes(cJSON *object, const hp_notes *notes, const struct hp_view *vi
     cJSON *warnings = hp_json_add_array(object, "warnings"),
           *rows = hp_json_add_array(object, "notes");
     HP_EACH (note, *notes) {
-        HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording),
-                          *fix = hp_word(&view->wording, note->fix ? note->fix : "");
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording);
         hp_json_add_string(warnings, NULL, sentence);
         cJSON *row = hp_json_add_object(rows, NULL);
         hp_json_add_string(row, "code", hp_note_names[note->code]);
         hp_json_add_string(row, "message", note->cause);
-        hp_json_add_string(row, "fix", *fix ? fix : NULL);
+        hp_add_phrase(row, "fix", view, note->fix);
     }
 }
 

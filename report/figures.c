@@ -79,3 +79,9 @@ void hp_table_add_share(struct hp_table *table, const struct hp_account *account
     hp_table_add(table, hp_heat_ink(pct), "%.1f%%", pct);
     hp_table_add(table, HP_INK_PLAIN, "%s", hp_seconds(weight * account->seconds_per_weight).text);
 }
+
+void hp_add_phrase(cJSON *object, const char *key, const struct hp_view *view, const char *phrase)
+{
+    HP_AUTO_FREE char *text = hp_word(&view->wording, phrase);
+    hp_json_add_string(object, key, *text ? text : NULL);
+}

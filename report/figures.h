@@ -25,6 +25,9 @@ void hp_add_identity(cJSON *row, const struct hp_profile *profile, uint32_t func
 // "file" and "line", which are null if `line` is 0.
 void hp_add_place(cJSON *row, const char *file, uint32_t line);
 
+// In the view's words; null if it has none, or for NULL.
+void hp_add_phrase(cJSON *object, const char *key, const struct hp_view *view, const char *phrase);
+
 // "ending", "exit_status" and "signal".
 void hp_add_ending(cJSON *object, const struct hp_run *run);
 

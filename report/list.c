@@ -28,8 +28,7 @@ static void add_json(const void *self, struct hp_view *view, cJSON *rows)
 static char *telling_labels(const cJSON *labels)
 {
     char *text = hp_strdup("");
-    const cJSON *label;
-    cJSON_ArrayForEach (label, labels)
+    HP_EACH_JSON (label, labels)
         if (!hp_label_is_automatic(label->string))
             hp_append(&text, "%s=%s ", label->string, label->valuestring);
     if (hp_json_get(labels, "git_branch"))
@@ -48,11 +47,8 @@ static void add_row(struct hp_table *table, const struct hp_run *run)
     HP_AUTO_FREE char *labels = telling_labels(run->labels),
                       *process = hp_text_elide(run->process_name, PROCESS_WIDTH);
     hp_table_add(table, HP_INK_BOLD, "%s", run->id);
-    hp_table_add(table, HP_INK_PLAIN, "%s", started);
-    hp_table_add(table, HP_INK_PLAIN, "%s", run->kind);
-    hp_table_add(table, HP_INK_PLAIN, "%s", process);
-    hp_table_add(table, HP_INK_PLAIN, "%s", hp_seconds(run->wall_seconds).text);
-    hp_table_add(table, HP_INK_PLAIN, "%s", hp_trim(labels));
+    hp_table_add(table, HP_INK_PLAIN, "%s|%s|%s|%s|%s", started, run->kind, process,
+                 hp_seconds(run->wall_seconds).text, hp_trim(labels));
 }
 
 static void write_text(const void *self, struct hp_view *view)
@@ -64,8 +60,8 @@ static void write_text(const void *self, struct hp_view *view)
                                   : "No runs found.\n");
         return;
     }
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "llllrl"};
-    hp_table_add_titles(&table, "run|started|kind|process|time|labels");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table = hp_table_titled("llllrl", "run|started|kind|process|time|labels");
     HP_EACH (run, list->runs)
         add_row(&table, *run);
     hp_table_write(&table, view);

@@ -1,6 +1,6 @@
 #include "report/machine.h"
 
-#include "report/text/table.h"
+#include "report/figures.h"
 #include "report/topdown/kernels.h"
 
 struct machine {
@@ -12,16 +12,13 @@ struct machine {
 
 static void add_obstacle(const struct hp_error *error, const struct hp_view *view, cJSON *object)
 {
-    HP_AUTO_FREE char *fix = error && error->hint ? hp_word(&view->wording, error->hint) : NULL;
     hp_json_add_string(object, "cause", error ? error->message : NULL);
-    hp_json_add_string(object, "fix", fix);
+    hp_add_phrase(object, "fix", view, error ? error->hint : NULL);
 }
 
 static void add_landing(const struct hp_landing *landing, const struct hp_view *view, cJSON *row)
 {
     const struct hp_bench_result *benchmark = landing->benchmark;
-    HP_AUTO_FREE char *reason =
-        benchmark && benchmark->reason ? hp_word(&view->wording, benchmark->reason) : NULL;
     hp_json_add_string(row, "name", landing->name);
     hp_json_add_format(row, "expected", "%s.%s", landing->root, landing->child);
     hp_json_add_string(row, "found", landing->found ? landing->found->path : NULL);
@@ -33,7 +30,7 @@ static void add_landing(const struct hp_landing *landing, const struct hp_view *
     hp_json_add_string(row, "model",
                        benchmark && benchmark->topdown ? benchmark->topdown->trees.items[0].model
                                                        : NULL);
-    hp_json_add_string(row, "reason", reason);
+    hp_add_phrase(row, "reason", view, benchmark ? benchmark->reason : NULL);
 }
 
 static void add_json(const void *self, struct hp_view *view, cJSON *json)
@@ -66,7 +63,7 @@ static void write_obstacle(const struct hp_error *error, int indent, struct hp_v
         return;
     HP_AUTO_FREE char *why = hp_format("%*swhy: ", indent, ""),
                       *how = hp_format("%*sfix: ", indent, ""),
-                      *fix = hp_word(&view->wording, error->hint ? error->hint : "");
+                      *fix = hp_word(&view->wording, error->hint);
     hp_write_wrapped(view, why, "%s", error->message);
     if (*fix)
         hp_write_wrapped(view, how, "%s", fix);
@@ -75,24 +72,23 @@ static void write_obstacle(const struct hp_error *error, int indent, struct hp_v
 static void write_landings(const struct machine *machine, struct hp_view *view)
 {
     hp_print(view, "\nDoes each kernel land in the top-down node that it should?\n");
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "llll"};
-    hp_table_add_titles(&table, "|kernel|expected|found");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table = hp_table_titled("llll", "|kernel|expected|found");
     for (size_t i = 0; i < HP_COUNT(machine->landings.each); i++) {
         const struct hp_landing *landing = &machine->landings.each[i];
-        HP_AUTO_FREE char *reason = landing->benchmark && landing->benchmark->reason
-                                        ? hp_word(&view->wording, landing->benchmark->reason)
-                                        : NULL;
+        HP_AUTO_FREE char *reason =
+            hp_word(&view->wording, landing->benchmark ? landing->benchmark->reason : NULL);
         hp_table_add(&table, landing->as_expected ? HP_INK_GREEN : HP_INK_YELLOW,
                      landing->as_expected ? "yes"
                      : landing->found     ? "no"
                                           : "?");
-        hp_table_add(&table, HP_INK_PLAIN, "%s", landing->name);
-        hp_table_add(&table, HP_INK_PLAIN, "%s.%s", landing->root, landing->child);
+        hp_table_add(&table, HP_INK_PLAIN, "%s|%s.%s", landing->name, landing->root,
+                     landing->child);
         if (landing->found)
             hp_table_add(&table, HP_INK_PLAIN, "%s %.0f%%", landing->found->path,
                          landing->found->value);
         else
-            hp_table_add(&table, HP_INK_PLAIN, reason ? "not measured: %s" : "not measured",
+            hp_table_add(&table, HP_INK_PLAIN, *reason ? "not measured: %s" : "not measured",
                          reason);
     }
     hp_table_write(&table, view);

@@ -82,28 +82,25 @@ void hp_batch_queue_push(struct hp_batch_queue *queue, struct hp_batch *batch)
 {
     queue->backlog_bytes += batch->arena.used_bytes;
     queue->backlog_switches += batch->switches.count;
-    pthread_mutex_lock(&queue->lock);
+    HP_LOCK(&queue->lock);
     *(queue->first ? &queue->last->next : &queue->first) = batch;
     queue->last = batch;
-    pthread_mutex_unlock(&queue->lock);
     pthread_cond_signal(&queue->changed);
 }
 
 void hp_batch_queue_close(struct hp_batch_queue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
+    HP_LOCK(&queue->lock);
     queue->closed = true;
-    pthread_mutex_unlock(&queue->lock);
     pthread_cond_signal(&queue->changed);
 }
 
 struct hp_batch *hp_batch_queue_take(struct hp_batch_queue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
+    HP_LOCK(&queue->lock);
     while (!queue->first && !queue->closed)
         pthread_cond_wait(&queue->changed, &queue->lock);
     struct hp_batch *list = HP_MOVE(queue->first);
-    pthread_mutex_unlock(&queue->lock);
     return list;
 }
 

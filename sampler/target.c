@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "sampler/machine.h"
 
@@ -28,15 +29,8 @@ struct hp_target_private {
 
 static void take_over_signals(struct hp_target_private *private)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD};
-    sigset_t mask;
-    sigemptyset(&mask);
-    for (size_t i = 0; i < HP_COUNT(signals); i++) {
-        struct sigaction action;
-        sigaction(signals[i], NULL, &action);
-        if (signals[i] != SIGHUP || action.sa_handler != SIG_IGN) // as under nohup
-            sigaddset(&mask, signals[i]);
-    }
+    sigset_t mask = hp_stop_signals();
+    sigaddset(&mask, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &mask, &private->original_mask);
     private->signal_fd = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
 }

@@ -3,8 +3,7 @@
 // Appends a row for each item of a JSON array, and runs what follows on `row` and `item`.
 #define READ_ROWS(array, members, strings, vec, ...)                                               \
     do {                                                                                           \
-        const cJSON *item;                                                                         \
-        cJSON_ArrayForEach (item, array) {                                                         \
+        HP_EACH_JSON (item, array) {                                                               \
             __typeof__(*(vec).items) row = {0};                                                    \
             hp_members_from_json(members, item, strings, &row);                                    \
             __VA_ARGS__;                                                                           \
@@ -20,8 +19,7 @@ static uint64_t whole(const cJSON *number, double limit)
 static hp_index_vec read_cpus(const cJSON *thread)
 {
     hp_index_vec cpus = {0};
-    const cJSON *cpu;
-    cJSON_ArrayForEach (cpu, hp_json_get(thread, "cpus"))
+    HP_EACH_JSON (cpu, hp_json_get(thread, "cpus"))
         HP_PUSH(cpus, whole(cpu, HP_MOST_CPUS));
     return cpus;
 }
@@ -42,8 +40,7 @@ static struct hp_utilisation *read_utilisation(const cJSON *section)
 
 static void read_memory_rows(const cJSON *json, struct hp_memory_table *table)
 {
-    const cJSON *item;
-    cJSON_ArrayForEach (item, hp_json_get(json, "rows")) {
+    HP_EACH_JSON (item, hp_json_get(json, "rows")) {
         struct hp_memory_row row = {.tid = whole(hp_json_get(item, "tid"), UINT32_MAX),
                                     .location = whole(hp_json_get(item, "location"), UINT32_MAX)};
         for (int i = 0; i < HP_MEMORY_COUNTER_COUNT; i++)
@@ -56,8 +53,7 @@ static void read_memory_rows(const cJSON *json, struct hp_memory_table *table)
 bool hp_format_1_read(const char *warnings, const char *sections, struct hp_run *run)
 {
     HP_AUTO(cJSON) cJSON *sentences = hp_json_parse(warnings), *json = hp_json_parse(sections);
-    const cJSON *sentence;
-    cJSON_ArrayForEach (sentence, sentences)
+    HP_EACH_JSON (sentence, sentences)
         if (cJSON_IsString(sentence))
             hp_warn_by_sentence(&run->notes, HP_NOTE_OTHER, sentence->valuestring);
     run->unsampled_unknown = hp_json_bool(hp_json_get(json, "unmeasured"), "unsampled_pct");

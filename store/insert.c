@@ -1,6 +1,5 @@
 #include "store/insert.h"
 
-#include "base/clock.h"
 #include "store/blob.h"
 #include "store/terms.h"
 
@@ -30,8 +29,7 @@ static void add_details(const struct hp_run *run, struct hp_value serial, const 
                         struct details *details)
 {
     int ordinal = 0;
-    const cJSON *label;
-    cJSON_ArrayForEach (label, run->labels) {
+    HP_EACH_JSON (label, run->labels) {
         ADD_ROW(details->labels, serial, HP_INTEGER(ordinal), HP_TEXT(label->string),
                 HP_TEXT(label->valuestring));
         ordinal++;

@@ -234,15 +234,6 @@ static struct hp_error *split_parts(struct hp_cursor payload, struct reader *rea
     return payload.overrun || strings->overrun || strings->left ? bad("list of parts") : NULL;
 }
 
-static bool holds_only_strings(const cJSON *container)
-{
-    const cJSON *item;
-    cJSON_ArrayForEach (item, container)
-        if (!cJSON_IsString(item))
-            return false;
-    return true;
-}
-
 typedef HP_VEC(struct head) heads;
 
 static void heads_deinit(heads *rows)
@@ -273,7 +264,7 @@ static struct hp_error *read_head(struct reader *reader, struct hp_run *run)
 
     reader->tick_ns = head->tick_ns;
     run->labels = hp_json_parse(head->labels);
-    if (!cJSON_IsObject(run->labels) || !holds_only_strings(run->labels))
+    if (!cJSON_IsObject(run->labels) || !hp_json_holds_only_strings(run->labels))
         return bad("labels");
     if (*head->sections)
         return hp_format_1_read(head->warnings, head->sections, run) ? NULL : bad("sections");

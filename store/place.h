@@ -17,4 +17,7 @@ HP_MUST_USE struct hp_error *hp_place_choose(const char *given, struct hp_place 
 // has no home.
 HP_MUST_USE char *hp_place_own_file(const char *name);
 
+// As hp_place_choose(), but a file's path means the same in any working directory.
+HP_MUST_USE struct hp_error *hp_place_choose_absolute(const char *given, struct hp_place *out);
+
 #endif

@@ -2,78 +2,34 @@
 
 #include "store/store.h"
 
-const struct hp_param hp_param_db = {
-    .name = "db",
-    .placeholder = "PATH|URL",
-    .help = "SQLite file or postgresql:// address; by default HOTPROF_DB, or "
-            "~/.local/share/hotprof/runs.db",
-};
-
-const struct hp_param hp_param_run = {
-    .name = "run",
-    .argument = "run_id",
-    .positional = true,
-    .placeholder = "RUN",
-    .help = "a run's id, a unique prefix of it, or last (the default)",
-};
-const struct hp_param hp_param_filter_process = {
-    .name = "runs_of",
-    .flag = "process",
-    .argument = "process_name",
-    .letter = 'p',
-    .placeholder = "NAME",
-    .help = "only runs of the process with exactly this name",
-};
-const struct hp_param hp_param_filter_labels = {
-    .name = "runs_labelled",
-    .flag = "label",
-    .argument = "labels",
-    .letter = 'L',
-    .type = HP_PARAM_LABELS,
-    .placeholder = "KEY=VALUE",
-    .help = "only runs with all these labels",
-};
-const struct hp_param hp_param_filter_last = {
-    .name = "last",
-    .type = HP_PARAM_DURATION,
-    .fallback = "24h",
-    .placeholder = "TIME",
-    .help = "only runs that started within this time; 0 is any time",
-};
-
-const struct hp_param hp_param_limit = {
-    .name = "limit",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "20",
-    .placeholder = "N",
-    .help = "most runs to show; 0 is all",
-};
-const struct hp_param hp_param_run_a = {
-    .name = "run_a",
-    .argument = "run_id_a",
-    .positional = true,
-    .placeholder = "RUN_A",
-    .help = "the run before: an id or a unique prefix",
-};
-const struct hp_param hp_param_run_b = {
-    .name = "run_b",
-    .argument = "run_id_b",
-    .positional = true,
-    .placeholder = "RUN_B",
-    .help = "the run after; by default the last",
-};
-const struct hp_param hp_param_label_a = {
-    .name = "label_a",
-    .type = HP_PARAM_LABELS,
-    .placeholder = "KEY=VALUE",
-    .help = "take as A the newest run with these labels",
-};
-const struct hp_param hp_param_label_b = {
-    .name = "label_b",
-    .type = HP_PARAM_LABELS,
-    .placeholder = "KEY=VALUE",
-    .help = "take as B the newest run with these labels",
-};
+const struct hp_param hp_param_db =
+    HP_PARAM("db", STRING, "PATH|URL",
+             "SQLite file or postgresql:// address; by default HOTPROF_DB, or "
+             "~/.local/share/hotprof/runs.db");
+const struct hp_param hp_param_run =
+    HP_PARAM("run", STRING, "RUN", "a run's id, a unique prefix of it, or last (the default)",
+             .argument = "run_id", .positional = true);
+const struct hp_param hp_param_filter_process =
+    HP_PARAM("runs_of", STRING, "NAME", "only runs of the process with exactly this name",
+             .flag = "process", .argument = "process_name", .letter = 'p');
+const struct hp_param hp_param_filter_labels =
+    HP_PARAM("runs_labelled", LABELS, "KEY=VALUE", "only runs with all these labels",
+             .flag = "label", .argument = "labels", .letter = 'L');
+const struct hp_param hp_param_filter_last =
+    HP_PARAM("last", DURATION, "TIME", "only runs that started within this time; 0 is any time",
+             .fallback = "24h");
+const struct hp_param hp_param_limit =
+    HP_PARAM("limit", INTEGER, "N", "most runs to show; 0 is all", .fallback = "20");
+const struct hp_param hp_param_run_a =
+    HP_PARAM("run_a", STRING, "RUN_A", "the run before: an id or a unique prefix",
+             .argument = "run_id_a", .positional = true);
+const struct hp_param hp_param_run_b =
+    HP_PARAM("run_b", STRING, "RUN_B", "the run after; by default the last", .argument = "run_id_b",
+             .positional = true);
+const struct hp_param hp_param_label_a =
+    HP_PARAM("label_a", LABELS, "KEY=VALUE", "take as A the newest run with these labels");
+const struct hp_param hp_param_label_b =
+    HP_PARAM("label_b", LABELS, "KEY=VALUE", "take as B the newest run with these labels");
 
 struct hp_run_filter hp_runs_filter(const struct hp_call *call)
 {

@@ -3,19 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "base/directories.h"
+#include "base/files.h"
+#include "base/output_file.h"
 #include "store/blob.h"
 #include "store/place.h"
 
 #define SUFFIX ".hprun"
-
-static bool write_all(int fd, const hp_bytes *blob)
-{
-    for (ssize_t done = 0, wrote; (size_t)done < blob->count; done += wrote)
-        if ((wrote = write(fd, blob->items + done, blob->count - done)) < 0)
-            return false;
-    return fsync(fd) == 0;
-}
 
 static struct hp_error *write_in(const char *directory, const struct hp_run *run,
                                  const hp_bytes *blob, char **out)
@@ -23,7 +16,7 @@ static struct hp_error *write_in(const char *directory, const struct hp_run *run
     HP_AUTO_FREE char *path = hp_format("%s/hotprof-%.8s-XXXXXX" SUFFIX, directory, run->id);
     HP_TRY(hp_make_parents(path, 0700));
     HP_AUTO_FD int fd = mkostemps(path, sizeof(SUFFIX) - 1, O_CLOEXEC);
-    if (fd >= 0 && write_all(fd, blob)) {
+    if (fd >= 0 && hp_write_all(fd, blob->items, blob->count) && fsync(fd) == 0) {
         *out = HP_MOVE(path);
         return NULL;
     }

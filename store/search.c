@@ -55,12 +55,6 @@ static void add_conditions(struct hp_statement *query, const struct hp_run_filte
                          " AND o.started_ns = t.started_ns AND o.run = t.run) = 1",
                          &HP_INTEGER(terms[i]));
     add_ages(query, filter);
-    if (filter->metric && *filter->metric)
-        hp_statement_add(query,
-                         " AND (SELECT 1 FROM hotprof_metrics m WHERE m.run = t.run"
-                         " AND m.value IS NOT NULL"
-                         " AND replace(lower(m.name), lower(?), '') <> lower(m.name) LIMIT 1) = 1",
-                         &HP_TEXT(filter->metric));
 }
 
 static struct hp_error *choose_terms(const struct hp_sql *sql, const struct hp_run_filter *filter,

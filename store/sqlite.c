@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/directories.h"
+#include "base/output_file.h"
 #include "store/sql.h"
 
 static struct hp_error *failure(sqlite3 *db)

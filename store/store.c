@@ -126,9 +126,8 @@ static struct hp_error *resolve_last(const struct hp_store *store, struct hp_run
             hp_error_create(HP_ERROR_NO_MATCHING_RUN, "no %s is stored in '%s'",
                             filter.process || cJSON_GetArraySize(filter.labels) ? "matching run"
                             : filter.with_profile                               ? "run with samples"
-                            : filter.with_topdown || filter.with_utilisation || filter.kind
-                                ? "run of that kind"
-                                : "run",
+                            : filter.with_topdown || filter.with_utilisation    ? "run of that kind"
+                                                                                : "run",
                             store->name),
             "{record} makes one, and {list} shows them");
     return NULL;

@@ -36,11 +36,10 @@ static void transfer_notes(struct hp_codec *codec, hp_notes *notes)
     HP_CODEC_TABLE(codec, MEMBERS(stored_note, note_members), rows);
     for (size_t i = 0; !codec->out && i < HP_MIN(rows.count, HP_MOST_STORED_NOTES); i++) {
         const struct stored_note *row = &rows.items[i];
-        enum hp_note_code code = HP_NOTE_CODE_COUNT - 1;
-        while (code != HP_NOTE_OTHER && !(row->code && hp_equal(row->code, hp_note_names[code])))
-            code--;
-        HP_PUSH(*notes, {code, hp_strdup(row->cause ? row->cause : ""),
-                         row->fix ? hp_strdup(row->fix) : NULL});
+        size_t code = hp_text_index(row->code ? row->code : "", hp_note_names, HP_NOTE_CODE_COUNT);
+        HP_PUSH(*notes,
+                {code < HP_NOTE_CODE_COUNT ? code : HP_NOTE_OTHER,
+                 hp_strdup(row->cause ? row->cause : ""), row->fix ? hp_strdup(row->fix) : NULL});
     }
 }
 

@@ -24,8 +24,7 @@ static void add(hp_terms *terms, enum fact fact, const char *name, const char *v
 
 static void add_labels(hp_terms *terms, const cJSON *labels)
 {
-    const cJSON *label;
-    cJSON_ArrayForEach (label, labels)
+    HP_EACH_JSON (label, labels)
         add(terms, FACT_LABEL, label->string, label->valuestring);
 }
 
@@ -37,11 +36,7 @@ static int by_value(const void *left, const void *right)
 static hp_terms distinct(hp_terms terms)
 {
     HP_SORT(terms, by_value);
-    size_t kept = 0;
-    HP_EACH (term, terms)
-        if (!kept || *term != terms.items[kept - 1])
-            terms.items[kept++] = *term;
-    terms.count = kept;
+    HP_KEEP(term, terms, term == terms.items || *term != term[-1]);
     return terms;
 }
 
@@ -62,7 +57,6 @@ hp_terms hp_terms_of_filter(const struct hp_run_filter *filter)
 {
     hp_terms terms = {0};
     add(&terms, FACT_PROCESS, "", filter->process);
-    add(&terms, FACT_KIND, "", filter->kind);
     add(&terms, FACT_PROFILE, "", filter->with_profile ? "" : NULL);
     add(&terms, FACT_TABLE, "", filter->with_utilisation ? "threads" : NULL);
     add(&terms, FACT_TABLE, "", filter->with_topdown ? "topdown" : NULL);

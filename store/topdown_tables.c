@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "profile/run.h"
 
 enum {
     FIRST_PAGE_ROWS = 64
@@ -36,8 +35,7 @@ static void add_labels(const char *json, cJSON *labels)
     HP_AUTO(cJSON) cJSON *stored = hp_json_parse(json);
     if (!cJSON_IsObject(stored))
         return;
-    const cJSON *label;
-    cJSON_ArrayForEach (label, stored) {
+    HP_EACH_JSON (label, stored) {
         HP_AUTO_FREE char *printed = cJSON_IsString(label) ? NULL : hp_json_print(label, false);
         hp_json_add_string(labels, label->string, printed ? printed : label->valuestring);
     }
@@ -76,8 +74,7 @@ static struct hp_error *add_metrics(const struct hp_sql *sql, const char *id, st
 
 static bool has_labels(const struct hp_run *run, const cJSON *wanted)
 {
-    const cJSON *label;
-    cJSON_ArrayForEach (label, wanted) {
+    HP_EACH_JSON (label, wanted) {
         const char *value = hp_json_string(run->labels, label->string);
         if (!value || !hp_equal(value, label->valuestring))
             return false;
@@ -89,24 +86,17 @@ static bool has_labels(const struct hp_run *run, const cJSON *wanted)
 static struct hp_error *select_page(const struct hp_sql *sql, const struct hp_run_filter *filter,
                                     int64_t offset, int64_t count, struct hp_rows *rows)
 {
-    struct hp_timestamp earliest = hp_timestamp(hp_time_ago_ns(filter->max_age_seconds)),
-                        latest = hp_timestamp(hp_time_ago_ns(filter->min_age_seconds));
+    struct hp_timestamp earliest = hp_timestamp(hp_time_ago_ns(filter->max_age_seconds));
     HP_SCOPED(hp_statement_deinit) struct hp_statement query = {0};
     hp_statement_add(&query, SELECT_RUNS " WHERE 1 = 1", NULL);
     if (filter->process)
         hp_statement_add(&query, " AND process_name = ?", &HP_TEXT(filter->process));
     if (filter->max_age_seconds > 0)
         hp_statement_add(&query, " AND started_at >= ?", &HP_TEXT(earliest.text));
-    if (filter->min_age_seconds > 0)
-        hp_statement_add(&query, " AND started_at < ?", &HP_TEXT(latest.text));
+
     if (filter->with_topdown)
         hp_statement_add(&query, " AND EXISTS (SELECT 1 FROM samples s WHERE s.run_id = r.run_id)",
                          NULL);
-    if (filter->metric && *filter->metric)
-        hp_statement_add(&query,
-                         " AND EXISTS (SELECT 1 FROM samples s WHERE s.run_id = r.run_id AND"
-                         " replace(lower(metric_name), lower(?), '') <> lower(metric_name))",
-                         &HP_TEXT(filter->metric));
     hp_statement_add(&query, " ORDER BY started_at DESC, run_id LIMIT ? OFFSET ?",
                      HP_VALUES(HP_INTEGER(count), HP_INTEGER(offset)));
     return hp_sql_run(sql, &query, rows);
@@ -115,8 +105,7 @@ static struct hp_error *select_page(const struct hp_sql *sql, const struct hp_ru
 struct hp_error *hp_topdown_tables_find(const struct hp_sql *sql,
                                         const struct hp_run_filter *filter, hp_run_list *out)
 {
-    if (filter->with_profile || (filter->kind && !hp_equal(filter->kind, "collect")) ||
-        filter->with_utilisation)
+    if (filter->with_profile || filter->with_utilisation)
         return NULL;
     HP_SCOPED(hp_rows_deinit) struct hp_rows rows = {0};
     size_t wanted = filter->limit ? filter->limit : SIZE_MAX;

@@ -30,7 +30,6 @@ static void initialise_libelf(void)
 
 static bool belongs_to_package(int fd)
 {
-
     HP_AUTO_FREE char *link = hp_format("/proc/self/fd/%d", fd);
     char start[16] = "";
     // One that was written lately is someone's own build, and may be overwritten in place.

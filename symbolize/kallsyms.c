@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include "base/files.h"
-#include "base/ranges.h"
 #include "base/text.h"
 #include "symbolize/binary.h"
 #include "symbolize/kallsyms_cache.h"
@@ -158,7 +157,7 @@ static void load_modules(struct hp_kallsyms *table)
 // Modules lie above the kernel proper.
 static struct lines lines_for(struct hp_kallsyms *table, uint64_t address)
 {
-    pthread_mutex_lock(&table->loading);
+    HP_LOCK(&table->loading);
     if (!table->has_core)
         load_core(table);
     table->has_core = true;
@@ -167,7 +166,6 @@ static struct lines lines_for(struct hp_kallsyms *table, uint64_t address)
         load_modules(table);
     table->has_modules |= in_module;
     struct lines lines = in_module ? table->modules : table->core;
-    pthread_mutex_unlock(&table->loading);
     return lines;
 }
 

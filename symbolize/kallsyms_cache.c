@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/memory.h"
 
 // The file is the text and then the boot id, so one that was cut short is not believed.
 #define FILE_NAME "kallsyms"

@@ -33,13 +33,9 @@ static void name(struct hp_name_source *source, uint64_t address, struct hp_name
     if (!self->table || !hp_kallsyms_find(self->table, address, &symbol) ||
         (self->module && !hp_equal(symbol.module, self->module)))
         return;
-    uint64_t function = hp_map_get(&self->functions, symbol.start, 0);
-    if (!function) {
-        function =
-            HP_PUSH(names->functions, {.name = hp_demangle(&names->strings, symbol.name).name}) + 1;
-        hp_map_put(&self->functions, symbol.start, 0, function);
-    }
-    HP_PUSH(names->frames, {.file = "", .function = function - 1});
+    uint64_t function = HP_FIND_OR_PUSH(&self->functions, symbol.start, 0, names->functions,
+                                        {.name = hp_demangle(&names->strings, symbol.name).name});
+    HP_PUSH(names->frames, {.file = "", .function = function});
 }
 
 static void destroy(struct hp_name_source *source)

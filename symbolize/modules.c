@@ -29,7 +29,6 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static enum hp_module_kind kind_of(const char *path)
 {
-
     static const char *const runtimes[] = {"libc.so",   "libm.so", "libstdc++.", "libc++.",
                                            "libgcc_s.", "ld-",     "[",          NULL};
     const char *name = hp_basename(path);

@@ -9,14 +9,9 @@ static const char *intern(const struct hp_tasks *tasks, const char *text)
 
 static struct hp_process *process_of(struct hp_tasks *tasks, uint32_t pid)
 {
-    uint64_t known = hp_map_get(&tasks->by_pid, pid, 0);
-    if (!known) {
-        known =
-            HP_PUSH(tasks->processes, {.pid = pid, .name = intern(tasks, pid ? "" : "swapper")}) +
-            1;
-        hp_map_put(&tasks->by_pid, pid, 0, known);
-    }
-    return &tasks->processes.items[known - 1];
+    uint64_t index = HP_FIND_OR_PUSH(&tasks->by_pid, pid, 0, tasks->processes,
+                                     {.pid = pid, .name = intern(tasks, pid ? "" : "swapper")});
+    return &tasks->processes.items[index];
 }
 
 static struct hp_task *task_of(struct hp_tasks *tasks, uint32_t pid, uint32_t tid)

@@ -63,7 +63,7 @@ struct hp_error *hp_catalogue_check(void)
 
 cJSON *hp_catalogue_names(void)
 {
-    cJSON *names = hp_allocated(cJSON_CreateArray());
+    cJSON *names = hp_json_array();
     HP_EACH (benchmark, benchmarks)
         hp_json_add_string(names, NULL, benchmark->name);
     return names;

@@ -120,8 +120,7 @@ static bool differ_only_in_figures(const char *a, const char *b)
 
 static void add_once(cJSON *warnings, const char *text)
 {
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, warnings)
+    HP_EACH_JSON (warning, warnings)
         if (differ_only_in_figures(warning->valuestring, text))
             return;
     hp_json_add_string(warnings, NULL, text);

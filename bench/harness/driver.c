@@ -15,14 +15,14 @@ struct driver {
     const char *program;
     struct hp_bench_options options;
     struct hp_session session;
-    struct hp_json_lines hotprof; // its fd is -1 when we run alone
+    struct hp_lines hotprof;      // its fd is -1 when we run alone
     FILE *output, *google_output; // named by the options, or NULL
 };
 
 static void driver_deinit(struct driver *driver)
 {
     hp_session_deinit(&driver->session);
-    hp_json_lines_deinit(&driver->hotprof);
+    hp_lines_deinit(&driver->hotprof);
     hp_file_cleanup(&driver->output);
     hp_file_cleanup(&driver->google_output);
 }
@@ -30,20 +30,20 @@ static void driver_deinit(struct driver *driver)
 // Takes `value`.
 static void tell_hotprof(struct driver *driver, const char *key, cJSON *value)
 {
-    HP_AUTO(cJSON) cJSON *message = hp_allocated(cJSON_CreateObject());
+    HP_AUTO(cJSON) cJSON *message = hp_json_object();
     hp_json_add(message, key, value);
-    hp_json_lines_send(&driver->hotprof, message);
+    hp_lines_send(&driver->hotprof, message);
 }
 
 static void show_progress(void *context, double done, double total, const char *text)
 {
     struct driver *driver = context;
     if (driver->hotprof.fd >= 0) {
-        HP_AUTO(cJSON) cJSON *message = hp_allocated(cJSON_CreateObject());
+        HP_AUTO(cJSON) cJSON *message = hp_json_object();
         hp_json_add_string(message, "progress", text);
         hp_json_add_number(message, "done", done);
         hp_json_add_number(message, "total", total);
-        if (!hp_json_lines_send(&driver->hotprof, message))
+        if (!hp_lines_send(&driver->hotprof, message))
             hp_driver_interrupted = true;
     } else if (isatty(STDERR_FILENO)) {
         HP_AUTO_FREE char *printable = hp_text_printable(text),
@@ -98,7 +98,7 @@ static struct hp_error *write_results(const struct driver *driver, const cJSON *
 
 static void list(struct driver *driver)
 {
-    HP_AUTO(cJSON) cJSON *results = hp_allocated(cJSON_CreateObject());
+    HP_AUTO(cJSON) cJSON *results = hp_json_object();
     cJSON *names = hp_json_add_array(results, "names");
     HP_EACH (trial, driver->session.trials) {
         HP_AUTO_FREE char *printable = hp_text_printable(trial->name);
@@ -145,11 +145,11 @@ static struct hp_error *drive(struct driver *driver, int argc, char **argv, int 
 static int report_error(struct driver *driver, const struct hp_error *error)
 {
     bool usage = error->code == HP_ERROR_USAGE;
-    HP_AUTO(cJSON) cJSON *message = hp_allocated(cJSON_CreateObject());
+    HP_AUTO(cJSON) cJSON *message = hp_json_object();
     hp_json_add_string(message, "error", error->message);
     hp_json_add_string(message, "hint", error->hint);
     hp_json_add_bool(message, "usage", usage);
-    if (!hp_json_lines_send(&driver->hotprof, message)) {
+    if (!hp_lines_send(&driver->hotprof, message)) {
         HP_AUTO_FREE char *text = hp_error_describe(error, NULL),
                           *printable = hp_text_printable(text);
         fprintf(stderr, "%s: %s%s\n", driver->program, printable,

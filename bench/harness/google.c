@@ -104,8 +104,7 @@ static void add_repetition(const cJSON *benchmark, int index, cJSON *row)
     for (size_t i = 0; i < HP_COUNT(rates); i++)
         if (isfinite(hp_json_number(benchmark, rates[i])))
             hp_json_add_number(row, rates[i], hp_json_number(benchmark, rates[i]) * speed);
-    const cJSON *counter;
-    cJSON_ArrayForEach (counter, hp_json_get(benchmark, "counters"))
+    HP_EACH_JSON (counter, hp_json_get(benchmark, "counters"))
         if (cJSON_IsNumber(counter))
             hp_json_add_number(row, counter->string, counter->valuedouble);
 }
@@ -167,12 +166,11 @@ static bool share_family(const char *a, const char *b)
 
 cJSON *hp_results_for_google(const cJSON *results, const char *program)
 {
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
     add_context(program, hp_json_add_object(json, "context"));
     cJSON *rows = hp_json_add_array(json, "benchmarks");
     struct place place = {0};
-    const cJSON *benchmark;
-    cJSON_ArrayForEach (benchmark, hp_json_get(results, "benchmarks")) {
+    HP_EACH_JSON (benchmark, hp_json_get(results, "benchmarks")) {
         const char *status = hp_json_text(benchmark, "status");
         if (hp_equal(status, "ok"))
             add_measured(rows, benchmark, place);

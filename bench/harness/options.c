@@ -4,6 +4,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/param.h"
 #include "base/text.h"
 #include "bench/harness/estimate.h"
 
@@ -44,13 +45,8 @@ static bool parse_number(const char *text, double least, double most, double *ou
 
 static bool parse_seconds(const char *text, double least, double *out)
 {
-    char *unit;
-    *out = strtod(text, &unit);
-    *out *= hp_equal(unit, "ms")            ? 1e-3
-            : hp_equal(unit, "m")           ? 60
-            : hp_equal(unit, "s") || !*unit ? 1
-                                            : NAN;
-    return unit > text && *out >= least && *out <= 1e6;
+    *out = hp_duration_parse(text);
+    return *out >= least && *out <= 1e6;
 }
 
 static bool parse_format(const char *text, const char *const names[3], enum hp_bench_format *out)

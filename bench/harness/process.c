@@ -16,12 +16,8 @@ const char hp_status_interrupted[] = "interrupted";
 
 void hp_failure_set(struct hp_failure *failure, const char *status, const char *format, ...)
 {
-    if (failure->status)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    *failure = (struct hp_failure){status, hp_vformat(format, arguments)};
-    va_end(arguments);
+    if (!failure->status)
+        *failure = (struct hp_failure){status, HP_WITH_ARGUMENTS(hp_vformat, format)};
 }
 
 static void hand_down(const char *variable, int fd)
@@ -96,7 +92,7 @@ cJSON *hp_worker_process_ask(struct hp_worker_process *process, const cJSON *req
     };
     if (failure->status)
         return NULL;
-    hp_json_lines_send(&process->lines, request);
+    hp_lines_send(&process->lines, request);
     int64_t deadline_ns = hp_now_ns() + (int64_t)(timeout_seconds * 1e9);
     HP_AUTO(cJSON) cJSON *answer = NULL;
     for (bool alive = true; !answer && alive && !process->lines.ended && !hp_driver_interrupted &&
@@ -105,7 +101,7 @@ cJSON *hp_worker_process_ask(struct hp_worker_process *process, const cJSON *req
         alive =
             waitid(P_PID, process->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && !info.si_pid;
         int64_t check_ns = hp_now_ns() + CHECK_ALIVE_NS;
-        answer = hp_json_lines_receive(&process->lines, HP_MIN(deadline_ns, check_ns));
+        answer = hp_lines_receive(&process->lines, HP_MIN(deadline_ns, check_ns));
     }
     const char *status = hp_json_string(answer, "status");
     if (!answer)
@@ -129,6 +125,6 @@ void hp_worker_process_deinit(struct hp_worker_process *process)
         while (waitpid(process->pid, NULL, 0) < 0 && errno == EINTR)
             continue;
     }
-    hp_json_lines_deinit(&process->lines);
+    hp_lines_deinit(&process->lines);
     process->pid = 0;
 }

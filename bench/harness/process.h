@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "base/json_lines.h"
+#include "base/lines.h"
 
 // Set by a signal handler. It ends every wait.
 extern volatile sig_atomic_t hp_driver_interrupted;
@@ -18,7 +18,7 @@ struct hp_worker_program {
 // Start with HP_WORKER_PROCESS_INIT.
 struct hp_worker_process {
     pid_t pid;
-    struct hp_json_lines lines;
+    struct hp_lines lines;
 };
 
 #define HP_WORKER_PROCESS_INIT                                                                     \

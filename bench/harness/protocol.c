@@ -21,7 +21,7 @@ void hp_timed_batch_add(struct hp_timed_batch *sum, const struct hp_timed_batch 
 
 cJSON *hp_timed_batch_encode(const struct hp_timed_batch *batch)
 {
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
 #define ENCODE(field) hp_json_add_number(json, #field, batch->field);
     BATCH_FIELDS(ENCODE)
     return json;
@@ -36,7 +36,7 @@ struct hp_timed_batch hp_timed_batch_decode(const cJSON *json)
 // An event travels as the bytes of the kernel's own structure, up to config2.
 cJSON *hp_groups_encode(const hp_counter_groups *groups)
 {
-    cJSON *json = hp_allocated(cJSON_CreateArray());
+    cJSON *json = hp_json_array();
     HP_EACH (group, *groups) {
         cJSON *events = hp_json_add_array(json, NULL);
         for (size_t i = 0; i < group->count; i++) {
@@ -59,10 +59,9 @@ static struct perf_event_attr decode_event(const char *hex)
 hp_counter_groups hp_groups_decode(const cJSON *json)
 {
     hp_counter_groups groups = {0};
-    const cJSON *events, *event;
-    cJSON_ArrayForEach (events, json) {
+    HP_EACH_JSON (events, json) {
         struct hp_counter_group group = {0};
-        cJSON_ArrayForEach (event, events)
+        HP_EACH_JSON (event, events)
             if (group.count < HP_MOST_GROUP_EVENTS)
                 group.attrs[group.count++] = decode_event(event->valuestring);
         HP_PUSH(groups, group);
@@ -72,7 +71,7 @@ hp_counter_groups hp_groups_decode(const cJSON *json)
 
 cJSON *hp_counts_encode(const hp_counter_groups *groups)
 {
-    cJSON *json = hp_allocated(cJSON_CreateArray());
+    cJSON *json = hp_json_array();
     HP_EACH (group, *groups) {
         cJSON *row = hp_json_add_object(json, NULL), *values = hp_json_add_array(row, "values");
         for (size_t i = 0; i < group->count; i++)

@@ -39,7 +39,7 @@ static void repetition_deinit(struct repetition *repetition)
 
 static cJSON *new_request(const char *action)
 {
-    cJSON *request = hp_allocated(cJSON_CreateObject());
+    cJSON *request = hp_json_object();
     hp_json_add_string(request, "do", action);
     return request;
 }
@@ -81,9 +81,9 @@ static double take_turn(struct repetition *repetition, enum hp_side side, double
         &runner->process, request, repetition->session->options->timeout_seconds + for_ns / 1e9,
         "in its timed loop", &runner->series->failure);
     HP_AUTO_VEC hp_numbers times = {0};
-    const cJSON *batches = hp_json_get(answer, "batches"), *encoded;
+    const cJSON *batches = hp_json_get(answer, "batches");
     int to_skip = cJSON_GetArraySize(batches) * lead_in_ns / for_ns;
-    cJSON_ArrayForEach (encoded, batches) {
+    HP_EACH_JSON (encoded, batches) {
         if (to_skip-- > 0)
             continue;
         struct hp_timed_batch batch = hp_timed_batch_decode(encoded);

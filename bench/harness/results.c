@@ -83,7 +83,7 @@ static void add_side(const struct hp_session *session, enum hp_side side, cJSON 
 
 cJSON *hp_results_build(const struct hp_session *session)
 {
-    cJSON *results = hp_allocated(cJSON_CreateObject());
+    cJSON *results = hp_json_object();
     hp_json_add_string(results, "harness_version", HP_VERSION);
     hp_json_add_number(results, "confidence_pct", 95);
     hp_json_add_bool(results, "interrupted", hp_driver_interrupted);
@@ -96,8 +96,7 @@ cJSON *hp_results_build(const struct hp_session *session)
 
 bool hp_results_have_failure(const cJSON *results)
 {
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(results, "benchmarks")) {
+    HP_EACH_JSON (row, hp_json_get(results, "benchmarks")) {
         const char *status = hp_json_text(row, "status");
         if (!hp_equal(status, "ok") && !hp_equal(status, "skipped") && !hp_equal(status, "missing"))
             return true;

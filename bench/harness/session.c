@@ -26,7 +26,7 @@ static struct hp_error *read_own_arguments(char ***out)
 static struct hp_error *list_other(const struct hp_session *session, cJSON **names)
 {
     HP_SCOPED(hp_worker_process_deinit) struct hp_worker_process process = HP_WORKER_PROCESS_INIT;
-    HP_AUTO(cJSON) cJSON *request = hp_allocated(cJSON_CreateObject());
+    HP_AUTO(cJSON) cJSON *request = hp_json_object();
     hp_json_add_string(request, "do", "list");
     struct hp_failure failure = {0};
     hp_worker_process_start(&process, &session->programs[HP_SIDE_OTHER], &failure);
@@ -44,8 +44,7 @@ static struct hp_error *list_other(const struct hp_session *session, cJSON **nam
 
 static bool has_name(const cJSON *names, const char *wanted)
 {
-    const cJSON *name;
-    cJSON_ArrayForEach (name, names)
+    HP_EACH_JSON (name, names)
         if (cJSON_IsString(name) && hp_equal(name->valuestring, wanted))
             return true;
     return false;
@@ -73,9 +72,8 @@ static struct hp_error *add_trials(struct hp_session *session, cJSON *const name
         return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "--filter '%s': %s", filter, text),
                              "it is a regular expression, such as 'sort|hash' or '^sum/64$'");
     }
-    const cJSON *name;
     for (int side = 0; side < HP_SIDES; side++)
-        cJSON_ArrayForEach (name, names[side])
+        HP_EACH_JSON (name, names[side])
             if (cJSON_IsString(name) && regexec(&pattern, name->valuestring, 0, NULL, 0) == 0 &&
                 (side == HP_SIDE_OURS || !has_name(names[HP_SIDE_OURS], name->valuestring)))
                 add_trial(session, name->valuestring, names);

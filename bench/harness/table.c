@@ -12,15 +12,15 @@ static void write_figure(FILE *out, const char *name, double value)
 
 static void write_counters(const cJSON *row, FILE *out)
 {
-    const cJSON *counters = hp_json_get(row, "counters"), *item;
+    const cJSON *counters = hp_json_get(row, "counters");
     if (!cJSON_IsObject(counters))
         return;
-    cJSON_ArrayForEach (item, counters)
+    HP_EACH_JSON (item, counters)
         write_figure(out, item->string, cJSON_GetNumberValue(item));
     fputc('\n', out);
     for (int level = 1; level <= 2 && cJSON_IsObject(hp_json_get(row, "topdown")); level++) {
         fprintf(out, "  top-down level %d, %%:", level);
-        cJSON_ArrayForEach (item, hp_json_get(hp_json_get(row, "topdown"), "metrics"))
+        HP_EACH_JSON (item, hp_json_get(hp_json_get(row, "topdown"), "metrics"))
             if (hp_json_number(item, "level") == level)
                 write_figure(out, hp_json_text(item, "name"), hp_json_number(item, "value"));
         fputc('\n', out);
@@ -60,18 +60,17 @@ static void write_row(const cJSON *row, int name_width, FILE *out)
 void hp_results_write_table(const cJSON *results, FILE *out)
 {
     HP_AUTO(cJSON) cJSON *printable = hp_json_printable(results);
-    const cJSON *item;
     int name_width = strlen("per iteration");
-    cJSON_ArrayForEach (item, hp_json_get(printable, "benchmarks"))
+    HP_EACH_JSON (item, hp_json_get(printable, "benchmarks"))
         name_width = HP_MAX(name_width, hp_text_width(hp_json_text(item, "name")));
     fprintf(out, "%-*s %12s %12s %12s %12s %5s %8s %9s %9s\n", name_width, "per iteration",
             "median ns", "95% from", "to", "CPU ns", "reps", "outliers", "faults", "switches");
-    cJSON_ArrayForEach (item, hp_json_get(printable, "benchmarks"))
+    HP_EACH_JSON (item, hp_json_get(printable, "benchmarks"))
         write_row(item, name_width, out);
-    cJSON_ArrayForEach (item, hp_json_get(hp_json_get(printable, "baseline"), "benchmarks"))
+    HP_EACH_JSON (item, hp_json_get(hp_json_get(printable, "baseline"), "benchmarks"))
         if (hp_json_string(item, "reason"))
             fprintf(out, "warning: %s in the old build: %s\n", hp_json_text(item, "name"),
                     hp_json_text(item, "reason"));
-    cJSON_ArrayForEach (item, hp_json_get(printable, "warnings"))
+    HP_EACH_JSON (item, hp_json_get(printable, "warnings"))
         fprintf(out, "warning: %s\n", item->valuestring);
 }

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include "base/json_lines.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "bench/harness/stopwatch.h"
 
@@ -22,7 +22,7 @@ enum phase {
 
 struct hp_bench {
     const struct hp_benchmark *benchmark;
-    struct hp_json_lines *driver; // NULL for a single unmeasured iteration
+    struct hp_lines *driver; // NULL for a single unmeasured iteration
     enum phase phase;
     bool paused;
     const char *status; // "failed" or "skipped", once it has given up
@@ -111,10 +111,10 @@ static bool pin(int cpu, cpu_set_t *before)
 }
 
 // Ends the process if the driver has gone.
-static cJSON *await_request(struct hp_json_lines *driver)
+static cJSON *await_request(struct hp_lines *driver)
 {
     cJSON *request;
-    while (!(request = hp_json_lines_receive(driver, INT64_MAX)))
+    while (!(request = hp_lines_receive(driver, INT64_MAX)))
         if (driver->ended)
             _exit(EXIT_FAILURE);
     return request;
@@ -123,7 +123,7 @@ static cJSON *await_request(struct hp_json_lines *driver)
 static void end_turn(struct hp_bench *bench)
 {
     hp_stopwatch_stop(&bench->watch);
-    HP_AUTO(cJSON) cJSON *answer = hp_allocated(cJSON_CreateObject());
+    HP_AUTO(cJSON) cJSON *answer = hp_json_object();
     cJSON *batches = hp_json_add_array(answer, "batches");
     HP_EACH (batch, bench->batches)
         hp_json_add(batches, NULL, hp_timed_batch_encode(batch));
@@ -131,7 +131,7 @@ static void end_turn(struct hp_bench *bench)
 
     cpu_set_t before;
     bool pinned = pin(bench->cpu, &before);
-    hp_json_lines_send(bench->driver, answer);
+    hp_lines_send(bench->driver, answer);
     HP_AUTO(cJSON) cJSON *request = await_request(bench->driver);
     if (pinned)
         sched_setaffinity(0, sizeof(before), &before);
@@ -215,7 +215,7 @@ static struct hp_loop_log *map_loop_log(void)
     return log == MAP_FAILED ? NULL : log;
 }
 
-static void run_repetition(struct hp_json_lines *driver, const struct hp_benchmark *benchmark,
+static void run_repetition(struct hp_lines *driver, const struct hp_benchmark *benchmark,
                            const cJSON *request, cJSON *answer)
 {
     struct hp_bench bench = {
@@ -260,9 +260,9 @@ static void run_repetition(struct hp_json_lines *driver, const struct hp_benchma
 int hp_worker_serve(int fd)
 {
     signal(SIGINT, SIG_IGN); // the driver decides what Ctrl-C does
-    HP_SCOPED(hp_json_lines_deinit) struct hp_json_lines driver = {.fd = fd};
+    HP_SCOPED(hp_lines_deinit) struct hp_lines driver = {.fd = fd};
     HP_AUTO(cJSON) cJSON *request = await_request(&driver);
-    HP_AUTO(cJSON) cJSON *answer = hp_allocated(cJSON_CreateObject());
+    HP_AUTO(cJSON) cJSON *answer = hp_json_object();
     const struct hp_benchmark *benchmark = hp_catalogue_find(hp_json_text(request, "name"));
     if (hp_equal(hp_json_text(request, "do"), "list")) {
         hp_json_add(answer, "names", hp_catalogue_names());
@@ -273,5 +273,5 @@ int hp_worker_serve(int fd)
         hp_json_add_string(answer, "reason", "a second start of the program did not register it");
     }
     fflush(NULL);
-    return hp_json_lines_send(&driver, answer) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return hp_lines_send(&driver, answer) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

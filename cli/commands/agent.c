@@ -5,24 +5,12 @@
 #include "cli/commands/commands.h"
 #include "measure/agent/agent.h"
 
-const struct hp_param hp_param_every = {
-    .name = "every",
-    .letter = 'e',
-    .type = HP_PARAM_DURATION,
-    .fallback = "5m",
-    .least = 0.01,
-    .most = 366 * 86400,
-    .placeholder = "TIME",
-    .help = "time from the start of one collection to the start of the next",
-};
-
-static const struct hp_param count_param = {
-    .name = "count",
-    .type = HP_PARAM_INTEGER,
-    .least = 1,
-    .placeholder = "N",
-    .help = "stop after this many collections; by default only on a signal",
-};
+const struct hp_param hp_param_every = HP_PARAM(
+    "every", DURATION, "TIME", "time from the start of one collection to the start of the next",
+    .letter = 'e', .fallback = "5m", .least = 0.01, .most = 366 * 86400);
+static const struct hp_param count_param =
+    HP_PARAM("count", INTEGER, "N", "stop after this many collections; by default only on a signal",
+             .least = 1);
 
 struct hp_error *hp_agent_check_target(const struct hp_call *call)
 {
@@ -44,7 +32,7 @@ static struct hp_error *agent(struct hp_command_run *run)
     struct hp_agent_summary summary = {0};
     HP_TRY(hp_agent_run(&options, &summary));
 
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
     hp_json_add_number(json, "collected", summary.collected);
     hp_json_add_number(json, "skipped", summary.skipped);
     hp_json_add_number(json, "stored", summary.stored);

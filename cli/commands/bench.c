@@ -8,10 +8,9 @@
 
 static struct hp_answer *list_names(cJSON *names)
 {
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
     HP_AUTO_FREE char *text = hp_strdup("");
-    const cJSON *name;
-    cJSON_ArrayForEach (name, names) {
+    HP_EACH_JSON (name, names) {
         HP_AUTO_FREE char *line = hp_text_printable(cJSON_IsString(name) ? name->valuestring : "");
         hp_append(&text, "%s\n", line);
     }

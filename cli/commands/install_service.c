@@ -4,33 +4,23 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "cli/commands/agent.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/unit.h"
-#include "measure/agent/database.h"
+#include "store/place.h"
 
 enum {
     LONGEST_NAME = 200
 };
 
-static const struct hp_param name_param = {
-    .name = "service_name",
-    .fallback = "topdown-agent",
-    .placeholder = "NAME",
-    .help = "name of the service",
-};
-static const struct hp_param directory_param = {
-    .name = "unit_dir",
-    .fallback = "/etc/systemd/system",
-    .placeholder = "DIR",
-    .help = "directory to write the unit in",
-};
-static const struct hp_param preview_param = {
-    .name = "preview",
-    .type = HP_PARAM_FLAG,
-    .help = "print the unit, and change nothing",
-};
+static const struct hp_param name_param =
+    HP_PARAM("service_name", STRING, "NAME", "name of the service", .fallback = "topdown-agent");
+static const struct hp_param directory_param = HP_PARAM(
+    "unit_dir", STRING, "DIR", "directory to write the unit in", .fallback = "/etc/systemd/system");
+static const struct hp_param preview_param =
+    HP_FLAG("preview", "print the unit, and change nothing");
 
 struct service {
     char *name, *directory;
@@ -87,7 +77,7 @@ static struct hp_error *compose(const struct hp_call *call, struct service *serv
     // A service inherits neither this environment nor this directory, so the unit has to say which
     // database they select.
     struct hp_place place;
-    HP_TRY(hp_agent_database(hp_arg_text(call, &hp_param_db), &place));
+    HP_TRY(hp_place_choose_absolute(hp_arg_text(call, &hp_param_db), &place));
     HP_AUTO_FREE char *address = place.address;
     bool is_file = place.driver == &hp_sqlite_driver;
     if (!is_file) {
@@ -101,17 +91,12 @@ static struct hp_error *compose(const struct hp_call *call, struct service *serv
 
 static struct hp_error *replace_file(const char *path, const char *text, mode_t mode)
 {
-    HP_AUTO_FREE char *draft = hp_format("%s.XXXXXX", path);
-    HP_AUTO_FD int fd = mkostemp(draft, O_CLOEXEC);
-    if (fd >= 0 && dprintf(fd, "%s", text) >= 0 && fchmod(fd, mode) == 0 && fsync(fd) == 0 &&
-        rename(draft, path) == 0)
-        return NULL;
-    struct hp_error *error = hp_error_from_errno(errno, "cannot write '%s'", path);
-    if (fd >= 0)
-        unlink(draft);
-    return hp_error_hint(error, error->errnum == ENOENT
-                                    ? "name systemd's directory with --unit-dir, or use --preview"
-                                    : "run this as root, or use --preview");
+    struct hp_error *error = hp_output_file_write(path, text, strlen(text), mode);
+    return !error ? NULL
+                  : hp_error_hint(error,
+                                  error->errnum == ENOENT
+                                      ? "name systemd's directory with --unit-dir, or use --preview"
+                                      : "run this as root, or use --preview");
 }
 
 // This link is all that `systemctl enable` makes.
@@ -147,7 +132,7 @@ static struct hp_error *install_service(struct hp_command_run *run)
     bool preview = hp_arg_flag(&run->call, &preview_param);
     if (!preview)
         HP_TRY(install(&service));
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
     hp_json_add_string(json, "service_name", service.name);
     hp_json_add_string(json, "path", service.unit_path);
     hp_json_add_string(json, "unit", service.unit);

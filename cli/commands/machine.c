@@ -4,11 +4,8 @@
 #include "cli/commands/commands.h"
 #include "measure/doctor.h"
 
-static const struct hp_param verify_param = {
-    .name = "verify",
-    .type = HP_PARAM_FLAG,
-    .help = "also check this CPU's top-down model on kernels whose bottleneck is known",
-};
+static const struct hp_param verify_param =
+    HP_FLAG("verify", "also check this CPU's top-down model on kernels whose bottleneck is known");
 
 static struct hp_error *doctor(struct hp_command_run *run)
 {
@@ -26,7 +23,7 @@ const struct hp_command hp_doctor_command = {
 
 static struct hp_error *version(struct hp_command_run *run)
 {
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
     hp_json_add_string(json, "version", HP_VERSION);
     run->outcome.answer = hp_answer_plain(
         json, "%s %s\n", hp_invoked_as() == HP_AS_TOPDOWN ? "topdown-profiler" : "hotprof",

@@ -104,17 +104,11 @@ const struct hp_command hp_report_command = {
     .sign_off = suggest_next_step,
 };
 
-static const struct hp_param source_dir_param = {
-    .name = "source_dir",
-    .placeholder = "DIR",
-    .help = "look for source files here, if they are no longer where they were compiled",
-};
-
-static const struct hp_param no_instructions_param = {
-    .name = "no_instructions",
-    .type = HP_PARAM_FLAG,
-    .help = "show source lines only",
-};
+static const struct hp_param source_dir_param =
+    HP_PARAM("source_dir", STRING, "DIR",
+             "look for source files here, if they are no longer where they were compiled");
+static const struct hp_param no_instructions_param =
+    HP_FLAG("no_instructions", "show source lines only");
 
 static struct hp_error *annotate(struct hp_command_run *run)
 {

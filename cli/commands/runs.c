@@ -23,32 +23,17 @@ const struct hp_command hp_list_command = {
     .run = list,
 };
 
-static const struct hp_param runs_param = {
-    .name = "runs",
-    .type = HP_PARAM_LIST,
-    .positional = true,
-    .placeholder = "RUN...",
-    .help = "runs to delete: ids, unique prefixes, or last",
-};
-
-static const struct hp_param older_than_param = {
-    .name = "older_than",
-    .type = HP_PARAM_DURATION,
-    .placeholder = "TIME",
-    .help = "delete the runs that started longer ago than this, such as 30d",
-};
-
-static const struct hp_param dry_run_param = {
-    .name = "dry_run",
-    .letter = 'n',
-    .type = HP_PARAM_FLAG,
-    .help = "only say what would be deleted",
-};
+static const struct hp_param runs_param = HP_PARAM(
+    "runs", LIST, "RUN...", "runs to delete: ids, unique prefixes, or last", .positional = true);
+static const struct hp_param older_than_param =
+    HP_PARAM("older_than", DURATION, "TIME",
+             "delete the runs that started longer ago than this, such as 30d");
+static const struct hp_param dry_run_param =
+    HP_FLAG("dry_run", "only say what would be deleted", .letter = 'n');
 
 static struct hp_error *choose_by_name(struct hp_store *store, const cJSON *names, hp_run_refs *out)
 {
-    const cJSON *name;
-    cJSON_ArrayForEach (name, names) {
+    HP_EACH_JSON (name, names) {
         struct hp_run_ref ref;
         HP_TRY(hp_store_resolve(store, name->valuestring, NULL, &ref));
         if (ref.read_only)
@@ -67,7 +52,7 @@ static struct hp_error *choose_by_name(struct hp_store *store, const cJSON *name
 
 static struct hp_answer *describe_deletion(const hp_run_refs *chosen, bool dry_run, bool with_ids)
 {
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
     hp_json_add_number(json, "deleted", dry_run ? 0 : chosen->count);
     hp_json_add_bool(json, "dry_run", dry_run);
     cJSON *ids = hp_json_add_array(json, "run_ids");

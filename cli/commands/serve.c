@@ -2,6 +2,7 @@
 #include <malloc.h>
 
 #include "base/invocation.h"
+#include "base/signals.h"
 #include "cli/commands/commands.h"
 #include "mcp/http/http.h"
 #include "mcp/stdio.h"
@@ -17,63 +18,28 @@ static const struct identity {
     [HP_AS_UPROF_MCP] = {"uprof_profiler", "127.0.0.1", "/uprof_mcp"},
 };
 
-static const struct hp_param param_transport = {
-    .name = "transport",
-    .fallback = "stdio",
-    .choices = (const char *const[]){"stdio", "http", NULL},
-    .placeholder = "NAME",
-    .help = "stdio, or http for Streamable HTTP",
-};
-static const struct hp_param param_host = {
-    .name = "host",
-    .placeholder = "ADDRESS",
-    .help = "address to listen on (default: 127.0.0.1)",
-};
-static const struct hp_param param_port = {
-    .name = "port",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "8000",
-    .most = 65535,
-    .placeholder = "N",
-    .help = "port to listen on; 0 takes a free one",
-};
-static const struct hp_param param_path = {
-    .name = "path",
-    .placeholder = "PATH",
-    .help = "path of the endpoint (default: /mcp)",
-};
-static const struct hp_param param_read_only = {
-    .name = "read_only",
-    .type = HP_PARAM_FLAG,
-    .help = "leave out every tool that launches, attaches or touches a caller's path",
-};
-static const struct hp_param param_token_file = {
-    .name = "token_file",
-    .placeholder = "FILE",
-    .help = "where the bearer token is kept; created if it is missing",
-};
-static const struct hp_param param_no_auth = {
-    .name = "no_auth",
-    .type = HP_PARAM_FLAG,
-    .help = "ask for no token; only on loopback, where every local user can then run programs",
-};
-static const struct hp_param param_allow_host = {
-    .name = "allow_host",
-    .type = HP_PARAM_LIST,
-    .placeholder = "NAME",
-    .help = "accept this Host header too, as a reverse proxy sends it",
-};
-static const struct hp_param param_allow_origin = {
-    .name = "allow_origin",
-    .type = HP_PARAM_LIST,
-    .placeholder = "URL",
-    .help = "accept this Origin header too",
-};
-static const struct hp_param param_worker = {
-    .name = "worker",
-    .type = HP_PARAM_FLAG,
-    .help = "run one call for a server, which starts such processes itself",
-};
+static const struct hp_param param_transport =
+    HP_PARAM("transport", STRING, "NAME", "stdio, or http for Streamable HTTP", .fallback = "stdio",
+             .choices = HP_CHOICES("stdio", "http"));
+static const struct hp_param param_host =
+    HP_PARAM("host", STRING, "ADDRESS", "address to listen on (default: 127.0.0.1)");
+static const struct hp_param param_port =
+    HP_PARAM("port", INTEGER, "N", "port to listen on; 0 takes a free one", .fallback = "8000",
+             .most = 65535);
+static const struct hp_param param_path =
+    HP_PARAM("path", STRING, "PATH", "path of the endpoint (default: /mcp)");
+static const struct hp_param param_read_only =
+    HP_FLAG("read_only", "leave out every tool that launches, attaches or touches a caller's path");
+static const struct hp_param param_token_file = HP_PARAM(
+    "token_file", STRING, "FILE", "where the bearer token is kept; created if it is missing");
+static const struct hp_param param_no_auth = HP_FLAG(
+    "no_auth", "ask for no token; only on loopback, where every local user can then run programs");
+static const struct hp_param param_allow_host = HP_PARAM(
+    "allow_host", LIST, "NAME", "accept this Host header too, as a reverse proxy sends it");
+static const struct hp_param param_allow_origin =
+    HP_PARAM("allow_origin", LIST, "URL", "accept this Origin header too");
+static const struct hp_param param_worker =
+    HP_FLAG("worker", "run one call for a server, which starts such processes itself");
 
 static struct hp_error *choose_token(struct hp_call *call, struct hp_http_options *options)
 {
@@ -81,7 +47,7 @@ static struct hp_error *choose_token(struct hp_call *call, struct hp_http_option
     if (!none)
         HP_TRY(hp_token_mode_is_none(&none));
     if (!none)
-        return hp_token_load(hp_arg_text(call, &param_token_file), &options->token);
+        return hp_token_load(hp_arg_text(call, &param_token_file), options->token);
     if (hp_address_is_loopback(&options->site.address))
         return NULL;
     return hp_error_hint(
@@ -97,19 +63,13 @@ static void announce(const struct hp_http_options *options)
     bool needs_brackets = strchr(host, ':') && *host != '[';
     fprintf(stderr, "hotprof: serving MCP at http://%s%s%s:%d%s\n", needs_brackets ? "[" : "", host,
             needs_brackets ? "]" : "", options->port, options->path);
-    if (options->token.secret)
-        fprintf(stderr, "hotprof: the bearer token is in %s\n", options->token.source);
+    if (options->token->secret)
+        fprintf(stderr, "hotprof: the bearer token is in %s\n", options->token->source);
     else
         fprintf(stderr, "hotprof: authentication is off, so any local user can call its tools\n");
     if (!hp_address_is_loopback(&options->site.address))
         fprintf(stderr,
                 "hotprof: the token crosses the network in clear unless a proxy adds TLS\n");
-}
-
-static void http_options_deinit(struct hp_http_options *options)
-{
-
-    hp_token_deinit(&options->token);
 }
 
 static struct hp_error *serve_http(struct hp_mcp_server *server, struct hp_call *call,
@@ -119,13 +79,14 @@ static struct hp_error *serve_http(struct hp_mcp_server *server, struct hp_call 
     const char *path = hp_arg_text(call, &param_path);
     path = path ? path : identities[hp_invoked_as()].path;
     HP_AUTO_FREE char *absolute_path = hp_format("/%s", path + (*path == '/'));
-    HP_SCOPED(http_options_deinit)
+    HP_SCOPED(hp_token_deinit) struct hp_token token = {0};
     struct hp_http_options options = {
         .site = {.host = host ? host : identities[hp_invoked_as()].host,
                  .allowed_hosts = hp_arg_words(call, NULL, &param_allow_host),
                  .allowed_origins = hp_arg_words(call, NULL, &param_allow_origin)},
         .port = hp_arg_number(call, &param_port),
         .path = absolute_path,
+        .token = &token,
     };
     HP_TRY(hp_address_resolve(options.site.host, &options.site.address));
     HP_TRY(choose_token(call, &options));
@@ -147,14 +108,7 @@ static struct hp_error *serve(struct hp_command_run *run)
 
     // Each collection has a thread, and an arena for each would make the server's memory creep up.
     mallopt(M_ARENA_MAX, 1);
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGINT);
-    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) { // as it is under nohup
-        signal(SIGHUP, SIG_DFL);
-        sigaddset(&endings, SIGHUP);
-    }
+    sigset_t endings = hp_stop_signals();
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);

@@ -5,15 +5,11 @@
 #include "report/params.h"
 #include "store/runs.h"
 
-static const struct hp_param source_param = {
-    .name = "source",
-    .positional = true,
-    .placeholder = "RUN|TRACE",
-    .help = "a stored run (by default the last), or a Perfetto trace",
-};
-
-static const struct hp_param no_frequency_param = {
-    .name = "no_frequency", .type = HP_PARAM_FLAG, .help = "leave out the CPUs' frequencies"};
+static const struct hp_param source_param =
+    HP_PARAM("source", STRING, "RUN|TRACE",
+             "a stored run (by default the last), or a Perfetto trace", .positional = true);
+static const struct hp_param no_frequency_param =
+    HP_FLAG("no_frequency", "leave out the CPUs' frequencies");
 
 static struct hp_error *answer(struct hp_command_run *run, const struct hp_threads_options *options)
 {

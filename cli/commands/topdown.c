@@ -37,26 +37,12 @@ const struct hp_command hp_collect_command = {
     .sign_off = write_run_id,
 };
 
-static const struct hp_param funnel_param = {
-    .name = "funnel",
-    .letter = 'f',
-    .type = HP_PARAM_FLAG,
-    .help = "show how the slots divide into useful work and losses",
-};
-
-static const struct hp_param tree_param = {
-    .name = "tree",
-    .letter = 't',
-    .type = HP_PARAM_FLAG,
-    .help = "show the whole tree, with its critical path",
-};
-
-static const struct hp_param bottlenecks_param = {
-    .name = "bottlenecks",
-    .letter = 'b',
-    .type = HP_PARAM_FLAG,
-    .help = "rank the bottlenecks of every level, not only the deepest",
-};
+static const struct hp_param funnel_param =
+    HP_FLAG("funnel", "show how the slots divide into useful work and losses", .letter = 'f');
+static const struct hp_param tree_param =
+    HP_FLAG("tree", "show the whole tree, with its critical path", .letter = 't');
+static const struct hp_param bottlenecks_param = HP_FLAG(
+    "bottlenecks", "rank the bottlenecks of every level, not only the deepest", .letter = 'b');
 
 static struct hp_error *query(struct hp_command_run *run)
 {
@@ -98,17 +84,9 @@ const struct hp_command hp_query_command = {
     .run = query,
 };
 
-static const struct hp_param list_param = {
-    .name = "list",
-    .type = HP_PARAM_FLAG,
-    .help = "list every metric",
-};
-
-static const struct hp_param method_param = {
-    .name = "method",
-    .type = HP_PARAM_FLAG,
-    .help = "describe the top-down method, and how to read a tree",
-};
+static const struct hp_param list_param = HP_FLAG("list", "list every metric");
+static const struct hp_param method_param =
+    HP_FLAG("method", "describe the top-down method, and how to read a tree");
 
 static struct hp_error *explain(struct hp_command_run *run)
 {

@@ -55,27 +55,16 @@ static char *number_text(const struct hp_param *param, double number)
 
 static void write_argument(FILE *out, const struct hp_param *param, const cJSON *value)
 {
-    const cJSON *label;
     if (cJSON_IsString(value) || cJSON_IsTrue(value)) {
         write_option(out, param, cJSON_GetStringValue(value));
     } else if (cJSON_IsNumber(value)) {
         HP_AUTO_FREE char *text = number_text(param, value->valuedouble);
         write_option(out, param, text);
     } else {
-        cJSON_ArrayForEach (label, value) {
+        HP_EACH_JSON (label, value) {
             HP_AUTO_FREE char *text = hp_format("%s=%s", label->string, label->valuestring);
             write_option(out, param, text);
         }
-    }
-}
-
-// Writes `text` with `escape` before each of the `special` characters.
-static void write_escaped(FILE *out, const char *text, const char *special, char escape)
-{
-    for (; *text; text++) {
-        if (strchr(special, *text))
-            fputc(escape, out);
-        fputc(*text, out);
     }
 }
 
@@ -98,8 +87,8 @@ char *hp_unit_text(const char *program, const cJSON *args, const char *database_
     if (database_file) {
         write_option(out, &hp_param_db, database_file);
     } else {
-        fputs("\nEnvironmentFile=", out);
-        write_escaped(out, environment_file, "%", '%');
+        HP_AUTO_FREE char *path = hp_text_escape(environment_file, "%", "%%%%");
+        fprintf(out, "\nEnvironmentFile=%s", path);
     }
     fputs("\nRestart=on-failure\nRestartSec=30\n\n[Install]\nWantedBy=multi-user.target\n", out);
     fclose(out);
@@ -109,14 +98,8 @@ char *hp_unit_text(const char *program, const cJSON *args, const char *database_
 // HOTPROF_DB takes only URLs; these variables take libpq's key=value form as well.
 char *hp_unit_environment(const char *address)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = hp_allocated(open_memstream(&text, &size));
-    fputs("TOPDOWN_BACKEND=postgresql\nTOPDOWN_DSN=\"", out);
-    write_escaped(out, address, "\"\\`$", '\\');
-    fputs("\"\n", out);
-    fclose(out);
-    return hp_allocated(text);
+    HP_AUTO_FREE char *escaped = hp_text_escape(address, "\"\\`$", "\\%c");
+    return hp_format("TOPDOWN_BACKEND=postgresql\nTOPDOWN_DSN=\"%s\"\n", escaped);
 }
 
 bool hp_unit_is_for_agent(const char *text)

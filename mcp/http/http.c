@@ -4,11 +4,9 @@
 #include <strings.h>
 
 #include "base/library.h"
-#include "base/text.h"
 #include "mcp/calls.h"
 #include "mcp/http/headers.h"
 #include "mcp/http/sessions.h"
-#include "mcp/jobs.h"
 #include "mcp/request.h"
 
 #define FUNCTIONS(X)                                                                               \
@@ -191,7 +189,7 @@ static enum MHD_Result admit(const struct hp_http_options *options,
                       "this Origin is not allowed; see --allow-origin");
     if (!is_our_path(options->path, url))
         return refuse(connection, MHD_HTTP_NOT_FOUND, "MCP is served at another path; see --path");
-    if (!hp_token_accepts(&options->token, header(connection, "Authorization")))
+    if (!hp_token_accepts(options->token, header(connection, "Authorization")))
         return refuse(connection, MHD_HTTP_UNAUTHORIZED,
                       "send the server's token as `Authorization: Bearer TOKEN`");
     if (hp_equal(method, "DELETE"))

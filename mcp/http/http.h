@@ -10,7 +10,7 @@ struct hp_http_options {
     struct hp_site site;
     int port;
     const char *path;
-    struct hp_token token;
+    struct hp_token *token;
 };
 
 struct hp_http;

@@ -6,8 +6,8 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 
-#include "base/directories.h"
 #include "base/files.h"
+#include "base/output_file.h"
 #include "base/text.h"
 
 enum {

@@ -100,14 +100,12 @@ const struct hp_tool hp_compare_labels_tool = {
     .run = compare,
 };
 
-static const struct hp_param param_title_a = {.name = "title_a",
-                                              .argument = "label_a",
-                                              .fallback = "Baseline",
-                                              .help = "column title for the first run"};
-static const struct hp_param param_title_b = {.name = "title_b",
-                                              .argument = "label_b",
-                                              .fallback = "Comparison",
-                                              .help = "column title for the second run"};
+static const struct hp_param param_title_a =
+    HP_PARAM("title_a", STRING, NULL, "column title for the first run", .argument = "label_a",
+             .fallback = "Baseline");
+static const struct hp_param param_title_b =
+    HP_PARAM("title_b", STRING, NULL, "column title for the second run", .argument = "label_b",
+             .fallback = "Comparison");
 
 static struct hp_error *compare_funnel(struct hp_reply *reply)
 {

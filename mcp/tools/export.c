@@ -1,26 +1,19 @@
 // The tool that writes a run's stacks to a file.
+#include "base/output_file.h"
 #include "base/text.h"
 #include "mcp/catalogue.h"
-#include "mcp/tools/output_file.h"
 #include "mcp/tools/tools.h"
 #include "report/compare/hotspots.h"
 #include "store/runs.h"
 
-static const struct hp_param param_output_path = {
-    .name = "output_path",
-    .required = true,
-    .help = "the file to write, on the server's machine; an existing one is replaced",
-};
-
-static const struct hp_param param_format = {
-    .name = "format",
-    .fallback = "html",
-    .choices = (const char *const[]){"html", "folded", "pprof", NULL},
-    .help = "a self-contained page, folded stacks, or a profile for pprof",
-};
-
-static const struct hp_param param_baseline = {
-    .name = "baseline_run_id", .help = "colour the graph by the change since this run; html only"};
+static const struct hp_param param_output_path = HP_PARAM(
+    "output_path", STRING, NULL,
+    "the file to write, on the server's machine; an existing one is replaced", .required = true);
+static const struct hp_param param_format =
+    HP_PARAM("format", STRING, NULL, "a self-contained page, folded stacks, or a profile for pprof",
+             .fallback = "html", .choices = HP_CHOICES("html", "folded", "pprof"));
+static const struct hp_param param_baseline = HP_PARAM(
+    "baseline_run_id", STRING, NULL, "colour the graph by the change since this run; html only");
 
 static struct hp_error *answer(struct hp_reply *reply)
 {
@@ -39,9 +32,8 @@ static struct hp_error *answer(struct hp_reply *reply)
 
 static struct hp_error *export(struct hp_reply *reply)
 {
-    enum hp_format format = 0;
-    while (!hp_equal(hp_format_names[format], hp_arg_text(&reply->call, &param_format)))
-        format++;
+    enum hp_format format =
+        hp_text_index(hp_arg_text(&reply->call, &param_format), hp_format_names, HP_FORMAT_COUNT);
     HP_TRY(answer(reply));
     HP_AUTO_FREE char *bytes = NULL, *path = NULL;
     size_t size;
@@ -50,8 +42,9 @@ static struct hp_error *export(struct hp_reply *reply)
     struct hp_error *error = hp_answer_write(reply->outcome.answer, format, &view);
     fclose(view.out);
     HP_TRY(error ? hp_error_hint(error, "choose html") : NULL);
-    HP_TRY(hp_output_file_prepare(hp_arg_text(&reply->call, &param_output_path), &path));
-    HP_TRY(hp_output_file_write(path, bytes, size));
+    HP_TRY(hp_make_parents(hp_arg_text(&reply->call, &param_output_path), 0777));
+    HP_TRY(hp_output_file_check(hp_arg_text(&reply->call, &param_output_path), &path));
+    HP_TRY(hp_output_file_write(path, bytes, size, 0));
 
     hp_tool_say(reply, "Wrote %s, %zu bytes of %s.", path, size, hp_format_names[format]);
     hp_json_add_string(reply->extra, "run_id", reply->outcome.run->id);

@@ -88,8 +88,7 @@ struct hp_error *hp_tool_report(struct hp_reply *reply)
 // Signatures repeat the names at length.
 static void drop_signatures(const cJSON *object, const char *key)
 {
-    cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(object, key))
+    HP_EACH_JSON (row, hp_json_get(object, key))
         cJSON_DeleteItemFromObjectCaseSensitive(row, "signature");
 }
 
@@ -192,10 +191,8 @@ const struct hp_tool hp_inspect_tool = {
     .trim = trim_edges,
 };
 
-static const struct hp_param instructions_param = {.name = "instructions",
-                                                   .type = HP_PARAM_FLAG,
-                                                   .fallback = "false",
-                                                   .help = "add the disassembly"};
+static const struct hp_param instructions_param =
+    HP_FLAG("instructions", "add the disassembly", .fallback = "false");
 
 static void say_hottest_line(struct hp_reply *reply, const struct hp_listing *listing)
 {

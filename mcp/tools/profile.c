@@ -1,16 +1,15 @@
 // Tools that record a profile.
 #include "base/files.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "mcp/fit.h"
-#include "mcp/tools/output_file.h"
 #include "mcp/tools/tools.h"
 #include "mcp/tools/uprof_report.h"
 #include "measure/params.h"
 
-static const struct hp_param param_output_dir = {
-    .name = "output_dir",
-    .help = "also write report.csv in this directory, which is created if need be",
-};
+static const struct hp_param param_output_dir =
+    HP_PARAM("output_dir", STRING, NULL,
+             "also write report.csv in this directory, which is created if need be");
 
 static struct hp_error *record(struct hp_reply *reply)
 {
@@ -27,7 +26,7 @@ static void save_report(struct hp_reply *reply, const char *path)
     hp_json_add_format(reply->extra, "results_path", "%.*s",
                        (int)HP_MAX(hp_basename(path) - path - 1, 1), path);
     HP_AUTO_FREE char *text = hp_fit_text(reply, SIZE_MAX);
-    HP_AUTO(hp_error) struct hp_error *error = hp_output_file_write(path, text, strlen(text));
+    HP_AUTO(hp_error) struct hp_error *error = hp_output_file_write(path, text, strlen(text), 0);
     if (!error)
         return;
     hp_json_add_string(reply->extra, "report_path", NULL);
@@ -41,8 +40,8 @@ static struct hp_error *profile_program(struct hp_reply *reply)
     const char *directory = hp_arg_text(&reply->call, &param_output_dir);
     HP_AUTO_FREE char *path = NULL,
                       *wanted = directory ? hp_format("%s/report.csv", directory) : NULL;
-    if (wanted)
-        HP_TRY(hp_output_file_prepare(wanted, &path));
+    HP_TRY(wanted ? hp_make_parents(wanted, 0777) : NULL);
+    HP_TRY(wanted ? hp_output_file_check(wanted, &path) : NULL);
     HP_TRY(record(reply));
     hp_uprof_note_cuts(reply);
     if (path)

@@ -4,14 +4,9 @@
 #include "mcp/tools/tools.h"
 #include "report/list.h"
 
-const struct hp_param hp_tool_param_last_hours = {
-    .name = "last",
-    .argument = "last_hours",
-    .type = HP_PARAM_NUMBER,
-    .fallback = "24",
-    .most = 1e8,
-    .help = "only runs from the last so many hours; 0 is any age",
-};
+const struct hp_param hp_tool_param_last_hours =
+    HP_PARAM("last", NUMBER, NULL, "only runs from the last so many hours; 0 is any age",
+             .argument = "last_hours", .fallback = "24", .most = 1e8);
 
 struct hp_run_filter hp_tool_filter(const struct hp_call *call)
 {
@@ -23,8 +18,7 @@ struct hp_run_filter hp_tool_filter(const struct hp_call *call)
 void hp_tool_trim_runs(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
 {
     (void)reply, (void)view;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(data, "runs")) {
+    HP_EACH_JSON (row, hp_json_get(data, "runs")) {
         cJSON *labels = hp_json_get(row, "labels");
         for (cJSON *label = cJSON_GetArrayItem(labels, 0), *next; label; label = next) {
             next = label->next;
@@ -34,14 +28,8 @@ void hp_tool_trim_runs(const struct hp_reply *reply, struct hp_view *view, cJSON
     }
 }
 
-static const struct hp_param param_limit = {
-    .name = "limit",
-    .type = HP_PARAM_INTEGER,
-    .fallback = "20",
-    .least = 1,
-    .most = 10000,
-    .help = "the most runs to give",
-};
+static const struct hp_param param_limit = HP_PARAM("limit", INTEGER, NULL, "the most runs to give",
+                                                    .fallback = "20", .least = 1, .most = 10000);
 
 static struct hp_error *list_runs(struct hp_reply *reply)
 {

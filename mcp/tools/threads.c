@@ -6,17 +6,11 @@
 #include "report/figures.h"
 #include "store/runs.h"
 
-static const struct hp_param param_trace_path = {
-    .name = "trace_path",
-    .help = "a Perfetto trace on the server's machine; give this or run_id",
-};
-
-static const struct hp_param param_frequency = {
-    .name = "include_frequency_analysis",
-    .type = HP_PARAM_FLAG,
-    .fallback = "true",
-    .help = "add the CPUs' clock frequencies, if the trace has them",
-};
+static const struct hp_param param_trace_path = HP_PARAM(
+    "trace_path", STRING, NULL, "a Perfetto trace on the server's machine; give this or run_id");
+static const struct hp_param param_frequency =
+    HP_FLAG("include_frequency_analysis", "add the CPUs' clock frequencies, if the trace has them",
+            .fallback = "true");
 
 static struct hp_threads_options options_of(const struct hp_call *call)
 {

@@ -34,24 +34,18 @@ void hp_tool_list_cuts(const struct hp_reply *reply, const struct hp_view *view,
         hp_json_add_string(lines, NULL, *cut);
     const char *tool = reply->tool->more ? reply->tool->more : reply->tool->name;
     HP_EACH (cut, view->cuts) {
-        if (cut->count)
-            hp_json_add_format(
-                lines, NULL,
-                "%.40s: only %zu of %zu are here; %s with a larger max_bytes gives more", cut->name,
-                cut->kept, cut->count, tool);
-        else
-            hp_json_add_format(lines, NULL, "%s; %s with a larger max_bytes gives more", cut->name,
-                               tool);
+        HP_AUTO_FREE char *part = hp_format(": only %zu of %zu are here", cut->kept, cut->count);
+        hp_json_add_format(lines, NULL, "%.40s%s; %s with a larger max_bytes gives more", cut->name,
+                           cut->count ? part : "", tool);
     }
 }
 
 void hp_tool_write_closing(const struct hp_reply *reply, struct hp_view *view,
                            void (*write)(struct hp_view *view, const char *title, const char *text))
 {
-    HP_AUTO(cJSON) cJSON *lines = hp_allocated(cJSON_CreateArray());
+    HP_AUTO(cJSON) cJSON *lines = hp_json_array();
     hp_tool_list_cuts(reply, view, lines);
-    const cJSON *line;
-    cJSON_ArrayForEach (line, lines)
+    HP_EACH_JSON (line, lines)
         write(view, "Cut", line->valuestring);
     if (reply->next)
         write(view, "Next", reply->next);

@@ -8,12 +8,8 @@
 #include "report/topdown/query.h"
 #include "tma/guide/guide.h"
 
-static const struct hp_param param_launch = {
-    .name = "launch",
-    .type = HP_PARAM_FLAG,
-    .fallback = "false",
-    .help = "run process_name as a program, in place of attaching to it",
-};
+static const struct hp_param param_launch = HP_FLAG(
+    "launch", "run process_name as a program, in place of attaching to it", .fallback = "false");
 
 // The finding, the run's id and the next step.
 static void present_run(struct hp_reply *reply)

@@ -75,12 +75,9 @@ void hp_uprof_add_tables(const struct hp_reply *reply, struct hp_view *view, cJS
 // uProf quotes every string, and not only those that need it.
 static HP_PRINTF(3) void write_string(FILE *out, const char *ending, const char *format, ...)
 {
-    HP_AUTO_FREE char *text = HP_WITH_ARGUMENTS(hp_vformat, format), *cell = NULL;
-    size_t size;
-    struct hp_csv csv = {.out = hp_allocated(open_memstream(&cell, &size))};
-    hp_csv_text(&csv, text);
-    fclose(csv.out);
-    fprintf(out, *cell == '"' ? "%s%s" : "\"%s\"%s", cell, ending);
+    HP_AUTO_FREE char *text = HP_WITH_ARGUMENTS(hp_vformat, format),
+                      *cell = hp_csv_cell(text, true);
+    fprintf(out, "%s%s", cell, ending);
 }
 
 static void write_number(FILE *out, const char *ending, int decimals, double value)

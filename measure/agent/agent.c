@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/clock.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "measure/agent/backlog.h"
@@ -41,7 +42,7 @@ static void flush(struct agent *agent)
 {
     struct hp_error *error = hp_backlog_flush(agent->backlog, note_stored, agent);
     HP_AUTO_FREE char *consequence =
-        hp_format("Not stored yet (%zu waiting)", hp_backlog_count(agent->backlog));
+        hp_format("Not stored yet (%zu waiting)", agent->backlog->queue.count);
     say_error(agent, consequence, error);
 }
 
@@ -70,24 +71,6 @@ static struct hp_error *collect_once(struct agent *agent)
     hp_keep((struct hp_keeping){.labels = agent->options->keeping.labels, .no_store = true}, run);
     say_error(agent, "The run is only in memory", hp_backlog_add(agent->backlog, run));
     return NULL;
-}
-
-// The signals stay blocked from here on, so that one which comes while a run is being stored, or
-// while the summary is printed, waits its turn.
-static void take_over_signals(sigset_t *stop_signals)
-{
-    sigemptyset(stop_signals);
-    sigaddset(stop_signals, SIGTERM);
-    sigaddset(stop_signals, SIGINT);
-    sigaddset(stop_signals, SIGQUIT);
-    struct sigaction hangup;
-    sigaction(SIGHUP, NULL, &hangup);
-    if (hangup.sa_handler != SIG_IGN)
-        sigaddset(stop_signals, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
-    // A closed log or a file size limit must not end the agent.
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 }
 
 static void sleep_until(struct agent *agent, int64_t deadline_ns)
@@ -126,18 +109,21 @@ struct hp_error *hp_agent_run(const struct hp_agent_options *options, struct hp_
 {
     HP_AUTO(hp_backlog) struct hp_backlog *backlog = NULL;
     HP_TRY(hp_backlog_create(options->keeping.database, &backlog));
-    struct agent agent = {options, out, .backlog = backlog};
-    take_over_signals(&agent.stop_signals);
+    struct agent agent = {options, out, backlog, .stop_signals = hp_stop_signals()};
+    // They stay blocked, so that one which comes while a run is being stored waits its turn.
+    pthread_sigmask(SIG_BLOCK, &agent.stop_signals, NULL);
+    // A closed log or a file size limit must not end the agent.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     const struct hp_target_options *target = &options->collect.subject.target;
     say("Collecting level %d of %s for %s every %s", options->collect.level,
         target->process ? target->process : "the whole system",
         hp_seconds(target->limit_seconds).text, hp_seconds(options->period_seconds).text);
     HP_TRY(keep_schedule(&agent));
-    for (size_t i = 0; i < hp_backlog_count(backlog); i++) {
-        const char *path = hp_backlog_file(backlog, i);
-        if (path)
-            HP_PUSH(out->waiting_files, hp_strdup(path));
-        out->lost += !path;
+    HP_EACH (waiting, backlog->queue) {
+        if (waiting->path)
+            HP_PUSH(out->waiting_files, hp_strdup(waiting->path));
+        out->lost += !waiting->path;
     }
     return NULL;
 }

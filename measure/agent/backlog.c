@@ -6,22 +6,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "measure/agent/database.h"
 #include "store/blob.h"
+#include "store/place.h"
 #include "store/saved_file.h"
 #include "store/store.h"
-
-// Has one or the other.
-struct waiting {
-    char *path;
-    struct hp_run *run;
-};
-
-struct hp_backlog {
-    const char *database;
-    char *ending; // of the names of files that are meant for this database
-    HP_VEC(struct waiting) queue;
-};
 
 static void take_over_files(struct hp_backlog *backlog)
 {
@@ -38,7 +26,7 @@ static void take_over_files(struct hp_backlog *backlog)
 struct hp_error *hp_backlog_create(const char *database, struct hp_backlog **out)
 {
     struct hp_place place;
-    HP_TRY(hp_agent_database(database, &place));
+    HP_TRY(hp_place_choose_absolute(database, &place));
     HP_AUTO_FREE char *address = place.address;
     struct hp_backlog *backlog = HP_NEW(struct hp_backlog);
     backlog->database = database;
@@ -48,7 +36,7 @@ struct hp_error *hp_backlog_create(const char *database, struct hp_backlog **out
     return NULL;
 }
 
-static void release(struct waiting *waiting)
+static void release(struct hp_waiting_run *waiting)
 {
     free(waiting->path);
     hp_run_destroy(waiting->run);
@@ -125,14 +113,4 @@ struct hp_error *hp_backlog_flush(struct hp_backlog *backlog,
     }
     backlog->queue.count = kept;
     return failure;
-}
-
-size_t hp_backlog_count(const struct hp_backlog *backlog)
-{
-    return backlog->queue.count;
-}
-
-const char *hp_backlog_file(const struct hp_backlog *backlog, size_t index)
-{
-    return backlog->queue.items[index].path;
 }

@@ -5,7 +5,17 @@
 
 #include "profile/run.h"
 
-struct hp_backlog;
+// Has one or the other.
+struct hp_waiting_run {
+    char *path;
+    struct hp_run *run;
+};
+
+struct hp_backlog {
+    const char *database;
+    char *ending; // of the names of files that are meant for this database
+    HP_VEC(struct hp_waiting_run) queue;
+};
 
 // `database` is as hp_store_open() takes it, and must outlive the backlog. Fails only if that names
 // no database at all.
@@ -20,10 +30,5 @@ HP_MUST_USE struct hp_error *hp_backlog_add(struct hp_backlog *backlog, struct h
 HP_MUST_USE struct hp_error *hp_backlog_flush(struct hp_backlog *backlog,
                                               void (*stored)(void *, const struct hp_run *),
                                               void *context);
-
-size_t hp_backlog_count(const struct hp_backlog *backlog);
-
-// The file of a waiting run; NULL if it is only in memory.
-const char *hp_backlog_file(const struct hp_backlog *backlog, size_t index);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "base/json_lines.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "measure/bench/loop_log.h"
 #include "measure/pipeline.h"
@@ -21,7 +21,7 @@ struct job {
     struct hp_target *target;
     struct hp_run *run;
     struct hp_pipeline *pipeline;
-    struct hp_json_lines lines;
+    struct hp_lines lines;
     bool greeted, gave_up;
     cJSON *outcome; // the last message
 };
@@ -36,14 +36,14 @@ static void job_deinit(struct job *job)
     free(job->environment.items);
     free(job->variables[0]);
     free(job->variables[1]);
-    hp_json_lines_deinit(&job->lines);
+    hp_lines_deinit(&job->lines);
     cJSON_Delete(job->outcome);
 }
 
 static void read_messages(struct job *job)
 {
     HP_AUTO(cJSON) cJSON *progress = NULL;
-    for (cJSON *message; (message = hp_json_lines_receive(&job->lines, 0));) {
+    for (cJSON *message; (message = hp_lines_receive(&job->lines, 0));) {
         job->greeted = true;
         cJSON **kept = hp_json_get(message, "results") || hp_json_get(message, "error")
                            ? &job->outcome
@@ -131,8 +131,7 @@ static struct hp_error *explain_no_results(const struct job *job, int status)
 static void take_results(const cJSON *results, struct hp_run *run)
 {
     run->benchmarks = hp_bench_results_from_json(results);
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, hp_json_get(results, "warnings"))
+    HP_EACH_JSON (warning, hp_json_get(results, "warnings"))
         if (cJSON_IsString(warning))
             hp_warn_by_sentence(&run->notes, HP_NOTE_BENCHMARK, warning->valuestring);
     HP_EACH (row, run->benchmarks->rows) {

@@ -4,73 +4,29 @@
 
 #include "measure/params.h"
 
-const struct hp_param hp_param_vs = {
-    .name = "vs",
-    .argument = "baseline_executable",
-    .placeholder = "OLD",
-    .help = "interleave with this older build of the program, and give each ratio",
-};
-
-const struct hp_param hp_param_bench_filter = {
-    .name = "filter",
-    .placeholder = "REGEX",
-    .help = "run only benchmarks whose name matches",
-};
-
-const struct hp_param hp_param_list_benchmarks = {
-    .name = "list_benchmarks",
-    .flag = "list",
-    .type = HP_PARAM_FLAG,
-    .help = "give the names of the benchmarks, and run nothing",
-};
-
-const struct hp_param hp_param_bench_profile = {
-    .name = "profile",
-    .type = HP_PARAM_FLAG,
-    .help = "add each benchmark's hotspots, from inside its timed loop",
-};
-
-const struct hp_param hp_param_bench_time = {
-    .name = "time",
-    .argument = "seconds_each",
-    .type = HP_PARAM_DURATION,
-    .placeholder = "TIME",
-    .help = "stop repeating a benchmark after this long (default: 2s)",
-};
-
-const struct hp_param hp_param_precision = {
-    .name = "precision",
-    .type = HP_PARAM_NUMBER,
-    .most = 100,
-    .placeholder = "PCT",
-    .help = "or once its interval is within this many percent (default: 0.5)",
-};
-
-const struct hp_param hp_param_repetitions = {
-    .name = "repetitions",
-    .type = HP_PARAM_INTEGER,
-    .least = 6,
-    .most = 100000,
-    .placeholder = "N",
-    .help = "repeat each benchmark exactly this often instead",
-};
-
-const struct hp_param hp_param_warmup = {
-    .name = "warmup",
-    .type = HP_PARAM_DURATION,
-    .placeholder = "TIME",
-    .help = "unmeasured start of each repetition (default: 5ms)",
-};
-
-const struct hp_param hp_param_timeout = {
-    .name = "timeout",
-    .argument = "timeout_seconds",
-    .type = HP_PARAM_DURATION,
-    .fallback = "20s",
-    .least = 0.1,
-    .placeholder = "TIME",
-    .help = "a set-up or an iteration that takes this long has hung",
-};
+const struct hp_param hp_param_vs = HP_PARAM(
+    "vs", STRING, "OLD", "interleave with this older build of the program, and give each ratio",
+    .argument = "baseline_executable");
+const struct hp_param hp_param_bench_filter =
+    HP_PARAM("filter", STRING, "REGEX", "run only benchmarks whose name matches");
+const struct hp_param hp_param_list_benchmarks =
+    HP_FLAG("list_benchmarks", "give the names of the benchmarks, and run nothing", .flag = "list");
+const struct hp_param hp_param_bench_profile =
+    HP_FLAG("profile", "add each benchmark's hotspots, from inside its timed loop");
+const struct hp_param hp_param_bench_time =
+    HP_PARAM("time", DURATION, "TIME", "stop repeating a benchmark after this long (default: 2s)",
+             .argument = "seconds_each");
+const struct hp_param hp_param_precision =
+    HP_PARAM("precision", NUMBER, "PCT",
+             "or once its interval is within this many percent (default: 0.5)", .most = 100);
+const struct hp_param hp_param_repetitions =
+    HP_PARAM("repetitions", INTEGER, "N", "repeat each benchmark exactly this often instead",
+             .least = 6, .most = 100000);
+const struct hp_param hp_param_warmup =
+    HP_PARAM("warmup", DURATION, "TIME", "unmeasured start of each repetition (default: 5ms)");
+const struct hp_param hp_param_timeout =
+    HP_PARAM("timeout", DURATION, "TIME", "a set-up or an iteration that takes this long has hung",
+             .argument = "timeout_seconds", .fallback = "20s", .least = 0.1);
 
 // The program has flags of the same names.
 struct hp_bench_options hp_bench_options_of(struct hp_call *call)

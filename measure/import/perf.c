@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "measure/assembly.h"
-#include "measure/import/perf_account.h"
 #include "sampler/ibs_event.h"
 #include "sampler/machine.h"
 

@@ -1,9 +1,8 @@
-#include "measure/import/perf_account.h"
-
 #include <inttypes.h>
 #include <math.h>
 
 #include "base/clock.h"
+#include "measure/import/perf.h"
 #include "sampler/event_choice.h"
 #include "sampler/event_names.h"
 

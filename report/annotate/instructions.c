@@ -1,5 +1,5 @@
 // A function's instructions, wherever it was compiled or inlined.
-#include "report/annotate/parts.h"
+#include "report/annotate/listing.h"
 #include "report/run/function.h"
 
 static int by_address(const void *left, const void *right)

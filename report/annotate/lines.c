@@ -1,5 +1,5 @@
 // A function's sampled source lines, among their neighbours.
-#include "report/annotate/parts.h"
+#include "report/annotate/listing.h"
 #include "report/annotate/source.h"
 #include "report/figures.h"
 
@@ -71,19 +71,14 @@ static hp_spots with_neighbours(const hp_spots *spots)
 // Removes the spots that have no line, and says how much they held.
 static void drop_unplaced(struct hp_listing *listing, hp_spots *spots)
 {
-    size_t kept = 0;
     double weight = 0;
     HP_EACH (spot, *spots) {
-        if (spot->line) {
-            spots->items[kept++] = *spot;
-        } else {
-            weight += spot->total_weight;
-            free(spot->locations.items);
-        }
+        weight += spot->line ? 0 : spot->total_weight;
+        free(spot->line ? NULL : spot->locations.items);
     }
-    spots->count = kept;
+    HP_KEEP(spot, *spots, spot->line);
     double pct = hp_ratio_pct(weight, listing->calls.total_weight);
-    if (!kept)
+    if (!spots->count)
         hp_fix(hp_warn(&listing->answer.notes, HP_NOTE_NO_LINES,
                        "No source lines: the function has no line information."),
                "build with -g, or install the debug package, and record again");

@@ -1,7 +1,5 @@
 #include "report/annotate/listing.h"
 
-#include "report/annotate/parts.h"
-
 static void rows_deinit(hp_listing_rows *rows)
 {
     HP_EACH (row, *rows) {

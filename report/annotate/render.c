@@ -1,7 +1,7 @@
 // The listing as JSON, text and CSV.
 #include <inttypes.h>
 
-#include "report/annotate/parts.h"
+#include "report/annotate/listing.h"
 #include "report/figures.h"
 #include "report/memory/rates.h"
 #include "report/run/function.h"
@@ -166,10 +166,10 @@ static void write_rows(const struct hp_listing *listing, const hp_listing_rows *
         const char *group =
             are_lines ? rows.items[i]->spot.file : module_of(listing, rows.items[i]);
         HP_SCOPED(hp_table_deinit) struct hp_table table = {0};
-        hp_table_add_titles(&table, "self|total");
+        hp_table_add(&table, HP_INK_DIM, "self|total");
         table.alignment =
             hp_table_right_then_left(hp_memory_add_titles(&listing->memory.whole, &table) + 3);
-        hp_table_add_titles(&table, are_lines ? "line" : "address");
+        hp_table_add(&table, HP_INK_DIM, are_lines ? "line" : "address");
         hp_table_add(&table, HP_INK_BOLD, "%s", group);
         for (size_t first = i;
              i < rows.count &&
@@ -177,7 +177,7 @@ static void write_rows(const struct hp_listing *listing, const hp_listing_rows *
              i++) {
             if (i > first && !follows(rows.items[i], rows.items[i - 1], are_lines)) {
                 add_figure_cells(listing, &(struct hp_spot){0}, &table);
-                hp_table_add_titles(&table, "…|");
+                hp_table_add(&table, HP_INK_DIM, "…|");
             }
             add_figure_cells(listing, &rows.items[i]->spot, &table);
             if (are_lines)
@@ -206,8 +206,7 @@ void hp_listing_write_text(const void *self, struct hp_view *view)
 void hp_listing_write_csv(const cJSON *json, FILE *out)
 {
     HP_AUTO(cJSON) cJSON *rows = hp_allocated(cJSON_Duplicate(hp_json_get(json, "lines"), true));
-    const cJSON *instruction;
-    cJSON_ArrayForEach (instruction, hp_json_get(json, "instructions"))
+    HP_EACH_JSON (instruction, hp_json_get(json, "instructions"))
         hp_json_add(rows, NULL, cJSON_Duplicate(instruction, true));
     HP_AUTO_FREE char *keys = hp_strdup("file,line,address,text,self_share_pct,share_pct,self_pct,"
                                         "total_pct,self_seconds,total_seconds,self_samples");

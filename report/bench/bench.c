@@ -44,10 +44,9 @@ static void add_changes(const struct hp_bench_answer *bench, const struct hp_vie
         hp_json_add_rounded(row, "ratio_low", change->low, 6);
         hp_json_add_rounded(row, "ratio_high", change->high, 6);
         hp_json_add_rounded(row, "change_pct", 100 * (change->ratio - 1), 2);
-        HP_AUTO_FREE char *phrase = hp_bench_change_reason(change),
-                          *reason = phrase ? hp_word(&view->wording, phrase) : NULL;
+        HP_AUTO_FREE char *reason = hp_bench_change_reason(change);
         if (reason)
-            hp_json_add_string(row, "reason", reason);
+            hp_add_phrase(row, "reason", view, reason);
         if (change->fails_gate)
             hp_json_add_string(failed, NULL, hp_bench_change_name(change));
     }
@@ -81,16 +80,15 @@ static void add_json(const void *self, struct hp_view *view, cJSON *json)
 static void write_changes(const struct hp_bench_answer *bench, struct hp_view *view)
 {
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "lrrrrl"};
-    hp_table_add_titles(&table, "benchmark|old|new|new/old|95% CI|");
+    hp_table_add(&table, HP_INK_DIM, "benchmark|old|new|new/old|95%% CI|");
     HP_EACH (change, bench->changes) {
-        HP_AUTO_FREE char *verdict = hp_strdup(hp_bench_verdict_name(change->verdict)),
+        HP_AUTO_FREE char *verdict =
+                              hp_text_escape(hp_bench_verdict_name(change->verdict), "_", " "),
                           *phrase = hp_bench_change_reason(change),
                           *reason = phrase ? hp_word(&view->wording, phrase) : NULL;
-        for (char *gap; (gap = strchr(verdict, '_'));)
-            *gap = ' ';
-        hp_table_add(&table, HP_INK_PLAIN, "%s", hp_bench_change_name(change));
-        hp_table_add(&table, HP_INK_PLAIN, "%s", hp_seconds(median_ns(change->old) / 1e9).text);
-        hp_table_add(&table, HP_INK_PLAIN, "%s", hp_seconds(median_ns(change->new) / 1e9).text);
+        hp_table_add(&table, HP_INK_PLAIN, "%s|%s|%s", hp_bench_change_name(change),
+                     hp_seconds(median_ns(change->old) / 1e9).text,
+                     hp_seconds(median_ns(change->new) / 1e9).text);
         hp_table_add(&table, hp_verdict_ink(change->verdict), isnan(change->ratio) ? "-" : "%.3f",
                      change->ratio);
         hp_table_add(&table, HP_INK_PLAIN, isnan(change->low) ? "-" : "%.3f to %.3f", change->low,

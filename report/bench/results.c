@@ -35,14 +35,12 @@ static void add_figures(const struct hp_bench_result *benchmark, cJSON *row)
 {
     hp_members_to_json(hp_bench_figure_members, benchmark, row);
     hp_json_add(row, "counters",
-                benchmark->counters
-                    ? hp_members_to_json(hp_bench_counters_members, benchmark->counters,
-                                         hp_allocated(cJSON_CreateObject()))
-                    : cJSON_CreateNull());
+                benchmark->counters ? hp_members_to_json(hp_bench_counters_members,
+                                                         benchmark->counters, hp_json_object())
+                                    : cJSON_CreateNull());
     hp_json_add(row, "topdown",
-                benchmark->topdown
-                    ? hp_topdown_to_json(benchmark->topdown, hp_allocated(cJSON_CreateObject()))
-                    : cJSON_CreateNull());
+                benchmark->topdown ? hp_topdown_to_json(benchmark->topdown, hp_json_object())
+                                   : cJSON_CreateNull());
 }
 
 void hp_benchmarks_add_json(const struct hp_run *run, const struct hp_view *view, cJSON *object)
@@ -51,9 +49,7 @@ void hp_benchmarks_add_json(const struct hp_run *run, const struct hp_view *view
     HP_EACH (benchmark, run->benchmarks->rows) {
         cJSON *row =
             hp_members_to_json(hp_bench_outcome_members, benchmark, hp_json_add_object(rows, NULL));
-        HP_AUTO_FREE char *reason =
-            benchmark->reason ? hp_word(&view->wording, benchmark->reason) : NULL;
-        hp_json_add_string(row, "reason", reason);
+        hp_add_phrase(row, "reason", view, benchmark->reason);
         if (hp_equal(benchmark->status, "ok"))
             add_figures(benchmark, row);
         if (run->profile)
@@ -94,10 +90,9 @@ static void add_times(struct hp_table *table, const struct hp_bench_result *row)
                  hp_seconds(row->median_ns / 1e9).text);
     hp_table_add(table, HP_INK_PLAIN, row->median_ns >= 0.005 && isfinite(reach) ? "±%.1f%%" : "-",
                  ceil(1000 * reach / row->median_ns) / 10);
-    hp_table_add(table, HP_INK_PLAIN, "%s", hp_seconds(row->cpu_ns / 1e9).text);
-    hp_table_add(table, HP_INK_PLAIN, "%.0f%%", 100 * row->outliers / row->batches);
-    hp_table_add(table, HP_INK_PLAIN, "%s", amount(row->page_faults).text);
-    hp_table_add(table, HP_INK_PLAIN, "%s", amount(row->context_switches).text);
+    hp_table_add(table, HP_INK_PLAIN, "%s|%.0f%%|%s|%s", hp_seconds(row->cpu_ns / 1e9).text,
+                 100 * row->outliers / row->batches, amount(row->page_faults).text,
+                 amount(row->context_switches).text);
     HP_AUTO_FREE char *rates = hp_strdup("");
     if (!isnan(row->bytes_per_second))
         hp_append(&rates, "%sB/s", amount(row->bytes_per_second).text);
@@ -143,8 +138,7 @@ static void write_table(const struct hp_run *run, const char *alignment, const c
                         void (*add_row)(struct hp_table *, const struct hp_bench_result *),
                         struct hp_view *view)
 {
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = alignment};
-    hp_table_add_titles(&table, titles);
+    HP_SCOPED(hp_table_deinit) struct hp_table table = hp_table_titled(alignment, titles);
     HP_EACH (row, run->benchmarks->rows)
         add_row(&table, row);
     if (table.cells.count == strlen(alignment))
@@ -161,8 +155,8 @@ static void write_hotspots(const struct hp_run *run, const struct hp_bench_resul
         return;
     hp_ink_print(view, HP_INK_BOLD, "\n%s", benchmark->name);
     hp_print(view, ": %" PRIu64 " samples inside the timed loop\n", loop.account.samples);
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "rrll"};
-    hp_table_add_titles(&table, "self|total|function|where");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table = hp_table_titled("rrll", "self|total|function|where");
     HP_AUTO_VEC hp_hotspots hotspots = hp_hotspots_compute(&loop);
     hotspots.count = hp_view_wanted(view, hotspots.count, SCREENFUL_OF_FUNCTIONS);
     HP_EACH (hot, hotspots) {
@@ -172,11 +166,9 @@ static void write_hotspots(const struct hp_run *run, const struct hp_bench_resul
                                                 NAME_WIDTH),
                           *place = hp_place_of(hot->hot_file, hot->hot_line,
                                                hp_module_name(run->profile, hot->function));
-        hp_table_add(&table, HP_INK_PLAIN, "%.1f%%",
-                     hp_account_pct(&loop.account, hot->self_weight));
-        hp_table_add(&table, HP_INK_PLAIN, "%.1f%%",
-                     hp_account_pct(&loop.account, hot->total_weight));
-        hp_table_add(&table, HP_INK_PLAIN, "%s", name);
+        hp_table_add(&table, HP_INK_PLAIN, "%.1f%%|%.1f%%|%s",
+                     hp_account_pct(&loop.account, hot->self_weight),
+                     hp_account_pct(&loop.account, hot->total_weight), name);
         hp_table_add(&table, HP_INK_DIM, "%s", place);
     }
     hp_table_write(&table, view);

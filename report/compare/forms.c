@@ -1,5 +1,3 @@
-#include "report/compare/forms.h"
-
 #include "base/stats.h"
 #include "report/compare/hotspots.h"
 #include "report/figures.h"
@@ -79,9 +77,8 @@ static void add_row(struct hp_table *table, const char *name, const struct hp_ch
 {
     double delta = change->b - change->a, pct = hp_change_pct(change, delta);
     enum hp_ink ink = hp_verdict_ink(change->verdict);
-    hp_table_add(table, HP_INK_PLAIN, "%s", name);
-    hp_table_add(table, HP_INK_PLAIN, "%s", amount(change->a, in_seconds).text);
-    hp_table_add(table, HP_INK_PLAIN, "%s", amount(change->b, in_seconds).text);
+    hp_table_add(table, HP_INK_PLAIN, "%s|%s|%s", name, amount(change->a, in_seconds).text,
+                 amount(change->b, in_seconds).text);
     hp_table_add(table, ink, "%s%s", delta > 0 ? "+" : "",
                  amount(hp_round(delta, 6), in_seconds).text);
     if (isnan(change->margin))
@@ -115,14 +112,14 @@ void hp_changes_write_text(const void *self, struct hp_view *view)
     write_side(&changes->sides[1], "B", view);
 
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "lrrrlr"};
-    hp_table_add_titles(&table, "|A|B|change|95%|");
+    hp_table_add(&table, HP_INK_DIM, "|A|B|change|95%%|");
     add_row(&table, comparison->in_seconds ? "total CPU time" : "total", &comparison->total,
             comparison->in_seconds);
     add_row(&table, "wall time", &comparison->wall, true);
     size_t shown = 0,
            wanted = hp_view_wanted(view, changes->changed_count, HP_SCREENFUL_OF_CHANGES);
     if (wanted)
-        hp_table_add_titles(&table, "self time of|||||");
+        hp_table_add(&table, HP_INK_DIM, "self time of|||||");
     HP_EACH (function, comparison->functions) {
         HP_AUTO_FREE char *name =
             hp_short_name(function->name, HP_MAX(view->width - FIGURES_WIDTH, LEAST_NAME_WIDTH));

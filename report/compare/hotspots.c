@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "report/compare/forms.h"
 
 enum {
     FEW_SAMPLES = 100,

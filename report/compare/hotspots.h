@@ -31,4 +31,10 @@ static inline double hp_change_pct(const struct hp_change *change, double amount
     return change->a > 0 ? 100 * amount / change->a : NAN;
 }
 
+// The comparison of two profiles in each of its formats.
+void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json);
+void hp_changes_write_text(const void *self, struct hp_view *view);
+void hp_changes_write_csv(const cJSON *json, FILE *out);
+void hp_changes_write_page(const void *self, struct hp_view *view);
+
 #endif

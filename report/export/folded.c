@@ -8,10 +8,8 @@
 // The format has no escapes, and Rust and Java names can hold its separator.
 static char *frame_name(const char *name)
 {
-    char *safe = hp_text_printable(name);
-    for (char *c = safe; (c = strchr(c, ';'));)
-        *c = ':';
-    return safe;
+    HP_AUTO_FREE char *printable = hp_text_printable(name);
+    return hp_text_escape(printable, ";", ":");
 }
 
 void hp_folded_write(const struct hp_selection *selection, FILE *out)

@@ -19,11 +19,9 @@ static void write_files(const char *extension, const char *tag, FILE *out)
 static void write_json(const cJSON *json, FILE *out)
 {
     HP_AUTO(cJSON) cJSON *printable = hp_json_printable(json);
-    HP_AUTO_FREE char *text = hp_json_print(printable, false);
-    for (char *rest = text, *part; (part = strsep(&rest, "<"));) {
-        fputs(part, out);
-        fputs(rest ? "\\u003c" : "", out);
-    }
+    HP_AUTO_FREE char *text = hp_json_print(printable, false),
+                      *safe = hp_text_escape(text, "<", "\\u003c");
+    fputs(safe, out);
 }
 
 static const char *kind_of(const struct hp_profile *profile, uint32_t function)
@@ -44,7 +42,7 @@ static void add_frame(cJSON *frames, const char *name, const char *module, const
 static void write_stacks(const struct hp_selection *selection, size_t repeats, FILE *out)
 {
     const struct hp_profile *profile = selection->profile;
-    HP_AUTO(cJSON) cJSON *frames = hp_allocated(cJSON_CreateArray());
+    HP_AUTO(cJSON) cJSON *frames = hp_json_array();
     HP_AUTO_VEC hp_call_tree tree = hp_call_tree_build(selection);
     HP_SCOPED(hp_map_deinit) struct hp_map numbers = {0};
     fputs("{\"nodes\":[", out);

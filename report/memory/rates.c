@@ -117,7 +117,7 @@ size_t hp_memory_add_titles(const struct hp_memory_counts *whole, struct hp_tabl
     HP_AUTO_VEC rates seen = rates_of(whole, whole);
     HP_EACH (rate, seen)
         if (rate->title)
-            hp_table_add_titles(table, rate->title);
+            hp_table_add(table, HP_INK_DIM, "%s", rate->title);
     return table->cells.count - before;
 }
 

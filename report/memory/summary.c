@@ -16,10 +16,8 @@ enum {
 static void add_to_group(hp_memory_groups *groups, struct hp_map *index, uint64_t key_a,
                          uint64_t key_b, const struct hp_memory_row *row)
 {
-    uint64_t known = hp_map_get(index, key_a, key_b);
-    if (!known)
-        hp_map_put(index, key_a, key_b, known = HP_PUSH(*groups, {.location = row->location}) + 1);
-    hp_memory_counts_add(&groups->items[known - 1].counts, &row->counts);
+    uint64_t group = HP_FIND_OR_PUSH(index, key_a, key_b, *groups, {.location = row->location});
+    hp_memory_counts_add(&groups->items[group].counts, &row->counts);
 }
 
 static uint64_t cost(const struct hp_memory_group *group)
@@ -174,7 +172,7 @@ void hp_memory_write(const struct hp_memory_summary *summary, bool by_line, stru
     write_totals(summary, view);
     HP_SCOPED(hp_table_deinit) struct hp_table table = {0};
     table.alignment = hp_table_right_then_left(hp_memory_add_titles(&summary->whole, &table));
-    hp_table_add_titles(&table, by_line ? "line" : "function");
+    hp_table_add(&table, HP_INK_DIM, by_line ? "line" : "function");
     hp_memory_groups groups = by_line ? summary->lines : summary->functions;
     groups.count = hp_view_wanted(view, groups.count, SCREENFUL);
     HP_EACH (group, groups) {

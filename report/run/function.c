@@ -110,8 +110,8 @@ void hp_edges_write(const struct hp_selection *selection, const struct hp_calls 
     hp_print(view, edges->count ? "\n" : ": none\n");
     if (!edges->count)
         return;
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "rrrll"};
-    hp_table_add_titles(&table, "share|of run|time|function|call at");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table = hp_table_titled("rrrll", "share|of run|time|function|call at");
     size_t count = hp_view_wanted(view, edges->count, SCREENFUL);
     for (const struct hp_call_edge *edge = edges->items; edge < edges->items + count; edge++) {
         HP_AUTO_FREE char *place =

@@ -1,7 +1,6 @@
 // The report as JSON, and the part of that which CSV holds.
 #include "report/bench/results.h"
 #include "report/figures.h"
-#include "report/run/forms.h"
 #include "report/run/function.h"
 #include "report/run/quality.h"
 #include "report/run/report.h"
@@ -179,10 +178,9 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json)
 static void write_calls_csv(const cJSON *function, FILE *out)
 {
     static const char *const sides[][2] = {{"callers", "caller"}, {"callees", "callee"}};
-    HP_AUTO(cJSON) cJSON *rows = hp_allocated(cJSON_CreateArray());
+    HP_AUTO(cJSON) cJSON *rows = hp_json_array();
     for (size_t i = 0; i < HP_COUNT(sides); i++) {
-        const cJSON *edge;
-        cJSON_ArrayForEach (edge, hp_json_get(function, sides[i][0]))
+        HP_EACH_JSON (edge, hp_json_get(function, sides[i][0]))
             hp_json_add_string(hp_json_add(rows, NULL, cJSON_Duplicate(edge, true)), "relation",
                                sides[i][1]);
     }

@@ -3,7 +3,6 @@
 #include "report/export/folded.h"
 #include "report/export/pprof.h"
 #include "report/html/html.h"
-#include "report/run/forms.h"
 #include "report/run/quality.h"
 
 enum {
@@ -54,11 +53,7 @@ static struct hp_error *read_profile(struct hp_report *report)
     hp_quality_warn(&focus->selection, &report->answer.notes);
     report->through = hp_select_through(&focus->selection, focus->functions);
     report->functions = hp_hotspots_compute(&focus->selection);
-    size_t kept = 0;
-    HP_EACH (hot, report->functions)
-        if (!focus->functions || focus->functions[hot->function])
-            report->functions.items[kept++] = *hot;
-    report->functions.count = kept;
+    HP_KEEP(hot, report->functions, !focus->functions || focus->functions[hot->function]);
     report->hot_path = hp_hot_path_find(&focus->selection);
     if (focus->scope.function)
         report->calls = hp_calls_compute(&focus->selection, focus->functions);

@@ -70,4 +70,16 @@ void hp_write_page_of_run(const struct hp_run *run, const struct hp_scope *scope
                           const struct hp_utilisation *threads, const hp_notes *notes,
                           struct hp_view *view);
 
+// The report in each of its formats.
+enum {
+    HP_SCREENFUL_OF_ROWS = 20, // of threads or modules
+};
+
+void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json);
+void hp_report_write_csv(const cJSON *json, FILE *out);
+void hp_report_write_text(const void *self, struct hp_view *view);
+
+// The tables that the text shows in place of its functions. Returns false if none was asked for.
+bool hp_report_write_tables(const struct hp_report *report, struct hp_view *view);
+
 #endif

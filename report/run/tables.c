@@ -1,8 +1,6 @@
-#include "report/run/tables.h"
-
 #include "report/figures.h"
-#include "report/run/forms.h"
 #include "report/run/function.h"
+#include "report/run/report.h"
 
 enum {
     TREE_FIGURES_WIDTH = 30,
@@ -65,7 +63,7 @@ static void add_tree(const struct hp_report *report, struct hp_view *view, struc
     HP_AUTO_VEC branches all = find_branches(report, view);
     HP_AUTO_VEC HP_VEC(const struct branch *) path = {0};
     table->alignment = "rrrl";
-    hp_table_add_titles(table, "total|time|self|function, above what it calls");
+    hp_table_add(table, HP_INK_DIM, "total|time|self|function, above what it calls");
     HP_EACH (branch, all) {
         path.count = branch->depth;
         HP_PUSH(path, branch);
@@ -84,7 +82,7 @@ static void add_modules(const struct hp_report *report, struct hp_view *view,
                         struct hp_table *table)
 {
     table->alignment = "rrll";
-    hp_table_add_titles(table, "self|time|module|path");
+    hp_table_add(table, HP_INK_DIM, "self|time|module|path");
     HP_AUTO_VEC hp_module_shares shares = hp_report_modules(report);
     shares.count = hp_view_wanted(view, shares.count, HP_SCREENFUL_OF_ROWS);
     HP_EACH (share, shares) {
@@ -101,13 +99,12 @@ static void add_threads(const struct hp_report *report, struct hp_view *view,
                         struct hp_table *table)
 {
     table->alignment = "rrrll";
-    hp_table_add_titles(table, "share|time|tid|thread|process");
+    hp_table_add(table, HP_INK_DIM, "share|time|tid|thread|process");
     HP_AUTO_VEC hp_thread_shares shares = hp_thread_shares_compute(&report->through, false);
     shares.count = hp_view_wanted(view, shares.count, HP_SCREENFUL_OF_ROWS);
     HP_EACH (share, shares) {
         hp_table_add_share(table, &report->through.account, share->weight);
-        hp_table_add(table, HP_INK_PLAIN, "%u", share->thread->tid);
-        hp_table_add(table, HP_INK_PLAIN, "%s", share->thread->name);
+        hp_table_add(table, HP_INK_PLAIN, "%u|%s", share->thread->tid, share->thread->name);
         hp_table_add(table, HP_INK_DIM, "%s", share->thread->process_name);
     }
 }

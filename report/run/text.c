@@ -3,10 +3,9 @@
 
 #include "report/bench/results.h"
 #include "report/figures.h"
-#include "report/run/forms.h"
 #include "report/run/function.h"
 #include "report/run/quality.h"
-#include "report/run/tables.h"
+#include "report/run/report.h"
 #include "report/threads/overview.h"
 #include "report/topdown/counted.h"
 
@@ -98,8 +97,8 @@ static void write_functions(const struct hp_report *report, struct hp_view *view
         place_width = HP_MAX(place_width, hp_text_width(place));
     }
 
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "rrrll"};
-    hp_table_add_titles(&table, "self|total|time|function|where");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table = hp_table_titled("rrrll", "self|total|time|function|where");
     HP_EACH (hot, shown) {
         double self = hp_account_pct(&selection->account, hot->self_weight);
         HP_AUTO_FREE char *place = place_of(selection, hot),
@@ -107,11 +106,10 @@ static void write_functions(const struct hp_report *report, struct hp_view *view
                               selection, hot,
                               HP_MAX(view->width - FIGURES_WIDTH - place_width, LEAST_NAME_WIDTH));
         hp_table_add(&table, hp_heat_ink(self), "%.1f%%", self);
-        hp_table_add(&table, HP_INK_PLAIN, "%.1f%%",
-                     hp_account_pct(&selection->account, hot->total_weight));
-        hp_table_add(&table, HP_INK_PLAIN, "%s",
-                     hp_seconds(hot->self_weight * selection->account.seconds_per_weight).text);
-        hp_table_add(&table, HP_INK_PLAIN, "%s", name);
+        hp_table_add(&table, HP_INK_PLAIN, "%.1f%%|%s|%s",
+                     hp_account_pct(&selection->account, hot->total_weight),
+                     hp_seconds(hot->self_weight * selection->account.seconds_per_weight).text,
+                     name);
         hp_table_add(&table, HP_INK_DIM, "%s", place);
     }
     hp_print(view, "\n");

@@ -4,15 +4,9 @@
 
 #include "base/json.h"
 
-// Start with `{.out = out}`.
-struct hp_csv {
-    FILE *out;
-    bool in_row;
-};
-
-// Takes raw bytes, or NULL for an empty cell. Control characters are spelled out, and text that a
-// spreadsheet would run as a formula gets a leading apostrophe.
-void hp_csv_text(struct hp_csv *csv, const char *text);
+// The cell for raw bytes, which the caller frees. Control characters are spelled out, and text that
+// a spreadsheet would run as a formula gets a leading apostrophe.
+HP_NEVER_NULL char *hp_csv_cell(const char *text, bool always_quoted);
 
 // A title row of `keys`, which are separated by commas, then those members of each of `rows`.
 void hp_csv_write_rows(FILE *out, const char *keys, const cJSON *rows);

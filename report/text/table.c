@@ -2,17 +2,19 @@
 
 #include "base/text.h"
 
+// Each cell ends where the format up to there does, so a '|' in an argument stays text.
 void hp_table_add(struct hp_table *table, enum hp_ink ink, const char *format, ...)
 {
-    HP_AUTO_FREE char *text = HP_WITH_ARGUMENTS(hp_vformat, format);
-    HP_PUSH(table->cells, {hp_text_printable(text), ink});
-}
-
-void hp_table_add_titles(struct hp_table *table, const char *titles)
-{
-    HP_AUTO_FREE char *copy = hp_strdup(titles);
-    for (char *rest = copy, *title; (title = strsep(&rest, "|"));)
-        hp_table_add(table, HP_INK_DIM, "%s", title);
+    for (size_t end = 0, start = 0; !end || format[end - 1]; end++) {
+        end += strcspn(format + end, "|");
+        HP_AUTO_FREE char *part = hp_strndup(format, end);
+        va_list arguments;
+        va_start(arguments, format);
+        HP_AUTO_FREE char *text = hp_vformat(part, arguments);
+        va_end(arguments);
+        HP_PUSH(table->cells, {hp_text_printable(text + start), ink});
+        start = strlen(text) + 1;
+    }
 }
 
 void hp_table_write(const struct hp_table *table, struct hp_view *view)

@@ -19,11 +19,17 @@ static inline const char *hp_table_right_then_left(size_t figures)
     return most + sizeof(most) - 2 - figures;
 }
 
-// Cells fill rows from the left, and are made printable.
+// Adds a cell for each part of the format between '|'s. Cells fill rows from the left, and are made
+// printable.
 HP_PRINTF(3) void hp_table_add(struct hp_table *table, enum hp_ink ink, const char *format, ...);
 
-// Adds a dim cell for each title of a list separated by '|'.
-void hp_table_add_titles(struct hp_table *table, const char *titles);
+// With a first row of `titles`, which are separated by '|'.
+static inline struct hp_table hp_table_titled(const char *alignment, const char *titles)
+{
+    struct hp_table table = {.alignment = alignment};
+    hp_table_add(&table, HP_INK_DIM, titles, NULL);
+    return table;
+}
 
 // Writes the title row and as many more as the view has room for.
 void hp_table_write(const struct hp_table *table, struct hp_view *view);

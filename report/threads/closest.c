@@ -1,7 +1,6 @@
-#include "report/threads/closest.h"
-
 #include "base/files.h"
 #include "base/text.h"
+#include "report/threads/threads.h"
 
 enum {
     MOST_NAMES = 5,

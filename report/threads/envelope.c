@@ -1,6 +1,5 @@
 // The answer about threads as JSON, and its rows as CSV.
 #include "report/text/csv.h"
-#include "report/threads/forms.h"
 #include "report/threads/threads.h"
 
 static void add_figures(const struct hp_utilisation *utilisation, const struct hp_thread_use *use,
@@ -34,7 +33,7 @@ static void add_thread(const struct hp_utilisation *utilisation, const struct hp
 
 static cJSON *frequency_of(const struct hp_utilisation *utilisation)
 {
-    HP_AUTO(cJSON) cJSON *rows = hp_allocated(cJSON_CreateArray());
+    HP_AUTO(cJSON) cJSON *rows = hp_json_array();
     double count = 0, by_reading_khz = 0, by_time_khz = 0;
     HP_EACH (frequency, utilisation->frequencies) {
         if (!frequency->readings)
@@ -51,7 +50,7 @@ static cJSON *frequency_of(const struct hp_utilisation *utilisation)
     }
     if (!count)
         return cJSON_CreateNull();
-    cJSON *summary = hp_allocated(cJSON_CreateObject());
+    cJSON *summary = hp_json_object();
     hp_json_add_number(summary, "avgCpuFreqKHz", by_reading_khz / count);
     hp_json_add(summary, "perCpu", HP_MOVE(rows));
     hp_json_add_number(summary, "timeWeightedCpuFreqKHz", by_time_khz / count);
@@ -123,7 +122,7 @@ void hp_threads_add_json(const void *self, struct hp_view *view, cJSON *envelope
 cJSON *hp_threads_failure(const struct hp_threads_options *options, const struct hp_error *error,
                           const struct hp_wording *wording)
 {
-    cJSON *envelope = hp_allocated(cJSON_CreateObject());
+    cJSON *envelope = hp_json_object();
     open_envelope(options, false, envelope);
     cJSON *failure = hp_json_add_object(envelope, "error");
     hp_json_add_string(failure, "code",
@@ -131,7 +130,7 @@ cJSON *hp_threads_failure(const struct hp_threads_options *options, const struct
                        : error->code == HP_ERROR_USAGE ? "INVALID_PARAMETERS"
                                                        : "CONNECTION_FAILED");
     HP_AUTO_FREE char *message = hp_word(wording, error->message),
-                      *hint = hp_word(wording, error->hint ? error->hint : "");
+                      *hint = hp_word(wording, error->hint);
     hp_json_add_string(failure, "message", message);
     if (*hint)
         hp_json_add_string(failure, "details", hint);

@@ -1,6 +1,5 @@
 // The answer about threads as tables.
 #include "report/figures.h"
-#include "report/threads/forms.h"
 #include "report/threads/threads.h"
 
 enum {
@@ -47,8 +46,8 @@ static void add_row(struct hp_table *table, const struct hp_utilisation *utilisa
     add_count(table, threads ? threads : use->tid);
     add_count(table, process ? process->pid : NAN);
     double runtime_ns = fmax(hp_runtime_ns(use), 0);
-    hp_table_add(table, HP_INK_PLAIN, "%s", hp_seconds(runtime_ns / 1e9).text);
-    hp_table_add(table, HP_INK_PLAIN, "%.1f%%", hp_ratio_pct(runtime_ns, utilisation->window_ns));
+    hp_table_add(table, HP_INK_PLAIN, "%s|%.1f%%", hp_seconds(runtime_ns / 1e9).text,
+                 hp_ratio_pct(runtime_ns, utilisation->window_ns));
     add_count(table, hp_thread_use_cpu_count(use));
     add_count(table, use->slices);
     const double times_ns[] = {runtime_ns / HP_MAX(use->slices, 1), use->longest_ns,
@@ -64,9 +63,10 @@ static void write_rows(const struct hp_threads *answer, struct hp_view *view)
            shown = hp_view_wanted(view, count, HP_SCREENFUL_OF_THREADS);
     if (!count)
         return;
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "lrrrrrrrrrr"};
-    hp_table_add_titles(&table, answer->by_process ? "process|threads" : "thread|tid");
-    hp_table_add_titles(&table, "pid|run|share|CPUs|slices|mean|longest|preempted|blocked");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table =
+        hp_table_titled("lrrrrrrrrrr", answer->by_process ? "process|threads" : "thread|tid");
+    hp_table_add(&table, HP_INK_DIM, "pid|run|share|CPUs|slices|mean|longest|preempted|blocked");
     for (size_t i = 0; i < shown; i++)
         add_row(&table, utilisation,
                 answer->by_process ? &answer->processes.items[i].use
@@ -81,8 +81,8 @@ static void write_rows(const struct hp_threads *answer, struct hp_view *view)
 
 static void write_frequencies(const struct hp_utilisation *utilisation, struct hp_view *view)
 {
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "rrrr"};
-    hp_table_add_titles(&table, "CPU|mean MHz|least|greatest");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table = hp_table_titled("rrrr", "CPU|mean MHz|least|greatest");
     HP_EACH (frequency, utilisation->frequencies) {
         if (!frequency->readings)
             continue;

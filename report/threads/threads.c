@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "report/run/report.h"
-#include "report/threads/forms.h"
 
 static bool is_wanted(const struct hp_utilisation *utilisation, const struct hp_thread_use *thread,
                       const void *glob)

@@ -5,7 +5,6 @@
 
 #include "report/answer.h"
 #include "report/scope.h"
-#include "report/threads/closest.h"
 
 struct hp_threads_options {
     const char *source;   // as it was named, or NULL for the last run
@@ -20,6 +19,12 @@ struct hp_thread_row {
     struct hp_thread_use use;
     size_t threads;
 };
+
+typedef HP_VEC(const char *) hp_names;
+
+// For a glob that matches no process that ran: adds a note, and returns the most similar names.
+hp_names hp_threads_explain_no_match(const struct hp_utilisation *utilisation, const char *glob,
+                                     hp_notes *notes);
 
 struct hp_threads {
     struct hp_answer answer;
@@ -50,5 +55,14 @@ static inline double hp_runtime_ns(const struct hp_thread_use *use)
 {
     return use->run_ns - use->open_slices;
 }
+
+// The answer about threads in each of its formats.
+enum {
+    HP_SCREENFUL_OF_THREADS = 20
+};
+
+void hp_threads_add_json(const void *self, struct hp_view *view, cJSON *envelope);
+void hp_threads_write_csv(const cJSON *envelope, FILE *out);
+void hp_threads_write_text(const void *self, struct hp_view *view);
 
 #endif

@@ -110,8 +110,8 @@ static void chart_add(struct chart *chart, const struct hp_node *node)
     bool has_bar = hp_unit_is_counted_slots(node->unit);
     enum hp_ink ink = reason ? HP_INK_DIM : node->critical ? HP_INK_BOLD : HP_INK_PLAIN;
     struct hp_table *table = &chart->table;
-    hp_table_add(table, ink, "%*s%s", 2 * (node->level - 1), "", hp_name_leaf(node->path));
-    hp_table_add(table, ink, "%s", hp_topdown_figure(node->value, node->unit).text);
+    hp_table_add(table, ink, "%*s%s|%s", 2 * (node->level - 1), "", hp_name_leaf(node->path),
+                 hp_topdown_figure(node->value, node->unit).text);
     hp_table_add(table, HP_INK_YELLOW, "%s", node->over_threshold ? "!" : "");
     if (reason)
         hp_table_add(table, HP_INK_DIM, "not measured [%zu]", footnote_for(chart, reason));
@@ -189,8 +189,7 @@ void hp_topdown_write_chart(const hp_cores *cores, int depth, bool as_funnel, st
 void hp_topdown_write_csv(FILE *out, const char *keys, const cJSON *rows)
 {
     bool hybrid = false;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows)
+    HP_EACH_JSON (row, rows)
         hybrid |= hp_json_get(row, "core") != NULL;
     HP_AUTO_FREE char *columns = hp_format("%s%s", keys, hybrid ? ",core" : "");
     hp_csv_write_rows(out, columns, rows);

@@ -114,10 +114,9 @@ static void write_changes(const struct hp_topdown_comparison *comparison, struct
 {
     bool as_tree = comparison->title_a;
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "llrrrll"};
-    hp_table_add_titles(&table, as_tree ? "|Pipeline Slots (100%)" : "|Metric");
-    hp_table_add(&table, HP_INK_DIM, "%s", as_tree ? comparison->title_a : "A");
-    hp_table_add(&table, HP_INK_DIM, "%s", as_tree ? comparison->title_b : "B");
-    hp_table_add_titles(&table, "Delta||");
+    hp_table_add(&table, HP_INK_DIM, as_tree ? "|Pipeline Slots (100%%)" : "|Metric");
+    hp_table_add(&table, HP_INK_DIM, "%s|%s|Delta||", as_tree ? comparison->title_a : "A",
+                 as_tree ? comparison->title_b : "B");
     HP_AUTO_FREE bool *kept = choose_changes(comparison, view);
     HP_EACH (change, comparison->changes) {
         if (!kept[change - comparison->changes.items])
@@ -128,11 +127,9 @@ static void write_changes(const struct hp_topdown_comparison *comparison, struct
                               ? hp_verdict_ink(difference->verdict)
                               : HP_INK_DIM;
         hp_table_add(&table, HP_INK_DIM, "%s", hp_core_title(change->core));
-        hp_table_add(&table, HP_INK_PLAIN, "%*s%s", as_tree ? 2 * (node->level - 1) : 0, "",
-                     as_tree ? hp_name_leaf(node->path) : node->path);
-        hp_table_add(&table, HP_INK_PLAIN, "%s",
-                     hp_topdown_figure(value_of(difference->a), node->unit).text);
-        hp_table_add(&table, HP_INK_PLAIN, "%s",
+        hp_table_add(&table, HP_INK_PLAIN, "%*s%s|%s|%s", as_tree ? 2 * (node->level - 1) : 0, "",
+                     as_tree ? hp_name_leaf(node->path) : node->path,
+                     hp_topdown_figure(value_of(difference->a), node->unit).text,
                      hp_topdown_figure(value_of(difference->b), node->unit).text);
         hp_table_add(&table, ink,
                      !difference->verdict                ? "-"
@@ -202,15 +199,10 @@ struct hp_error *hp_compare_topdown(const struct hp_run *a, const struct hp_run 
         return hp_error_create(HP_ERROR_NOT_FOUND, "runs %s and %s have no measured node in common",
                                a->id, b->id);
     comparison->threshold = threshold;
-    size_t kept = 0;
-    HP_EACH (change, comparison->changes) {
-        double points = fabs(change->difference.delta);
-        comparison->answer.failed |=
-            change->difference.verdict == HP_REGRESSED && points > fail_above;
-        if (points >= threshold)
-            comparison->changes.items[kept++] = *change;
-    }
-    comparison->changes.count = kept;
+    HP_EACH (change, comparison->changes)
+        comparison->answer.failed |= change->difference.verdict == HP_REGRESSED &&
+                                     fabs(change->difference.delta) > fail_above;
+    HP_KEEP(change, comparison->changes, fabs(change->difference.delta) >= threshold);
     if (comparison->answer.failed)
         hp_warn(&comparison->answer.notes, HP_NOTE_GATE_FAILED,
                 "Failed: a share of the slots got worse by more than %g points.", fail_above);
@@ -225,9 +217,5 @@ void hp_compare_funnels(const struct hp_run *a, const struct hp_run *b, const ch
     struct hp_topdown_comparison *comparison = pair_up(&kind, a, b, hp_differences_by_tree, out);
     comparison->title_a = title_a;
     comparison->title_b = title_b;
-    size_t kept = 0;
-    HP_EACH (change, comparison->changes)
-        if (!depth || node_of(change)->level <= depth)
-            comparison->changes.items[kept++] = *change;
-    comparison->changes.count = kept;
+    HP_KEEP(change, comparison->changes, !depth || node_of(change)->level <= depth);
 }

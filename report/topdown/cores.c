@@ -85,10 +85,7 @@ static bool is_top_down(const struct hp_node *node)
                                         "Retiring"};
     while (node->level > 1)
         node = node->parent;
-    for (size_t i = 0; i < HP_COUNT(roots); i++)
-        if (hp_equal(node->path, roots[i]))
-            return true;
-    return false;
+    return hp_text_index(node->path, roots, HP_COUNT(roots)) < HP_COUNT(roots);
 }
 
 bool hp_run_has_topdown(const struct hp_run *run)
@@ -147,6 +144,6 @@ hp_nodes hp_nodes_shown(const struct hp_breakdown *core, int depth, struct hp_vi
         }
     }
     HP_AUTO_FREE bool *kept = hp_view_prune(view, "entries", &branches);
-    HP_KEEP(nodes, kept);
+    HP_KEEP(node, nodes, kept[node - nodes.items]);
     return nodes;
 }

@@ -110,7 +110,7 @@ struct hp_answer *hp_explain_all(void)
 struct hp_answer *hp_explain_method(const struct hp_wording *wording)
 {
     HP_AUTO_FREE char *text = hp_word_literal(wording, hp_guide_methodology());
-    cJSON *json = hp_allocated(cJSON_CreateObject());
+    cJSON *json = hp_json_object();
     hp_json_add_string(json, "method", text);
     return hp_answer_plain(json, "%s", text);
 }

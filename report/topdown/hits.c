@@ -97,12 +97,11 @@ static void write_text(const void *self, struct hp_view *view)
              hits->is_exact ? "Runs where %s >= %g%%\n"
                             : "Runs where a path containing '%s' >= %g%%\n",
              hits->name, hits->min_pct);
-    HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "lllrlll"};
-    hp_table_add_titles(&table, "Run|Started (UTC)|Process|Value||Node|");
+    HP_SCOPED(hp_table_deinit)
+    struct hp_table table = hp_table_titled("lllrlll", "Run|Started (UTC)|Process|Value||Node|");
     HP_EACH (hit, hits->rows) {
-        hp_table_add(&table, HP_INK_PLAIN, "%s", hit->run->id);
-        hp_table_add(&table, HP_INK_PLAIN, "%.16s", hp_timestamp(hit->run->started_ns).text);
-        hp_table_add(&table, HP_INK_PLAIN, "%s", hit->run->process_name);
+        hp_table_add(&table, HP_INK_PLAIN, "%s|%.16s|%s", hit->run->id,
+                     hp_timestamp(hit->run->started_ns).text, hit->run->process_name);
         hp_table_add(&table, HP_INK_BOLD, "%s",
                      hp_topdown_figure(hit->node.value, hit->node.unit).text);
         hp_table_add_unit(&table, hit->node.unit);

@@ -86,8 +86,7 @@ Test(command, the_profile_leaves_out_set_up_and_pauses)
 {
     const cJSON *results = shell_json("hotprof bench $BUILD/bench_known --profile -F 4999 --json "
                                       "--filter 'long_setup|pausing' " QUICK);
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(results, "benchmarks")) {
+    HP_EACH_JSON (row, hp_json_get(results, "benchmarks")) {
         const cJSON *profile = hp_json_get(row, "profile");
         cr_assert_gt(hp_json_number(profile, "samples"), 20);
         cr_assert_lt(total_pct(profile, "prepare"), 2);

@@ -58,9 +58,9 @@ Test(counters, verify_says_which_kernels_land_where_they_should)
 {
     struct outcome outcome = shell("%s $BUILD/hotprof doctor --verify --json", pmusim("--cpu spr"));
     cr_assert_eq(outcome.status, 1);
-    const cJSON *verify = hp_json_get(parse_json(outcome.out), "verify"), *row;
+    const cJSON *verify = hp_json_get(parse_json(outcome.out), "verify");
     cr_assert_eq(cJSON_GetArraySize(hp_json_get(verify, "kernels")), 4);
-    cJSON_ArrayForEach (row, hp_json_get(verify, "kernels")) {
+    HP_EACH_JSON (row, hp_json_get(verify, "kernels")) {
         const char *name = hp_json_text(row, "name");
         bool waits_for_memory = hp_equal(name, "pointer_chase") || hp_equal(name, "streaming_sum");
         cr_assert_str_eq(hp_json_text(row, "found"), "Backend_Bound.Memory_Bound");

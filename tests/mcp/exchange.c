@@ -2,7 +2,6 @@
 
 #include <signal.h>
 
-#include "base/text.h"
 #include "mcp/parse.h"
 
 struct hp_mcp_server *harmless_server(void)
@@ -45,8 +44,7 @@ const char *fault_in_reply(struct hp_mcp_server *server, enum hp_mcp_revision re
         return strstr(problem, "more than") ? NULL : problem;
     if (!cJSON_IsArray(reply))
         return fault_in(reply);
-    const cJSON *part;
-    cJSON_ArrayForEach (part, reply)
+    HP_EACH_JSON (part, reply)
         problem = problem ? problem : fault_in(part);
     return problem;
 }

@@ -54,8 +54,8 @@ void put_run(struct hp_run *run)
 void assert_listed(const char *flags, const char *ids)
 {
     HP_AUTO_FREE char *listed = hp_strdup("");
-    const cJSON *rows = shell_json("hotprof list --json %s", flags), *row;
-    cJSON_ArrayForEach (row, rows) {
+    const cJSON *rows = shell_json("hotprof list --json %s", flags);
+    HP_EACH_JSON (row, rows) {
         HP_AUTO_FREE char *earlier = listed;
         listed = hp_format("%s %s", earlier, hp_json_text(row, "run_id"));
     }

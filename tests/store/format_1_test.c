@@ -1,5 +1,4 @@
 // format_1/ holds what release 76893f9 made, and what it answered. Never make it again.
-#include "base/json.h"
 #include "tests/support/report.h"
 #include "tests/support/shell.h"
 
@@ -30,9 +29,9 @@ static void assert_kept(const cJSON *old, const cJSON *new, const char *command,
 Test(format_1, a_database_and_a_saved_run_give_the_same_answers)
 {
     take_copy();
-    const cJSON *item, *answers = shell_json("cat answers.json");
+    const cJSON *answers = shell_json("cat answers.json");
     cr_assert_eq(cJSON_GetArraySize(answers), 20);
-    cJSON_ArrayForEach (item, answers) {
+    HP_EACH_JSON (item, answers) {
         const char *command = hp_json_text(item, "command");
         assert_kept(hp_json_get(item, "answer"), shell_json("hotprof %s", command), command, "");
     }

@@ -1,5 +1,5 @@
 #include "measure/git.h"
-#include "measure/labels.h"
+#include "measure/keep.h"
 #include "tests/support/shell.h"
 
 SCRATCH_SUITE(labels);
@@ -19,7 +19,7 @@ static void assert_label(const cJSON *labels, const char *name, const char *comm
 
 Test(labels, describe_the_machine_and_yield_to_the_user)
 {
-    const cJSON *labels = labels_of("-L arch=mine"), *label;
+    const cJSON *labels = labels_of("-L arch=mine");
     assert_label(labels, "node", "uname -n");
     assert_label(labels, "hostname", "uname -n");
     assert_label(labels, "kernel_version", "uname -r");
@@ -30,7 +30,7 @@ Test(labels, describe_the_machine_and_yield_to_the_user)
     assert_label(labels, "arch", "echo mine");
     assert_contains(hp_json_string(labels, "platform"), "x86_64-");
     cr_assert_gt(strtol(hp_json_text(labels, "pid"), NULL, 10), 0);
-    cJSON_ArrayForEach (label, labels)
+    HP_EACH_JSON (label, labels)
         cr_assert(hp_label_is_automatic(label->string), "%s", label->string);
 }
 

@@ -108,14 +108,12 @@ static void add_some_labels(uint64_t *state, cJSON *labels, int most)
 
 static bool matches(const struct hp_run *run, int hours, const struct hp_run_filter *filter)
 {
-    const cJSON *label;
-    cJSON_ArrayForEach (label, filter->labels)
+    HP_EACH_JSON (label, filter->labels)
         if (!hp_equal(hp_json_text(run->labels, label->string), label->valuestring))
             return false;
-    const struct hp_metric *metric = run->metrics.items;
     return (!filter->process || hp_equal(filter->process, run->process_name)) &&
            (!filter->with_utilisation || run->utilisation) &&
-           (!filter->metric || (strcasestr(metric->name, filter->metric) && metric->value > 0)) &&
+
            (!filter->max_age_seconds || 3600 * hours < filter->max_age_seconds) &&
            3600 * hours >= filter->min_age_seconds;
 }
@@ -126,7 +124,6 @@ static struct hp_run_filter random_filter(uint64_t *state, cJSON *labels)
     struct hp_run_filter filter = {.labels = labels};
     filter.process = random_below(state, 2) ? NULL : word(state);
     filter.with_utilisation = !random_below(state, 4);
-    filter.metric = random_below(state, 4) ? NULL : word(state);
     filter.max_age_seconds = random_below(state, 2) ? 0 : 3600 * random_below(state, 900) + 1800;
     filter.min_age_seconds = random_below(state, 4) ? 0 : 3600 * random_below(state, 300) + 1800;
     filter.limit = random_below(state, 2) ? 0 : random_below(state, 30);

@@ -85,8 +85,6 @@ TEST_BOTH(topdown_tables, load_as_means_by_name_and_unit)
     struct hp_run_ref ref;
     assert_ok(hp_store_resolve(store, "last", &(struct hp_run_filter){.with_topdown = true}, &ref));
     cr_assert_str_eq(ref.id, NEW);
-    assert_ok(hp_store_resolve(store, "last", &(struct hp_run_filter){.metric = "memory_b"}, &ref));
-    cr_assert_str_eq(ref.id, OLD);
 
     HP_AUTO(hp_run) struct hp_run *run = NULL;
     assert_ok(hp_store_resolve(store, "11111111-000", NULL, &ref));

@@ -66,12 +66,8 @@ TEST_BOTH(version_1, can_be_searched_loaded_added_to_and_deleted)
 
     HP_AUTO(hp_run) struct hp_run *expected = stored_run(), *run = NULL;
     HP_AUTO(hp_store) struct hp_store *store = NULL;
-    struct hp_run_filter filter = {.process = "app",
-                                   .labels = expected->labels,
-                                   .kind = "record",
-                                   .with_profile = true,
-
-                                   .metric = "retiring"};
+    struct hp_run_filter filter = {
+        .process = "app", .labels = expected->labels, .with_profile = true};
     struct hp_run_ref ref;
     assert_ok(hp_store_open(NULL, false, &store));
     assert_ok(hp_store_resolve(store, "last", &filter, &ref));

@@ -2,8 +2,7 @@
 
 const cJSON *row_named(const cJSON *rows, const char *name)
 {
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows)
+    HP_EACH_JSON (row, rows)
         if (hp_equal(hp_json_text(row, "name"), name))
             return row;
     return NULL;
@@ -32,8 +31,7 @@ double quality_pct(const cJSON *report, const char *key)
 
 const char *warning_with(const cJSON *report, const char *part)
 {
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, hp_json_get(report, "warnings"))
+    HP_EACH_JSON (warning, hp_json_get(report, "warnings"))
         if (strstr(warning->valuestring, part))
             return warning->valuestring;
     return NULL;

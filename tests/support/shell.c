@@ -136,8 +136,10 @@ const char *pmusim(const char *options_format, ...)
 {
     require_reference();
     require_root();
+    // Naming the frames of the simulator's own leaks would take longer than most tests do.
     setenv("LSAN_OPTIONS",
-           "print_suppressions=0:suppressions=" HP_SOURCE_DIR "/tests/support/simulator.supp",
+           "symbolize=0:print_suppressions=0:suppressions=" HP_SOURCE_DIR
+           "/tests/support/simulator.supp",
            true);
     return keep(hp_format("python3 \"$REFERENCE/pmusim/pmusim\" %s --",
                           keep(HP_WITH_ARGUMENTS(hp_vformat, options_format))));

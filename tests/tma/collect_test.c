@@ -1,6 +1,4 @@
 // `collect` and `record`, as users run them, on simulated CPUs.
-#include <math.h>
-
 #include "sampler/machine.h"
 #include "tests/support/report.h"
 
@@ -95,18 +93,17 @@ Test(collect, an_idle_process_has_no_tree)
         shell_json("sleep 60 & trap 'kill $!' EXIT; until grep -q 'sleep) S' /proc/$!/stat; do :; "
                    "done; %s hotprof collect -p $! -d 50ms --json",
                    pmusim("--cpu zen4"));
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(result, "metrics"))
+    HP_EACH_JSON (row, hp_json_get(result, "metrics"))
         assert_contains(hp_json_string(row, "reason"), "did not run");
     cr_assert_not_null(warning_with(result, "did not run"));
 }
 
 Test(collect, each_kind_of_core_is_scaled_to_its_own_time)
 {
-    const cJSON *result =
-        shell_json("%s taskset -c 0 hotprof collect --all-metrics --json -o out -- sh -c "
-                   "\"$(cat <<'END'\n%s; %s; %s; taskset -c 1 %s\nEND\n)\" && cat out",
-                   pmusim("--cpu adl"), BURN, BURN, BURN, BURN);
+    const cJSON *result = shell_json(
+        "%s taskset -c 0 hotprof collect --all-metrics --json -o out -- sh -c "
+        "\"$(cat <<'END'\nfor _ in 1 2 3 4 5 6; do %s; done; taskset -c 1 %s\nEND\n)\" && cat out",
+        pmusim("--cpu adl"), BURN, BURN);
     const cJSON *small = hp_json_get(result, "other_cores")->child;
     cr_assert_str_eq(hp_json_text(result, "pmu"), "cpu_core");
     cr_assert_str_eq(hp_json_text(small, "model"), "adl-e");

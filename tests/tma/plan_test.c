@@ -156,8 +156,7 @@ Test(plan, a_guest_with_fewer_counters_gets_smaller_groups)
     HP_EACH (group, *hp_tma_study_groups(study))
         cr_assert_leq(group->count, 3);
     HP_AUTO(cJSON) cJSON *section = conclude(study, NULL);
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(section, "metrics"))
+    HP_EACH_JSON (row, hp_json_get(section, "metrics"))
         cr_assert_not(isnan(hp_json_number(row, "value")));
 }
 

@@ -72,8 +72,7 @@ static void add_inputs(cJSON *inputs, const cJSON *given)
         {"de_no_dispatch_per_slot.no_ops_from_frontend,cmask=0x6",
          "de_no_dispatch_per_slot.no_ops_from_frontend:c6"},
     };
-    const cJSON *input;
-    cJSON_ArrayForEach (input, given) {
+    HP_EACH_JSON (input, given) {
         const char *name = input->string;
         for (size_t i = 0; i < HP_COUNT(spellings); i++)
             name = hp_equal(name, spellings[i][0]) ? spellings[i][1] : name;
@@ -89,8 +88,7 @@ static void check_formulas(const char *path, const cJSON *reading, size_t cpu)
     add_inputs(inputs, hp_json_get(reading, "derived"));
     add_inputs(inputs, hp_json_get(reading, "constants"));
     HP_AUTO_FREE double *values = evaluate_all(model, inputs);
-    const cJSON *printed;
-    cJSON_ArrayForEach (printed, hp_json_get(reading, "expected"))
+    HP_EACH_JSON (printed, hp_json_get(reading, "expected"))
         expect_printed(path, reading, printed, value_of(model, values, node_name(printed->string)));
 }
 
@@ -103,8 +101,7 @@ Test(readings, the_models_reproduce_them)
 static void check_collection(const char *path, const cJSON *reading, size_t cpu)
 {
     HP_AUTO(cJSON) cJSON *rates = cJSON_CreateObject();
-    const cJSON *count, *printed;
-    cJSON_ArrayForEach (count, hp_json_get(reading, "counts"))
+    HP_EACH_JSON (count, hp_json_get(reading, "counts"))
         hp_json_add_number(rates, count->string, count->valuedouble * 1000);
     HP_AUTO_FREE char *text = hp_json_print(rates, false);
     write_file("counts.json", text);
@@ -112,7 +109,7 @@ static void check_collection(const char *path, const cJSON *reading, size_t cpu)
         "%s taskset -c %d hotprof collect --no-store --json -o out.json -l 6 true && cat out.json",
         pmusim("--cpu %s --counts counts.json", cpus[cpu].simulated),
         hp_equal(cpus[cpu].model, "adl-e"));
-    cJSON_ArrayForEach (printed, hp_json_get(reading, "expected")) {
+    HP_EACH_JSON (printed, hp_json_get(reading, "expected")) {
         const cJSON *row = row_named(hp_json_get(result, "metrics"), node_name(printed->string));
         expect_printed(path, reading, printed, hp_json_number(row, "value"));
     }

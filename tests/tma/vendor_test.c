@@ -73,11 +73,11 @@ Test(vendor, every_metric_threshold_and_encoding_is_the_vendors)
     size_t count = 0;
     for (const char *name; (name = hp_tma_model_name(count)); count++) {
         HP_AUTO(hp_tma_model) struct hp_tma_model *model = load_model(name);
-        const cJSON *truth = truth_about(model), *cases = hp_json_get(truth, "cases"), *one;
+        const cJSON *truth = truth_about(model), *cases = hp_json_get(truth, "cases");
         check_shape(model, hp_json_get(truth, "metrics"));
         check_inputs(model, truth);
         cr_assert_geq(cJSON_GetArraySize(cases), 20);
-        cJSON_ArrayForEach (one, cases)
+        HP_EACH_JSON (one, cases)
             check_case(model, one);
     }
     cr_assert_geq(count, 24);

@@ -36,10 +36,8 @@ static void set_encoding(struct hp_clocks *clocks, uint64_t key,
 {
     if (!clock->is_incremental && clock->unit_multiplier_ns <= 1)
         return;
-    uint64_t found = hp_map_get(&clocks->encoding_by_clock, key, 0);
-    if (!found)
-        hp_map_put(&clocks->encoding_by_clock, key, 0, found = HP_PUSH(clocks->encodings, {0}) + 1);
-    clocks->encodings.items[found - 1] = (struct hp_clock_encoding){
+    uint64_t index = HP_FIND_OR_PUSH(&clocks->encoding_by_clock, key, 0, clocks->encodings, {0});
+    clocks->encodings.items[index] = (struct hp_clock_encoding){
         HP_MAX(clock->unit_multiplier_ns, 1), nanoseconds(clock), clock->is_incremental};
 }
 

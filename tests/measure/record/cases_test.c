@@ -1,7 +1,6 @@
 // The reference workloads with known answers.
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
-#include <math.h>
 
 #include "base/vec.h"
 #include "tests/support/report.h"
@@ -18,8 +17,7 @@ SCRATCH_SUITE(cases);
 static double share(const cJSON *report, const char *wanted, const char *key)
 {
     HP_AUTO_FREE char *suffix = hp_format("::%s", wanted);
-    const cJSON *row;
-    cJSON_ArrayForEach (row, hp_json_get(report, "functions")) {
+    HP_EACH_JSON (row, hp_json_get(report, "functions")) {
         const char *full = hp_json_text(row, "name");
         HP_AUTO_FREE char *name = hp_strndup(full, strcspn(full, "<"));
         if (hp_equal(name, wanted) || hp_ends_with(name, suffix))
@@ -50,8 +48,7 @@ static bool check_medians(const cJSON *const *reports, int count, const cJSON *t
 {
     const char *name = hp_json_text(test_case, "name");
     bool settled = true;
-    const cJSON *answer;
-    cJSON_ArrayForEach (answer, hp_json_get(hp_json_get(test_case, "expect"), kind)) {
+    HP_EACH_JSON (answer, hp_json_get(hp_json_get(test_case, "expect"), kind)) {
         const char *quality = stand_in(reports[0], name, answer->string);
         double least = answer->valuedouble - TOLERANCE,
                most = answer->valuedouble ? answer->valuedouble + TOLERANCE : 0.5;
@@ -81,8 +78,8 @@ static const cJSON *check_case(int index, const char *prefix, const char *option
         require_that(!shell("%s unshare -Urmp --fork true", prefix).status, "leave to unshare");
     shell_ok("%s", hp_json_text(test_case, "build"));
     HP_AUTO_VEC HP_VEC(char *) argv = {0};
-    const cJSON *word, *reports[RUNS];
-    cJSON_ArrayForEach (word, hp_json_get(test_case, "run"))
+    const cJSON *reports[RUNS];
+    HP_EACH_JSON (word, hp_json_get(test_case, "run"))
         HP_PUSH(argv, word->valuestring);
     HP_PUSH(argv, NULL);
     HP_AUTO_FREE char *command = hp_text_command(argv.items);

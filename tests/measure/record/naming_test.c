@@ -8,7 +8,7 @@ static void check_namespaces(const char *compiler)
 {
     shell_ok("%s -O2 -g -I\"$SOURCE\" -c \"$WORKLOADS/namespaces.cpp\" && g++ namespaces.o -o app",
              compiler);
-    const cJSON *report = shell_json("hotprof --json -o - ./app"), *row;
+    const cJSON *report = shell_json("hotprof --json -o - ./app");
     const cJSON *inlined =
         row_named(hp_json_get(report, "functions"), "shapes::Grid<float>::smooth");
     assert_near(hp_json_number(inlined, "self_pct"), 40, 5);
@@ -17,7 +17,7 @@ static void check_namespaces(const char *compiler)
                 strtod(shell_ok("grep -n -m1 BURN \"$WORKLOADS/namespaces.cpp\""), NULL), 0);
 
     int overloads = 0;
-    cJSON_ArrayForEach (row, hp_json_get(report, "functions")) {
+    HP_EACH_JSON (row, hp_json_get(report, "functions")) {
         if (!hp_equal(hp_json_text(row, "name"), "shapes::scale"))
             continue;
         overloads++;

@@ -17,8 +17,7 @@ static const cJSON *rows_of(const cJSON *report)
 
 static const char *finding(const cJSON *report, const char *kind)
 {
-    const cJSON *item;
-    cJSON_ArrayForEach (item, hp_json_get(hp_json_get(report, "utilisation"), "findings"))
+    HP_EACH_JSON (item, hp_json_get(hp_json_get(report, "utilisation"), "findings"))
         if (hp_equal(hp_json_text(item, "kind"), kind))
             return hp_json_text(item, "text");
     return NULL;
@@ -112,9 +111,9 @@ Test(live, the_whole_system_shows_a_programs_threads)
     double before_ms = stolen_ms();
     shell_ok("hotprof -a -o /dev/null ./app 2 50 1 0");
     double slack_ms = stolen_ms() - before_ms + 10;
-    const cJSON *row, *result = hp_json_get(shell_json("hotprof threads --json"), "result");
+    const cJSON *result = hp_json_get(shell_json("hotprof threads --json"), "result");
     double own_ms = 0;
-    cJSON_ArrayForEach (row, hp_json_get(result, "threads"))
+    HP_EACH_JSON (row, hp_json_get(result, "threads"))
         if (!shell("grep -q '^%.0f ' clocks", hp_json_number(row, "tid")).status)
             own_ms += 1e3 * hp_json_number(row, "runtimeSeconds");
     cr_assert(own_ms > 98 && own_ms < 102 + slack_ms, "%f", own_ms);
@@ -128,8 +127,7 @@ Test(live, lost_switches_are_counted_and_cost_no_samples)
         shell_json("hotprof -F 5 --json -o - sh -c "
                    "'kill -STOP $PPID; ./app 30000 >/dev/null; kill -CONT $PPID' | cat");
     double slices = 0, lost = hp_json_number(hp_json_get(report, "utilisation"), "lost_records");
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows_of(report))
+    HP_EACH_JSON (row, rows_of(report))
         slices += hp_json_number(row, "times_scheduled");
     cr_assert_gt(lost, 0);
     assert_near(lost + 2 * slices, 4 * 30000, 3000);

@@ -29,8 +29,7 @@ static void assert_covers(const cJSON *actual, const cJSON *expected)
 
 static const cJSON *find_row(const cJSON *rows, const cJSON *ids)
 {
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows)
+    HP_EACH_JSON (row, rows)
         if (hp_json_number(row, "tid") == hp_json_number(ids, "tid") &&
             round(hp_json_number(row, "runtimeSeconds") * 1e9) == hp_json_number(ids, "runtime_ns"))
             return row;
@@ -41,9 +40,9 @@ static const cJSON *find_row(const cJSON *rows, const cJSON *ids)
 static void check_case(const cJSON *result, const cJSON *expected)
 {
     assert_covers(result, hp_json_get(expected, "result"));
-    const cJSON *rows = hp_json_get(result, "threads"), *in_order = rows->child, *wanted;
+    const cJSON *rows = hp_json_get(result, "threads"), *in_order = rows->child;
     const cJSON *ids = hp_json_get(expected, "thread_ids")->child;
-    cJSON_ArrayForEach (wanted, hp_json_get(hp_json_get(expected, "result"), "threads")) {
+    HP_EACH_JSON (wanted, hp_json_get(hp_json_get(expected, "result"), "threads")) {
         const cJSON *row = find_row(rows, ids);
         assert_covers(row, wanted);
         assert_covers(hp_json_get(row, "pid"), hp_json_get(ids, "pid"));
@@ -57,9 +56,9 @@ static void check_case(const cJSON *result, const cJSON *expected)
 
 static void check_source(const char *name, const char *source)
 {
-    const cJSON *file = shell_json("cat $REFERENCE/perfetto/%s.expected.json", name), *expected;
+    const cJSON *file = shell_json("cat $REFERENCE/perfetto/%s.expected.json", name);
     cr_assert_eq(cJSON_GetArraySize(hp_json_get(file, "cases")), 3);
-    cJSON_ArrayForEach (expected, hp_json_get(file, "cases")) {
+    HP_EACH_JSON (expected, hp_json_get(file, "cases")) {
         const cJSON *envelope = shell_json("hotprof threads %s -p '%s' --json", source,
                                            hp_json_text(expected, "process_name"));
         const cJSON *result = hp_json_get(envelope, "result");

@@ -31,9 +31,9 @@ Test(agent, collects_with_labels_on_a_schedule)
     const cJSON *runs = shell_json(LIST " -L team=db");
     assert_all_stored(summary, runs);
     cr_assert_str_eq(column(runs, "level"), "3 3 3");
-    const cJSON *hits = shell_json("hotprof query -B Backend_Bound --json"), *hit;
+    const cJSON *hits = shell_json("hotprof query -B Backend_Bound --json");
     cr_assert_eq(cJSON_GetArraySize(hits), 3);
-    cJSON_ArrayForEach (hit, hits)
+    HP_EACH_JSON (hit, hits)
         assert_near(hp_json_number(hit, "avg_value"), 40, 2);
     // A busy machine can delay a start, but never bring one forward.
     double began = strtod(shell_ok("cat began"), NULL);

@@ -132,8 +132,7 @@ static struct hp_run *random_run(const struct hp_tma_model *model, uint64_t *see
 static void check_ranking(const cJSON *rows, double min_pct)
 {
     double ceiling = INFINITY;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows) {
+    HP_EACH_JSON (row, rows) {
         const char *path = hp_json_text(row, "metric_name");
         double value = hp_json_number(row, "value");
         cr_assert_geq(value, min_pct);

@@ -15,9 +15,8 @@ const char *column(const cJSON *rows, const char *key)
 {
     static char text[4096];
     size_t used = 0;
-    const cJSON *row;
     *text = '\0';
-    cJSON_ArrayForEach (row, rows) {
+    HP_EACH_JSON (row, rows) {
         const char *string = hp_json_string(row, key);
         double number =
             isnan(hp_json_number(row, key)) ? NAN : hp_json_number(row, key); // never -nan
@@ -31,8 +30,7 @@ const char *column(const cJSON *rows, const char *key)
 
 const cJSON *row_for(const cJSON *rows, const char *path)
 {
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows)
+    HP_EACH_JSON (row, rows)
         if (hp_equal(hp_json_text(row, "metric_name"), path))
             return row;
     cr_assert_fail("no row for %s among: %s", path, column(rows, "metric_name"));

@@ -27,8 +27,8 @@ static void record_program(const char *compiler)
 
 static const cJSON *hottest(const cJSON *answer, const char *key)
 {
-    const cJSON *row, *best = NULL;
-    cJSON_ArrayForEach (row, hp_json_get(answer, key))
+    const cJSON *best = NULL;
+    HP_EACH_JSON (row, hp_json_get(answer, key))
         if (!best || hp_json_number(row, "share_pct") > hp_json_number(best, "share_pct"))
             best = row;
     cr_assert_not_null(best, "no %s", key);
@@ -44,11 +44,11 @@ static void check_lines_and_instructions(const char *compiler)
     assert_contains(hp_json_text(hottest(mix, "lines"), "text"), "    for (long i");
     assert_near(hp_json_number(hottest(mix, "instructions"), "line"), 3, 0);
 
-    const cJSON *work = shell_json("hotprof annotate -f work --json"), *row;
+    const cJSON *work = shell_json("hotprof annotate -f work --json");
     assert_contains(hp_json_text(hottest(work, "lines"), "text"), "// inlines");
     cr_assert_lt(hp_json_number(hottest(work, "lines"), "self_share_pct"), 50);
     double share = 0;
-    cJSON_ArrayForEach (row, hp_json_get(work, "instructions"))
+    HP_EACH_JSON (row, hp_json_get(work, "instructions"))
         share += hp_json_number(row, "share_pct");
     assert_near(share, 100, 0.2);
     cr_assert_str_eq(shell_ok("hotprof annotate -f work --csv | cut -d, -f3 | grep ^0x"),

@@ -60,8 +60,7 @@ Test(drill, recursion_counts_once_and_unknown_callers_show)
 static double sum_of(const cJSON *rows, const char *key)
 {
     double sum = 0;
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows)
+    HP_EACH_JSON (row, rows)
         sum += hp_json_number(row, key);
     return sum;
 }
