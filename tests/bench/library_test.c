@@ -75,8 +75,11 @@ Test(library, warns_of_an_unoptimised_build_and_of_other_work)
 {
     const cJSON *results = shell_json(
         "taskset -pc $(taskset -pc $$ | grep -oP ': \\K\\d+') $$ >/dev/null\n"
-        "while :; do :; done &\n"
-        "$BUILD/bench_unoptimised --json --filter plain --time 1 --precision 0.001; kill $!");
+        // Short batches fit between the turns of a steady rival, but one that wakes cuts in.
+        "python3 -c 'import time\nwhile True:\n time.sleep(0.008); end = time.time() + 0.004\n"
+        " while time.time() < end: pass' &\n"
+        "chrt --idle 0 $BUILD/bench_unoptimised --json --filter plain --time 1 --precision 0.001\n"
+        "kill $!");
     cr_assert(warning_with(results, "plain: compiled without optimisation"));
     cr_assert(warning_with(results, "The machine is noisy"));
     assert_near(median_us(results, "plain"), 52, 2);
