@@ -80,7 +80,7 @@ static void start_topdown(struct hp_pipeline *pipeline, hp_notes *notes)
         return;
     struct hp_tma_request request = {.level = 2,
                                      .system_wide = pipeline->target->kind == HP_TARGET_SYSTEM};
-    HP_EACH (event, *hp_sampler_events(pipeline->sampler))
+    HP_EACH (event, pipeline->sampler->choices)
         request.beside_sampler |= takes_a_counter(&event->attr, &cpu);
     if (!error)
         error = hp_tma_study_create(&cpu, request, &pipeline->counting.study);
@@ -102,9 +102,9 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     struct hp_assembly *assembly = &pipeline->assembly;
     *assembly = hp_assembly_of(run, true);
     // A launched program's first event is its exec.
-    int64_t opened_ns = hp_sampler_opened_ns(pipeline->sampler);
+    int64_t opened_ns = pipeline->sampler->set->opened_ns;
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;
-    HP_EACH (event, *hp_sampler_events(pipeline->sampler)) {
+    HP_EACH (event, pipeline->sampler->choices) {
         hp_profile_add_event(run->profile, event->name);
         HP_PUSH(assembly->sources, memory_source(&event->attr));
     }
@@ -124,7 +124,7 @@ uint64_t hp_pipeline_tick(struct hp_pipeline *pipeline)
 {
     if (pipeline->assembly.run->utilisation)
         hp_cpufreq_poll(&pipeline->cpufreq, pipeline->assembly.run->utilisation);
-    return hp_sampler_samples_so_far(pipeline->sampler);
+    return pipeline->sampler->counts.samples;
 }
 
 void hp_pipeline_stop(struct hp_pipeline *pipeline)
@@ -137,11 +137,11 @@ void hp_pipeline_finish(struct hp_pipeline *pipeline)
     struct hp_run *run = pipeline->assembly.run;
     if (!pipeline->cpufreq.next) // the run was shorter than a tick
         hp_pipeline_tick(pipeline);
-    int64_t end_ns = hp_sampler_stopped_ns(pipeline->sampler);
+    int64_t end_ns = pipeline->sampler->counts.stopped_ns;
     hp_assembly_finish(&pipeline->assembly, end_ns,
                        pipeline->target->kind == HP_TARGET_LAUNCHED
                            ? run->wall_seconds * 1e9
-                           : end_ns - hp_sampler_opened_ns(pipeline->sampler));
+                           : end_ns - pipeline->sampler->set->opened_ns);
     hp_sampler_account(pipeline->sampler, run);
     if (pipeline->counting.counters)
         hp_counting_finish(&pipeline->counting, run);
@@ -154,5 +154,5 @@ void hp_pipeline_finish(struct hp_pipeline *pipeline)
 
 bool hp_pipeline_sees_kernel(const struct hp_pipeline *pipeline)
 {
-    return !hp_sampler_events(pipeline->sampler)->items[0].attr.exclude_kernel;
+    return !pipeline->sampler->choices.items[0].attr.exclude_kernel;
 }

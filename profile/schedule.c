@@ -72,15 +72,3 @@ void hp_schedule_lose_slice(struct hp_schedule *schedule, unsigned cpu)
 {
     slice_of(schedule, cpu)->thread = HP_NOBODY;
 }
-
-static bool was_scheduled(const struct hp_utilisation *utilisation,
-                          const struct hp_thread_use *thread, const void *context)
-{
-    (void)utilisation, (void)context;
-    return thread->slices;
-}
-
-void hp_schedule_keep_scheduled(struct hp_schedule *schedule)
-{
-    hp_utilisation_keep(schedule->utilisation, was_scheduled, NULL);
-}

@@ -51,7 +51,4 @@ void hp_schedule_end_slice(struct hp_schedule *schedule, unsigned cpu, enum hp_w
 // Forgets the CPU's slice, which stays open.
 void hp_schedule_lose_slice(struct hp_schedule *schedule, unsigned cpu);
 
-// Drops the threads that never ran.
-void hp_schedule_keep_scheduled(struct hp_schedule *schedule);
-
 #endif

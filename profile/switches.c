@@ -266,6 +266,6 @@ int64_t hp_switches_finish(struct hp_switches *switches, int64_t end_ns)
     }
     // Of the whole system, the many threads that slept throughout are of no interest.
     if (switches->system_wide)
-        hp_schedule_keep_scheduled(&switches->schedule);
+        HP_KEEP_THREADS(switches->schedule.utilisation, thread, thread->slices);
     return switches->schedule.blind_ns;
 }

@@ -30,7 +30,7 @@ const struct hp_member hp_frequency_use_members[] = {
     {0},
 };
 
-static void thread_use_deinit(struct hp_thread_use *thread)
+void hp_thread_use_deinit(struct hp_thread_use *thread)
 {
     free(thread->cpus.items);
     free(thread->spans.items);
@@ -41,7 +41,7 @@ void hp_utilisation_destroy(struct hp_utilisation *utilisation)
     if (!utilisation)
         return;
     HP_EACH (thread, utilisation->threads)
-        thread_use_deinit(thread);
+        hp_thread_use_deinit(thread);
     free(utilisation->threads.items);
     free(utilisation->processes.items);
     free(utilisation->frequencies.items);
@@ -114,21 +114,6 @@ void hp_utilisation_add(struct hp_utilisation *utilisation, struct hp_thread_use
     while (utilisation->span_count > utilisation->threads.count + HP_SPARE_SPANS * 3 / 4 &&
            utilisation->resolution_ns < HP_LATEST_TIME_NS / 2)
         coarsen(utilisation);
-}
-
-void hp_utilisation_keep(struct hp_utilisation *utilisation,
-                         bool (*keeps)(const struct hp_utilisation *, const struct hp_thread_use *,
-                                       const void *context),
-                         const void *context)
-{
-    size_t kept = 0;
-    HP_EACH (thread, utilisation->threads) {
-        if (keeps(utilisation, thread, context))
-            utilisation->threads.items[kept++] = *thread;
-        else
-            thread_use_deinit(thread);
-    }
-    utilisation->threads.count = kept;
 }
 
 static void hold_until(struct hp_frequency_use *frequency, int64_t time_ns)

@@ -97,11 +97,11 @@ void hp_utilisation_add(struct hp_utilisation *utilisation, struct hp_thread_use
 void hp_utilisation_add_frequency(struct hp_utilisation *utilisation, unsigned cpu, int64_t time_ns,
                                   int64_t khz);
 
-// Drops the threads for which `keeps` is false.
-void hp_utilisation_keep(struct hp_utilisation *utilisation,
-                         bool (*keeps)(const struct hp_utilisation *, const struct hp_thread_use *,
-                                       const void *context),
-                         const void *context);
+void hp_thread_use_deinit(struct hp_thread_use *thread);
+
+// Drops the threads for which the condition is false. That sees each as `thread`.
+#define HP_KEEP_THREADS(utilisation, thread, ...)                                                  \
+    HP_KEEP(thread, (utilisation)->threads, (__VA_ARGS__) || (hp_thread_use_deinit(thread), false))
 
 // Makes times count from `start_ns`, lets each CPU's last reading hold until `end_ns`, and orders
 // the threads by run time.

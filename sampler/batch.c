@@ -100,8 +100,7 @@ struct hp_batch *hp_batch_queue_take(struct hp_batch_queue *queue)
     HP_LOCK(&queue->lock);
     while (!queue->first && !queue->closed)
         pthread_cond_wait(&queue->changed, &queue->lock);
-    struct hp_batch *list = HP_MOVE(queue->first);
-    return list;
+    return HP_MOVE(queue->first);
 }
 
 struct hp_batch *hp_batch_queue_finish(struct hp_batch_queue *queue, struct hp_batch *batch)

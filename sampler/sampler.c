@@ -3,22 +3,7 @@
 #include <inttypes.h>
 
 #include "sampler/coverage.h"
-#include "sampler/drain.h"
 #include "sampler/snapshot.h"
-
-struct hp_sampler {
-    const struct hp_target *target;
-    unsigned rate_hz;
-    hp_event_choices choices;
-    hp_notes notes;
-    struct hp_event_set *set;
-    struct hp_drain *drain;
-    struct hp_drain_counts counts;
-    struct hp_batch_queue queue;
-    struct hp_event_sink sink;
-    pthread_t analysis;
-    bool analysing;
-};
 
 struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
                                    const struct hp_target *target, struct hp_sampler **out)
@@ -32,11 +17,6 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
                              &sampler->set));
     *out = HP_MOVE(sampler);
     return NULL;
-}
-
-const hp_event_choices *hp_sampler_events(const struct hp_sampler *sampler)
-{
-    return &sampler->choices;
 }
 
 static void snapshot_target(const struct hp_sampler *sampler)
@@ -104,11 +84,6 @@ void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64
     sampler->queue.stack_bases[tid % HP_STACK_BASE_SLOTS] = base;
 }
 
-uint64_t hp_sampler_samples_so_far(const struct hp_sampler *sampler)
-{
-    return sampler->counts.samples;
-}
-
 void hp_sampler_stop(struct hp_sampler *sampler)
 {
     hp_drain_stop(HP_MOVE(sampler->drain));
@@ -145,16 +120,6 @@ uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream
 {
     uint64_t counted = lost_by_count(sampler, stream);
     return HP_MAX(counted, sampler->counts.announced[stream]) + sampler->counts.dropped[stream];
-}
-
-int64_t hp_sampler_opened_ns(const struct hp_sampler *sampler)
-{
-    return sampler->set->opened_ns;
-}
-
-int64_t hp_sampler_stopped_ns(const struct hp_sampler *sampler)
-{
-    return sampler->counts.stopped_ns;
 }
 
 static void warn_of_pressure(const struct hp_sampler *sampler, hp_notes *notes)

@@ -2,9 +2,7 @@
 #ifndef HP_SAMPLER_SAMPLER_H
 #define HP_SAMPLER_SAMPLER_H
 
-#include "profile/event.h"
-#include "sampler/event_choice.h"
-#include "sampler/target.h"
+#include "sampler/drain.h"
 
 struct hp_sampler_options {
     const char *events; // as hp_events_choose() takes them
@@ -12,7 +10,21 @@ struct hp_sampler_options {
     bool context_switches;
 };
 
-struct hp_sampler;
+struct hp_sampler {
+    hp_event_choices choices;
+    struct hp_event_set *set;
+    struct hp_drain_counts counts;
+
+    // The rest is private.
+    const struct hp_target *target;
+    unsigned rate_hz;
+    hp_notes notes;
+    struct hp_drain *drain;
+    struct hp_batch_queue queue;
+    struct hp_event_sink sink;
+    pthread_t analysis;
+    bool analysing;
+};
 
 // Call it before hp_target_start(). `target` must outlive the sampler.
 HP_MUST_USE struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
@@ -21,9 +33,7 @@ HP_MUST_USE struct hp_error *hp_sampler_create(const struct hp_sampler_options *
 void hp_sampler_destroy(struct hp_sampler *sampler);
 HP_DEFINE_CLEANUP(hp_sampler, hp_sampler_destroy)
 
-const hp_event_choices *hp_sampler_events(const struct hp_sampler *sampler);
-
-// Samples carry their event's index among those.
+// Samples carry their event's index among the choices.
 HP_MUST_USE struct hp_error *hp_sampler_start(struct hp_sampler *sampler,
                                               struct hp_event_sink sink);
 
@@ -32,18 +42,11 @@ HP_MUST_USE struct hp_error *hp_sampler_start(struct hp_sampler *sampler,
 // Safe on any thread.
 void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64_t base);
 
-// Safe on any thread.
-uint64_t hp_sampler_samples_so_far(const struct hp_sampler *sampler);
-
 // Call it after hp_target_wait(). On return the sink has seen every event.
 void hp_sampler_stop(struct hp_sampler *sampler);
 
 // Records of a stream that never reached the sink. Valid once stopped.
 uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream);
-
-// On the events' clock: from when a running target is watched, and until when any is.
-int64_t hp_sampler_opened_ns(const struct hp_sampler *sampler);
-int64_t hp_sampler_stopped_ns(const struct hp_sampler *sampler);
 
 // Writes how samples were taken and what they miss to `run` and its profile's events.
 void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run);

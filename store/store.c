@@ -13,7 +13,7 @@
 struct hp_store {
     struct hp_sql sql;
     char *name;
-    bool has_own_tables;
+    bool has_own_tables, has_topdown_tables;
 };
 
 static struct hp_error *named(const struct hp_store *store, struct hp_error *error)
@@ -30,8 +30,10 @@ struct hp_error *hp_store_open(const char *database, bool create, struct hp_stor
     store->sql.driver = place.driver;
     store->name = place.driver->describe(address);
     HP_TRY(named(store, place.driver->open(address, create, &store->sql.connection)));
-    if (store->sql.connection)
+    if (store->sql.connection) {
         HP_TRY(named(store, hp_schema_prepare(&store->sql, create, &store->has_own_tables)));
+        HP_TRY(named(store, hp_topdown_tables_present(&store->sql, &store->has_topdown_tables)));
+    }
     *out = HP_MOVE(store);
     return NULL;
 }
@@ -44,12 +46,6 @@ void hp_store_close(struct hp_store *store)
         store->sql.driver->close(store->sql.connection);
     free(store->name);
     free(store);
-}
-
-static struct hp_error *has_topdown_tables(const struct hp_store *store, bool *out)
-{
-    *out = false;
-    return store->sql.connection ? hp_topdown_tables_present(&store->sql, out) : NULL;
 }
 
 struct hp_error *hp_store_put(struct hp_store *store, struct hp_run *const *runs, size_t count)
@@ -72,9 +68,7 @@ static void merge(hp_run_list *own, hp_run_list *theirs, size_t limit, hp_run_li
 static struct hp_error *find_theirs(const struct hp_store *store,
                                     const struct hp_run_filter *filter, hp_run_list *out)
 {
-    bool present = false;
-    HP_TRY(has_topdown_tables(store, &present));
-    return present ? hp_topdown_tables_find(&store->sql, filter, out) : NULL;
+    return store->has_topdown_tables ? hp_topdown_tables_find(&store->sql, filter, out) : NULL;
 }
 
 struct hp_error *hp_store_find(struct hp_store *store, const struct hp_run_filter *filter,
@@ -154,9 +148,7 @@ static struct hp_error *find_prefix(const struct hp_store *store, const char *pr
     HP_EACH (id, rows.cells)
         HP_PUSH(*out, ref_to(id->text, false));
 
-    bool present = false;
-    HP_TRY(has_topdown_tables(store, &present));
-    if (!present)
+    if (!store->has_topdown_tables)
         return NULL;
     HP_TRY(hp_topdown_tables_ids(&store->sql, prefix, 2, &rows));
     HP_EACH (id, rows.cells)

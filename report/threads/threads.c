@@ -6,7 +6,7 @@
 #include "report/run/report.h"
 
 static bool is_wanted(const struct hp_utilisation *utilisation, const struct hp_thread_use *thread,
-                      const void *glob)
+                      const char *glob)
 {
     const struct hp_process_use *process = hp_utilisation_process(utilisation, thread);
     return glob ? process && process->name && sqlite3_strglob(glob, process->name) == 0
@@ -100,7 +100,8 @@ struct hp_error *hp_threads(const struct hp_run *run, const struct hp_threads_op
 
     answer->utilisation = hp_utilisation_within(run->utilisation, answer->stretch);
     bool any_ran = answer->utilisation->threads.count;
-    hp_utilisation_keep(answer->utilisation, is_wanted, options->process);
+    HP_KEEP_THREADS(answer->utilisation, thread,
+                    is_wanted(answer->utilisation, thread, options->process));
     HP_EACH (thread, answer->utilisation->threads)
         answer->runtime_ns += hp_runtime_ns(thread);
     if (answer->by_process)

@@ -156,7 +156,7 @@ static void finish(struct replay *replay)
     for (size_t i = 0; i < utilisation->threads.count; i++)
         if (!replay->tasks.threads.items[i].ended)
             hp_schedule_wait(&replay->schedule, i, HP_NOT_WAITING, replay->scheduling.last_ns);
-    hp_schedule_keep_scheduled(&replay->schedule);
+    HP_KEEP_THREADS(replay->schedule.utilisation, thread, thread->slices);
     if (utilisation->threads.count)
         utilisation->first_recorded_ns = replay->scheduling.first_ns - replay->bounds.first_ns;
     if (replay->bounds.first_ns <= replay->bounds.last_ns)
