@@ -14,6 +14,11 @@
     X(HP_NOTE_STACKS_SHORTENED, "stacks_shortened")                                                \
     X(HP_NOTE_SWITCHES_LOST, "switches_lost")                                                      \
     X(HP_NOTE_REPEATS_MISSING, "repeats_missing")                                                  \
+    X(HP_NOTE_LEFT_RUNNING, "left_running")                                                        \
+    X(HP_NOTE_UNWATCHED, "unwatched")                                                              \
+    X(HP_NOTE_PROFILER_STOPPED, "profiler_stopped")                                                \
+    X(HP_NOTE_WAITS_UNPLACED, "waits_unplaced")                                                    \
+    X(HP_NOTE_DEADLOCK, "deadlock")                                                                \
     X(HP_NOTE_NOT_STORED, "not_stored")                                                            \
     X(HP_NOTE_SAVED_TO_FILE, "saved_to_file")                                                      \
     X(HP_NOTE_NOT_WRITTEN, "not_written")                                                          \

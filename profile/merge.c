@@ -63,6 +63,7 @@ static void merge_totals(struct hp_profile *into, const struct hp_profile *from,
     sum->kernel_unseen_weight += more->kernel_unseen_weight;
     sum->unsampled_weight += more->unsampled_weight;
     sum->too_deep_weight += more->too_deep_weight;
+    sum->unwatched_weight += more->unwatched_weight;
 }
 
 void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from)

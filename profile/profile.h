@@ -82,7 +82,8 @@ struct hp_event_totals {
     uint64_t lost_samples;
     // What the target spent that is in no sample.
     double lost_weight, kernel_unseen_weight, unsampled_weight;
-    double too_deep_weight; // of the truncated stacks, those that outgrew the copy in the sample
+    double too_deep_weight;  // of the truncated stacks, those that outgrew the copy in the sample
+    double unwatched_weight; // of the unsampled, what no event saw; a note of the run says why
 };
 
 // All samples of one event on one thread with one stack.

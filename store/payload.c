@@ -65,6 +65,7 @@ static const struct hp_column hp_event_totals_columns[] = {
     HP_COLUMN(hp_event_totals, kernel_unseen_weight, PLAIN),
     HP_COLUMN(hp_event_totals, unsampled_weight, PLAIN),
     HP_COLUMN(hp_event_totals, too_deep_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, unwatched_weight, PLAIN),
 };
 static const struct hp_column hp_module_columns[] = {
     HP_COLUMN(hp_module, name, INTERNED),

@@ -82,7 +82,7 @@ static void warn_of_unseen_time(const struct hp_selection *selection, hp_notes *
     const struct hp_event_totals *event = selection->event;
     double lost = missed_pct(selection, event->lost_weight),
            unseen = missed_pct(selection, event->kernel_unseen_weight),
-           unsampled = missed_pct(selection, event->unsampled_weight);
+           unsampled = missed_pct(selection, event->unsampled_weight - event->unwatched_weight);
     if (lost >= 0.5)
         hp_fix(
             hp_warn(notes, HP_NOTE_SAMPLES_LOST,
@@ -286,9 +286,9 @@ static void warn_of_unnamed_code(const struct hp_selection *selection, hp_notes 
 void hp_quality_warn(const struct hp_selection *selection, hp_notes *notes)
 {
     const struct hp_event_totals *event = selection->event;
-    bool mostly_unseen =
-        missed_pct(selection, event->kernel_unseen_weight + event->lost_weight) > 50 &&
-        hp_selection_cpu_seconds(selection) > 0.1;
+    bool mostly_unseen = missed_pct(selection, event->kernel_unseen_weight + event->lost_weight +
+                                                   event->unwatched_weight) > 50 &&
+                         hp_selection_cpu_seconds(selection) > 0.1;
     if (selection->account.samples < FEW_SAMPLES && !mostly_unseen)
         warn_of_few_samples(selection, notes);
     if (isnan(selection->account.missed_share))

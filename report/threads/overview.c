@@ -40,9 +40,9 @@ static struct totals add_up(const struct hp_utilisation *utilisation)
     return totals;
 }
 
-hp_findings hp_threads_findings(const struct hp_utilisation *utilisation)
+hp_thread_remarks hp_thread_remarks_of(const struct hp_utilisation *utilisation)
 {
-    hp_findings findings = {0};
+    hp_thread_remarks findings = {0};
     if (!utilisation->threads.count || utilisation->window_ns < SHORTEST_TELLING_RUN_NS ||
         utilisation->recorded_ns < utilisation->window_ns * 0.95)
         return findings;
@@ -83,7 +83,7 @@ hp_findings hp_threads_findings(const struct hp_utilisation *utilisation)
     return findings;
 }
 
-void hp_findings_deinit(hp_findings *findings)
+void hp_thread_remarks_deinit(hp_thread_remarks *findings)
 {
     HP_EACH (finding, *findings)
         free(finding->text);
@@ -91,9 +91,10 @@ void hp_findings_deinit(hp_findings *findings)
 }
 
 // They speak of one program.
-static hp_findings findings_of(const struct hp_run *run, const struct hp_utilisation *utilisation)
+static hp_thread_remarks findings_of(const struct hp_run *run,
+                                     const struct hp_utilisation *utilisation)
 {
-    return run->system_wide ? (hp_findings){0} : hp_threads_findings(utilisation);
+    return run->system_wide ? (hp_thread_remarks){0} : hp_thread_remarks_of(utilisation);
 }
 
 static void add_thread(const struct hp_utilisation *utilisation, const struct hp_thread_use *thread,
@@ -155,7 +156,7 @@ void hp_utilisation_add_json(const struct hp_run *run, const struct hp_utilisati
     hp_json_add_rounded(section, "parallelism", parallelism(utilisation), HP_PCT_DECIMALS);
     hp_json_add_number(section, "cpu_count", utilisation->cpu_count);
     hp_json_add_number(section, "lost_records", utilisation->lost_events);
-    HP_SCOPED(hp_findings_deinit) hp_findings findings = findings_of(run, utilisation);
+    HP_SCOPED(hp_thread_remarks_deinit) hp_thread_remarks findings = findings_of(run, utilisation);
     cJSON *rows = hp_json_add_array(section, "findings");
     HP_EACH (finding, findings) {
         cJSON *row = hp_json_add_object(rows, NULL);
@@ -178,7 +179,7 @@ void hp_utilisation_write(const struct hp_run *run, const struct hp_utilisation 
         hp_advise(
             view, HP_INK_PLAIN, "\n%zu threads kept %.2f of %d CPUs busy; {threads} lists them.\n",
             count_threads(utilisation), parallelism(utilisation), (int)utilisation->cpu_count);
-    HP_SCOPED(hp_findings_deinit) hp_findings findings = findings_of(run, utilisation);
+    HP_SCOPED(hp_thread_remarks_deinit) hp_thread_remarks findings = findings_of(run, utilisation);
     if (findings.count)
         hp_print(view, "\n");
     HP_EACH (finding, findings)

@@ -5,16 +5,16 @@
 #include "profile/run.h"
 #include "report/view.h"
 
-struct hp_finding {
+struct hp_thread_remark {
     const char *kind;
     char *text;
 };
 
-typedef HP_VEC(struct hp_finding) hp_findings;
+typedef HP_VEC(struct hp_thread_remark) hp_thread_remarks;
 
 // What is worth saying about how one program used its threads; often nothing.
-hp_findings hp_threads_findings(const struct hp_utilisation *utilisation);
-void hp_findings_deinit(hp_findings *findings);
+hp_thread_remarks hp_thread_remarks_of(const struct hp_utilisation *utilisation);
+void hp_thread_remarks_deinit(hp_thread_remarks *findings);
 
 // `utilisation` is the run's, or a part of it.
 void hp_utilisation_add_json(const struct hp_run *run, const struct hp_utilisation *utilisation,

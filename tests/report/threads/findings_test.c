@@ -11,7 +11,7 @@ static const char *findings_for(const int *run_ms, size_t count)
     sums->cpu_count = 4;
     for (size_t i = 0; i < count; i++)
         HP_PUSH(sums->threads, {.tid = i + 1, .name = "t", .run_ns = run_ms[i] * 1e6});
-    HP_SCOPED(hp_findings_deinit) hp_findings findings = hp_threads_findings(sums);
+    HP_SCOPED(hp_thread_remarks_deinit) hp_thread_remarks findings = hp_thread_remarks_of(sums);
     char *end = stpcpy(text, "");
     HP_EACH (finding, findings)
         end = stpcpy(end, finding->text);
