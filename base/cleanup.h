@@ -66,8 +66,10 @@ static inline void hp_unlock(pthread_mutex_t **mutex)
 }
 
 // Holds the mutex to the end of the scope.
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration
 #define HP_LOCK(mutex)                                                                             \
     __attribute__((cleanup(hp_unlock), unused)) pthread_mutex_t *locked_ =                         \
         (pthread_mutex_lock(mutex), mutex)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -91,6 +91,7 @@ static struct hp_error *compose(const struct hp_call *call, struct service *serv
 
 static struct hp_error *replace_file(const char *path, const char *text, mode_t mode)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it takes a returned error for NULL
     struct hp_error *error = hp_output_file_write(path, text, strlen(text), mode);
     return !error ? NULL
                   : hp_error_hint(error,
