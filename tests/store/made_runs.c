@@ -50,8 +50,9 @@ static void add_samples(struct maker *m)
 {
     struct hp_profile *profile = m->profile;
     for (unsigned i = 0; i < m->size; i++) {
-        HP_PUSH(profile->events, {text(m), 1 / (number(m) + 1.0), number(m), number(m) / 3.0,
-                                  number(m) / 3.0, number(m) / 3.0, number(m) / 3.0});
+        HP_PUSH(profile->events,
+                {text(m), 1 / (number(m) + 1.0), number(m), number(m) / 3.0, number(m) / 3.0,
+                 number(m) / 3.0, number(m) / 3.0, number(m) / 3.0});
         HP_PUSH(profile->stacks, {below(m, profile->stacks.count), below(m, m->size)});
         HP_PUSH(profile->threads, {number(m), number(m), text(m), text(m)});
         HP_PUSH(profile->samples, {below(m, 2) ? 0 : below(m, m->size), below(m, m->size),

@@ -11,7 +11,7 @@ DATABASE_SUITE(version_1);
 static struct hp_profile *stored_profile(void)
 {
     struct hp_profile *profile = hp_profile_create();
-    HP_PUSH(profile->events, {"cpu-clock", 1e-9, 3, 4.5, 5.5, 6.5, 7.5});
+    HP_PUSH(profile->events, {"cpu-clock", 1e-9, 3, 4.5, 5.5, 6.5, 7.5, 0});
     HP_PUSH(profile->modules,
             {"app", "/opt/app", "c0ffee", 1700000000, 4096, HP_MODULE_PROGRAM, HP_GAP_FILE_GONE});
     HP_PUSH(profile->modules,
