@@ -35,6 +35,9 @@
     X(HP_NOTE_UNSAMPLED, "unsampled")                                                              \
     X(HP_NOTE_TRUNCATED, "truncated")                                                              \
     X(HP_NOTE_UNNAMED, "unnamed")                                                                  \
+    X(HP_NOTE_CALLERS_SKIPPED, "callers_skipped")                                                  \
+    X(HP_NOTE_DEBUG_FILE_UNREAD, "debug_file_unread")                                              \
+    X(HP_NOTE_FOLDED, "folded")                                                                    \
     X(HP_NOTE_TIME_COARSE, "time_coarse")                                                          \
     X(HP_NOTE_NOT_BY_TIME, "not_by_time")                                                          \
     X(HP_NOTE_FIRST_REPEAT_ONLY, "first_repeat_only")                                              \
