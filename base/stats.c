@@ -1,5 +1,7 @@
 #include "base/stats.h"
 
+#include "base/vec.h"
+
 #include <math.h>
 
 struct hp_summary hp_summarise(const double *values, size_t count)
@@ -45,4 +47,17 @@ double hp_welch_degrees(double variance_a, double degrees_a, double variance_b, 
 {
     double spread = variance_a * variance_a / degrees_a + variance_b * variance_b / degrees_b;
     return spread > 0 ? (variance_a + variance_b) * (variance_a + variance_b) / spread : INFINITY;
+}
+
+static int rising(const void *left, const void *right)
+{
+    return HP_ORDER(*(const double *)left, *(const double *)right);
+}
+
+double hp_median(double *values, size_t count)
+{
+    if (!count)
+        return NAN;
+    qsort(values, count, sizeof(*values), rising);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

@@ -13,6 +13,9 @@ struct hp_summary {
 
 struct hp_summary hp_summarise(const double *values, size_t count);
 
+// Sorts the values. NaN of none.
+double hp_median(double *values, size_t count);
+
 // How many standard errors either way give an interval that misses with probability `alpha`, by
 // Student's t. `degrees` of freedom may be fractional, or INFINITY for the normal distribution.
 double hp_t_critical(double alpha, double degrees);

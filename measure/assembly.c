@@ -1,9 +1,21 @@
 #include "measure/assembly.h"
 
+#include "measure/findings/findings.h"
+#include "sampler/ibs_event.h"
+
 struct hp_assembly hp_assembly_of(struct hp_run *run, bool live)
 {
     run->profile = hp_profile_create();
     return (struct hp_assembly){run, .builder = hp_builder_create(run->profile, live)};
+}
+
+void hp_assembly_describe_event(struct hp_assembly *assembly, const struct perf_event_attr *attr,
+                                struct hp_memory_source source)
+{
+    size_t event = HP_PUSH(assembly->sources, source);
+    struct hp_event_totals *totals = &assembly->run->profile->events.items[event];
+    totals->skids = hp_event_skids(attr);
+    totals->is_cpu_time = hp_event_is_cpu_time(attr) || hp_ibs_measures_time(source.ibs, attr);
 }
 
 void hp_assembly_follow_threads(struct hp_assembly *assembly, int64_t since_ns, bool knows_cpus)
@@ -21,6 +33,9 @@ static void count_memory(struct hp_assembly *assembly, const struct hp_event *ev
         !hp_memory_counts_of_sample(&assembly->sources.items[index], &event->sample, &counts))
         return;
     const struct hp_memory_source *source = &assembly->sources.items[index];
+    uint64_t address = hp_data_address_of_sample(source, &event->sample);
+    if (address)
+        hp_stalls_add_address(hp_builder_stalls(assembly->builder), event, address);
     hp_memory_tables *tables = &assembly->run->memory;
     struct hp_memory_table *table = hp_memory_table_of(tables, index);
     if (!table) {
@@ -64,6 +79,11 @@ void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t wi
     utilisation->window_ns = window_ns;
     utilisation->recorded_ns = HP_MAX(window_ns - blind_ns, 0);
     hp_utilisation_finish(utilisation, assembly->start_ns, end_ns);
+}
+
+void hp_assembly_find_causes(struct hp_assembly *assembly, const struct hp_origin *origin)
+{
+    hp_find_causes(assembly->run, hp_builder_stalls(assembly->builder), origin);
 }
 
 void hp_assembly_deinit(struct hp_assembly *assembly)

@@ -4,6 +4,7 @@
 
 #include "profile/run.h"
 #include "profile/switches.h"
+#include "sampler/event_choice.h"
 #include "sampler/memory_counts.h"
 #include "symbolize/builder.h"
 
@@ -21,6 +22,10 @@ struct hp_assembly {
 // Gives `run` an empty profile, which needs its events before their samples come.
 struct hp_assembly hp_assembly_of(struct hp_run *run, bool live);
 
+// Says how the samples of the profile's next event are to be read. Call it for each, in order.
+void hp_assembly_describe_event(struct hp_assembly *assembly, const struct perf_event_attr *attr,
+                                struct hp_memory_source source);
+
 // Gives the run a utilisation too. Threads that were there before count from `since_ns`.
 void hp_assembly_follow_threads(struct hp_assembly *assembly, int64_t since_ns, bool knows_cpus);
 
@@ -28,6 +33,9 @@ void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
 
 // Completes the tables, up to `end_ns`. Threads' shares are of `window_ns`.
 void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t window_ns);
+
+// After that, and once the events have their totals. `origin` is NULL for live events.
+void hp_assembly_find_causes(struct hp_assembly *assembly, const struct hp_origin *origin);
 
 // Call it before the run is destroyed.
 void hp_assembly_deinit(struct hp_assembly *assembly);

@@ -86,7 +86,8 @@ void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from)
     HP_EACH (sample, from->samples)
         rows[sample - from->samples.items] = hp_profile_add_sample(
             into, (struct hp_sample){sample->event, first_thread + sample->thread,
-                                     stacks[sample->stack], sample->count, sample->weight});
+                                     stacks[sample->stack], sample->count, sample->weight,
+                                     stacks[sample->fell_on], sample->finding});
     if (from->moments.tick_ns)
         hp_moments_coarsen(&into->moments, from->moments.tick_ns);
     HP_EACH (moment, from->moments.rows)

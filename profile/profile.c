@@ -78,14 +78,15 @@ uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint3
 
 uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)
 {
-    uint64_t source = hp_pair(sample.event, sample.thread);
-    uint64_t known = hp_map_get(&profile->sample_index, source, sample.stack);
+    uint64_t source = hp_pair(sample.event, sample.thread),
+             stacks = hp_pair(sample.fell_on, sample.stack);
+    uint64_t known = hp_map_get(&profile->sample_index, source, stacks);
     if (known) {
         profile->samples.items[known - 1].count += sample.count;
         profile->samples.items[known - 1].weight += sample.weight;
     } else {
         known = HP_PUSH(profile->samples, sample) + 1;
-        hp_map_put(&profile->sample_index, source, sample.stack, known);
+        hp_map_put(&profile->sample_index, source, stacks, known);
     }
     return known - 1;
 }

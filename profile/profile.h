@@ -84,12 +84,17 @@ struct hp_event_totals {
     double lost_weight, kernel_unseen_weight, unsampled_weight;
     double too_deep_weight;  // of the truncated stacks, those that outgrew the copy in the sample
     double unwatched_weight; // of the unsampled, what no event saw; a note of the run says why
+    // Its samples fall after the instruction that held them up, and are charged to that one.
+    bool skids;
+    bool is_cpu_time; // a clock or cycles; only set while the profile is built
 };
 
 // All samples of one event on one thread with one stack.
 struct hp_sample {
     uint32_t event, thread, stack;
     uint64_t count, weight;
+    uint32_t fell_on; // their own stack, if they are charged to another instruction; else 0
+    uint32_t finding; // the one of the run's that explains them, plus one; or 0
 };
 
 typedef HP_VEC(struct hp_sample) hp_samples;
@@ -124,7 +129,7 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
 // The stack of `parent` calling `location`.
 uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location);
 
-// Adds to the row with the same event, thread and stack, and returns that row.
+// Adds to the row with the same event, thread and stacks, and returns that row.
 uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample);
 
 // All that the target spent of an event, sampled or not.

@@ -59,6 +59,7 @@ void hp_run_destroy(struct hp_run *run)
     hp_utilisation_destroy(run->utilisation);
     hp_topdown_destroy(run->topdown);
     hp_memory_tables_deinit(&run->memory);
+    free(run->findings.items);
     free(run->repeats.items);
     hp_bench_results_destroy(run->benchmarks);
     hp_string_table_deinit(&run->strings);
@@ -100,7 +101,14 @@ void hp_run_add_repeat(struct hp_run *run, const struct hp_run *next)
     added.thread_end += run->profile->threads.count;
     HP_EACH (event, run->profile->events)
         event->seconds_per_weight *= run->repeats.count;
+    size_t first_row = run->profile->samples.count;
     hp_profile_merge(run->profile, next->profile);
+    for (size_t row = first_row; row < run->profile->samples.count; row++) {
+        uint32_t *finding = &run->profile->samples.items[row].finding;
+        if (*finding)
+            *finding =
+                hp_findings_add(&run->findings, &run->strings, next->findings.items[*finding - 1]);
+    }
     HP_PUSH(run->repeats, added);
     HP_EACH (event, run->profile->events)
         event->seconds_per_weight /= run->repeats.count;

@@ -3,6 +3,7 @@
 #define HP_PROFILE_RUN_H
 
 #include "profile/benchmarks.h"
+#include "profile/findings.h"
 #include "profile/memory.h"
 #include "profile/profile.h"
 #include "profile/utilisation.h"
@@ -67,9 +68,10 @@ struct hp_run {
     struct hp_topdown
         *topdown; // each value is also a metric, named PATH or on further cores PMU/PATH
     hp_memory_tables memory;
+    hp_findings findings;
     hp_repeats repeats; // none for a single recording
     struct hp_bench_results *benchmarks;
-    struct hp_string_table strings; // of the tables that were read from the store
+    struct hp_string_table strings; // of the findings, and of tables read from the store
 };
 
 // A run with a new id that starts now.

@@ -127,6 +127,8 @@ struct hp_selection hp_select(const struct hp_run *run, struct hp_choice choice)
         if (sample->event != choice.event || (!sample->count && !sample->weight))
             continue;
         account->whole_weight += sample->weight;
+        if (choice.raw && sample->fell_on)
+            sample->stack = sample->fell_on;
         if ((!choice.threads || choice.threads[sample->thread]) &&
             (!stacks || stacks[sample->stack]))
             selection.samples.items[kept++] = *sample;

@@ -11,6 +11,7 @@ struct hp_choice {
     const bool *threads;       // a flag per thread of the profile, or NULL
     const bool *through;       // a flag per function: only stacks that hold one; or NULL
     struct hp_stretch stretch; // a tick belongs to it if it starts there
+    bool raw;                  // samples are where they fell, even if they skid
 };
 
 struct hp_account {

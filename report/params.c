@@ -28,6 +28,8 @@ const struct hp_param hp_param_from = HP_PARAM(
 const struct hp_param hp_param_to =
     HP_PARAM("to", DURATION, "TIME", "only up to this time after the run's start", .least = 1e-6,
              .most = 1e9);
+const struct hp_param hp_param_raw =
+    HP_FLAG("raw", "show samples where they fell, often just after the slow instruction");
 const struct hp_param hp_param_by =
     HP_PARAM("by", STRING, "ROWS", "what the table lists (default: function)",
              .argument = "group_by", .choices = HP_CHOICES("function", "module", "thread"));
@@ -83,6 +85,7 @@ struct hp_scope hp_scope_of(const struct hp_call *call)
         .function = hp_arg_text(call, &hp_param_function),
         .from_seconds = fmax(hp_arg_number(call, &hp_param_from), 0),
         .to_seconds = fmax(hp_arg_number(call, &hp_param_to), 0),
+        .raw = hp_arg_flag(call, &hp_param_raw),
     };
 }
 

@@ -11,10 +11,11 @@
 extern const struct hp_param hp_param_top;
 
 extern const struct hp_param hp_param_of_event, hp_param_thread, hp_param_of_process,
-    hp_param_module, hp_param_function, hp_param_from, hp_param_to;
+    hp_param_module, hp_param_function, hp_param_from, hp_param_to, hp_param_raw;
 #define HP_STRETCH_PARAMS &hp_param_from, &hp_param_to
 #define HP_SCOPE_PARAMS                                                                            \
-    &hp_param_thread, &hp_param_of_process, &hp_param_of_event, &hp_param_module, HP_STRETCH_PARAMS
+    &hp_param_thread, &hp_param_of_process, &hp_param_of_event, &hp_param_module,                  \
+        HP_STRETCH_PARAMS, &hp_param_raw
 struct hp_scope hp_scope_of(const struct hp_call *call);
 
 extern const struct hp_param hp_param_by, hp_param_tree, hp_param_min_pct;

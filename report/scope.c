@@ -245,7 +245,7 @@ struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *
 {
     HP_TRY(hp_run_require_samples(run));
     out->scope = *scope;
-    struct hp_choice choice = {0};
+    struct hp_choice choice = {.raw = scope->raw};
     HP_TRY(select_event(run->profile, scope->event, &choice.event));
     HP_TRY(hp_scope_stretch(scope, run, notes, &choice.stretch));
     if (scope->process)

@@ -11,6 +11,7 @@ struct hp_scope {
     const char *thread, *process; // a glob on the name, or an id
     const char *module, *function;
     double from_seconds, to_seconds; // the second is 0 for the run's end
+    bool raw;                        // samples are shown where they fell
 };
 
 static inline bool hp_scope_has_stretch(const struct hp_scope *scope)

@@ -23,8 +23,22 @@ bool hp_event_is_clock(const struct perf_event_attr *attr)
 
 static bool counts_cycles(const struct perf_event_attr *attr)
 {
-    return attr->type == PERF_TYPE_HARDWARE && (attr->config == PERF_COUNT_HW_CPU_CYCLES ||
-                                                attr->config == PERF_COUNT_HW_REF_CPU_CYCLES);
+    uint32_t event = attr->config; // the rest chooses a PMU
+    return attr->type == PERF_TYPE_HARDWARE &&
+           (event == PERF_COUNT_HW_CPU_CYCLES || event == PERF_COUNT_HW_REF_CPU_CYCLES);
+}
+
+bool hp_event_is_cpu_time(const struct perf_event_attr *attr)
+{
+    return hp_event_is_clock(attr) || counts_cycles(attr);
+}
+
+// perf asks even clocks to be precise, which they ignore.
+bool hp_event_skids(const struct perf_event_attr *attr)
+{
+    bool is_counter = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
+                      attr->type == PERF_TYPE_RAW;
+    return hp_event_is_clock(attr) || (is_counter && !attr->precise_ip);
 }
 
 struct perf_event_attr hp_event_for_cpu(struct perf_event_attr attr, unsigned cpu)
@@ -61,8 +75,8 @@ static struct hp_error *try_event(const char *name, unsigned rate_hz, bool syste
     // Else it would take turns with the top-down counters, and miss part of the run.
     attr.pinned = !is_ibs && attr.type != PERF_TYPE_SOFTWARE;
     HP_TRY(is_ibs ? hp_ibs_probe(name, system_wide, &attr) : probe(name, &attr));
-    bool measures_time = !attr.exclude_user && (hp_event_is_clock(&attr) || counts_cycles(&attr) ||
-                                                hp_ibs_measures_time(&attr));
+    bool measures_time = !attr.exclude_user && (hp_event_is_cpu_time(&attr) ||
+                                                hp_ibs_measures_time(hp_ibs_unit_of(&attr), &attr));
     HP_PUSH(*out, {hp_strdup(name), attr, .measures_time = measures_time});
     return NULL;
 }

@@ -30,6 +30,12 @@ void hp_event_choices_deinit(hp_event_choices *choices);
 // Whether periods are nanoseconds.
 bool hp_event_is_clock(const struct perf_event_attr *attr);
 
+// Whether samples come at a rate of CPU time: a clock, or cycles.
+bool hp_event_is_cpu_time(const struct perf_event_attr *attr);
+
+// Whether a sample comes by an interrupt, some time after its cause.
+bool hp_event_skids(const struct perf_event_attr *attr);
+
 // `attr` as it must be opened on `cpu`: on a hybrid processor each kind of core has its own PMU.
 struct perf_event_attr hp_event_for_cpu(struct perf_event_attr attr, unsigned cpu);
 

@@ -54,10 +54,9 @@ bool hp_ibs_is_filtered(enum hp_ibs_unit unit, const struct perf_event_attr *att
                              : attr->config & FETCH_L3_MISSES_ONLY;
 }
 
-bool hp_ibs_measures_time(const struct perf_event_attr *attr)
+bool hp_ibs_measures_time(enum hp_ibs_unit unit, const struct perf_event_attr *attr)
 {
-    return hp_ibs_unit_of(attr) == HP_IBS_OP && !(attr->config & OP_COUNTS_OPS) &&
-           !hp_ibs_is_filtered(HP_IBS_OP, attr);
+    return unit == HP_IBS_OP && !(attr->config & OP_COUNTS_OPS) && !hp_ibs_is_filtered(unit, attr);
 }
 
 // sysfs says where a term goes, as in `config1:0-11`.

@@ -22,7 +22,7 @@ bool hp_ibs_is_present(void);
 bool hp_ibs_is_filtered(enum hp_ibs_unit unit, const struct perf_event_attr *attr);
 
 // Whether an op event takes a sample every so many cycles, and so shares out time.
-bool hp_ibs_measures_time(const struct perf_event_attr *attr);
+bool hp_ibs_measures_time(enum hp_ibs_unit unit, const struct perf_event_attr *attr);
 
 // Opens the event for this thread or for a CPU, and closes it. If this user may not see the
 // kernel, it changes `*attr` to leave that out where Linux can. The error's hint is the remedy.

@@ -176,3 +176,13 @@ bool hp_memory_counts_of_sample(const struct hp_memory_source *source,
                                          source->has_errata, out)
                : counts_of_source(sample->data_source, sample->latency, out);
 }
+
+uint64_t hp_data_address_of_sample(const struct hp_memory_source *source,
+                                   const struct hp_sample_event *sample)
+{
+    struct hp_ibs_op op;
+    return source->ibs == HP_IBS_OP &&
+                   hp_ibs_decode_op(sample->raw, sample->raw_size, source->has_errata, &op)
+               ? op.linear_address
+               : sample->data_address;
+}

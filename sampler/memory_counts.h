@@ -21,4 +21,8 @@ bool hp_memory_counts_of_ibs(enum hp_ibs_unit unit, const void *raw, size_t size
 bool hp_memory_counts_of_sample(const struct hp_memory_source *source,
                                 const struct hp_sample_event *sample, struct hp_memory_counts *out);
 
+// The address of a sampled load or store, from the same; or 0.
+uint64_t hp_data_address_of_sample(const struct hp_memory_source *source,
+                                   const struct hp_sample_event *sample);
+
 #endif

@@ -66,6 +66,7 @@ static const struct hp_column hp_event_totals_columns[] = {
     HP_COLUMN(hp_event_totals, unsampled_weight, PLAIN),
     HP_COLUMN(hp_event_totals, too_deep_weight, PLAIN),
     HP_COLUMN(hp_event_totals, unwatched_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, skids, PLAIN, .limit = 2),
 };
 static const struct hp_column hp_module_columns[] = {
     HP_COLUMN(hp_module, name, INTERNED),
@@ -103,9 +104,10 @@ static const struct hp_column hp_thread_columns[] = {
     HP_COLUMN(hp_thread, process_name, INTERNED),
 };
 static const struct hp_column hp_sample_columns[] = {
-    HP_COLUMN(hp_sample, event, PLAIN),  HP_COLUMN(hp_sample, thread, PLAIN),
-    HP_COLUMN(hp_sample, stack, DELTA),  HP_COLUMN(hp_sample, count, PLAIN),
-    HP_COLUMN(hp_sample, weight, PLAIN),
+    HP_COLUMN(hp_sample, event, PLAIN),   HP_COLUMN(hp_sample, thread, PLAIN),
+    HP_COLUMN(hp_sample, stack, DELTA),   HP_COLUMN(hp_sample, count, PLAIN),
+    HP_COLUMN(hp_sample, weight, PLAIN),  HP_COLUMN(hp_sample, fell_on, PLAIN),
+    HP_COLUMN(hp_sample, finding, PLAIN),
 };
 
 static const struct hp_column hp_moment_columns[] = {
@@ -305,7 +307,8 @@ static struct hp_error *check_samples(const struct hp_profile *profile)
     }
     HP_EACH (sample, profile->samples)
         if (sample->event >= profile->events.count || sample->thread >= profile->threads.count ||
-            sample->stack < HP_STACK_ROOTS || sample->stack >= profile->stacks.count)
+            sample->stack < HP_STACK_ROOTS || sample->stack >= profile->stacks.count ||
+            sample->fell_on == HP_STACK_TRUNCATED || sample->fell_on >= profile->stacks.count)
             return bad("sample");
     int64_t tick_ns = profile->moments.tick_ns;
     HP_EACH (moment, profile->moments.rows)

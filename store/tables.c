@@ -25,6 +25,35 @@ static const struct hp_column span_columns[] = {
     TIME(preempted_ns, PLAIN), TIME(blocked_ns, PLAIN), TIME(slices, PLAIN),
     TIME(longest_ns, PLAIN),
 };
+#define FINDING(member, coding, ...) HP_COLUMN(hp_finding, member, coding, __VA_ARGS__)
+static const struct hp_column finding_columns[] = {
+    FINDING(kind, PLAIN, .limit = HP_FINDING_KIND_COUNT),
+    FINDING(function, INTERNED),
+    FINDING(file, OPTIONAL),
+    FINDING(line, PLAIN),
+    FINDING(callee, OPTIONAL),
+    FINDING(samples, PLAIN),
+    FINDING(accesses, PLAIN),
+    FINDING(cache_lines, PLAIN),
+    FINDING(pages, PLAIN),
+    FINDING(spread_bytes, PLAIN),
+    FINDING(cache_bytes, PLAIN),
+    FINDING(bytes_per_second, PLAIN),
+    FINDING(pattern, PLAIN, .limit = HP_PATTERN_COUNT),
+    FINDING(stores, PLAIN, .limit = 2),
+    FINDING(data_kind, PLAIN, .limit = HP_DATA_KIND_COUNT),
+    FINDING(data, OPTIONAL),
+    FINDING(call_bytes, PLAIN),
+    FINDING(contended, PLAIN),
+    FINDING(threads, PLAIN),
+    FINDING(writers, PLAIN),
+    FINDING(line_offset, DELTA),
+    FINDING(written_offsets, PLAIN),
+    FINDING(read_offsets, PLAIN),
+    FINDING(measured, PLAIN),
+    FINDING(missed, PLAIN),
+    FINDING(mean_cycles, PLAIN),
+};
 static const struct hp_column cpu_columns[] = {{.size = sizeof(unsigned)}};
 static const struct hp_column series_columns[] = {{.size = sizeof(double)}};
 
@@ -105,6 +134,7 @@ void hp_tables_transfer(struct hp_codec *codec, struct hp_run *run)
     transfer_topdown(codec, &run->topdown);
     transfer_memory(codec, &run->memory);
     transfer_benchmarks(codec, &run->benchmarks);
+    HP_CODEC_TABLE(codec, COLUMNS("findings", struct hp_finding, finding_columns), run->findings);
 }
 
 static bool utilisation_is_sound(const struct hp_utilisation *utilisation)
@@ -126,6 +156,12 @@ const char *hp_tables_find_fault(const struct hp_run *run)
         HP_EACH (row, table->rows)
             if (!profile || row->location >= profile->locations.count)
                 return "memory counts";
+    HP_EACH (finding, run->findings)
+        if (finding->line && !finding->file)
+            return "findings";
+    for (size_t i = 0; profile && i < profile->samples.count; i++)
+        if (profile->samples.items[i].finding > run->findings.count)
+            return "findings";
     for (size_t i = 0; run->benchmarks && i < run->benchmarks->rows.count; i++) {
         const struct hp_bench_result *row = &run->benchmarks->rows.items[i];
         if (!row->name || !row->status || (row->topdown && !hp_topdown_is_sound(row->topdown)))

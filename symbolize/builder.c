@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "symbolize/sites.h"
+#include "symbolize/stalls/stalls.h"
 #include "symbolize/tasks.h"
 
 enum {
@@ -26,6 +27,7 @@ struct hp_builder {
     struct hp_modules modules;
     struct hp_tasks tasks;
     struct hp_sites sites;
+    struct hp_stalls *stalls;
     struct hp_process *process; // of the sample at hand
     struct stack stack;
 };
@@ -38,6 +40,7 @@ struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live)
     builder->modules = (struct hp_modules){.profile = profile, .origin = live ? NULL : &unknown};
     builder->tasks.modules = &builder->modules;
     hp_sites_init(&builder->sites, &builder->modules);
+    builder->stalls = hp_stalls_create(&builder->sites, &builder->tasks);
     return builder;
 }
 
@@ -50,6 +53,7 @@ void hp_builder_destroy(struct hp_builder *builder)
 {
     if (!builder)
         return;
+    hp_stalls_destroy(builder->stalls);
     hp_sites_deinit(&builder->sites);
     hp_tasks_deinit(&builder->tasks);
     hp_modules_deinit(&builder->modules);
@@ -181,8 +185,10 @@ static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *ev
     uint32_t node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
     for (size_t i = stack->count; i-- > innermost;)
         node = hp_profile_add_stack(builder->profile, node, stack->sites[i]->location);
-    uint32_t row = hp_profile_add_sample(
-        builder->profile, (struct hp_sample){sample->event, thread, node, 1, sample->period});
+    uint32_t row =
+        hp_profile_add_sample(builder->profile, (struct hp_sample){sample->event, thread, node, 1,
+                                                                   .weight = sample->period});
+    hp_stalls_add(builder->stalls, event, builder->process, row);
     hp_moments_add(&builder->profile->moments, elapsed_ns, row, 1, sample->period);
     if (stack->end == HP_UNWIND_TOO_DEEP)
         builder->profile->events.items[sample->event].too_deep_weight += sample->period;
@@ -212,6 +218,11 @@ uint64_t hp_builder_stack_base(const struct hp_builder *builder)
     return profile->modules.items[module].kind == HP_MODULE_LIBRARY ? stack->root_sp : 0;
 }
 
+struct hp_stalls *hp_builder_stalls(const struct hp_builder *builder)
+{
+    return builder->stalls;
+}
+
 void hp_builder_pause(struct hp_builder *builder)
 {
     hp_sites_end_round(&builder->sites);
@@ -219,5 +230,7 @@ void hp_builder_pause(struct hp_builder *builder)
 
 void hp_builder_finish(struct hp_builder *builder)
 {
+    hp_stalls_end(builder->stalls);
     hp_sites_finish(&builder->sites);
+    hp_stalls_charge(builder->stalls);
 }

@@ -29,6 +29,9 @@ uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event
 // Of the sample just added: where its stack begins, if libc made that stack for a thread; else 0.
 uint64_t hp_builder_stack_base(const struct hp_builder *builder);
 
+// The evidence of why samples were held up (symbolize/stalls/stalls.h). The builder owns it.
+HP_NEVER_NULL struct hp_stalls *hp_builder_stalls(const struct hp_builder *builder);
+
 // Lets naming catch up in the background. Call it between batches of events.
 void hp_builder_pause(struct hp_builder *builder);
 

@@ -98,6 +98,18 @@ uint64_t hp_code_rules_function(struct hp_code_rules *rules, uint64_t elf_vaddr)
     return symbol_at(rules, elf_vaddr).start;
 }
 
+// The unwind tables come first, since they are open already.
+struct hp_range hp_code_rules_extent(struct hp_code_rules *rules, uint64_t elf_vaddr)
+{
+    struct hp_cfi_program program;
+    if (rules->entries && hp_unwind_ranges_find(rules->entries, elf_vaddr, &program))
+        return program.extent;
+    uint64_t start = hp_code_rules_function(rules, elf_vaddr), last = elf_vaddr;
+    for (uint64_t step = 1U << 31; start && step; step /= 2)
+        last += hp_code_rules_function(rules, last + step) == start ? step : 0;
+    return (struct hp_range){start, .end = start ? last + 1 : 0};
+}
+
 static struct hp_unwind_rule after_pushes(int pushes, enum hp_rule_check check)
 {
     return (struct hp_unwind_rule){.kind = HP_RULE_OFFSETS,

@@ -18,6 +18,9 @@ struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t e
 // Where the function around an address starts, or 0 if that is unknown.
 uint64_t hp_code_rules_function(struct hp_code_rules *rules, uint64_t elf_vaddr);
 
+// That function's extent; empty if it is unknown.
+struct hp_range hp_code_rules_extent(struct hp_code_rules *rules, uint64_t elf_vaddr);
+
 // Whether a call instruction ends at `return_vaddr`. `*target` is 0 unless the call is direct.
 bool hp_call_ends_at(const struct hp_binary *binary, uint64_t return_vaddr, uint64_t *target);
 

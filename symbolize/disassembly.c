@@ -1,27 +1,18 @@
 #include "symbolize/disassembly.h"
 
-#include <Zydis/Zydis.h>
 #include <errno.h>
 
 #include "base/clock.h"
-#include "base/library.h"
 #include "base/text.h"
 #include "symbolize/binary_names.h"
+#include "symbolize/stalls/flow.h"
 #include "symbolize/symbols.h"
+#include "symbolize/zydis.h"
 
 enum {
     LONGEST_SYMBOL_BYTES = 4 << 20,
     LONGEST_TEXT = 256
 };
-
-// Each minor version has a library of its own.
-static const char *zydis_soname(void)
-{
-    static char name[32];
-    snprintf(name, sizeof(name), "libZydis.so.%u.%u", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
-             ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-    return name;
-}
 
 #define FUNCTIONS(X)                                                                               \
     X(ZydisDecoderInit)                                                                            \
@@ -30,7 +21,7 @@ static const char *zydis_soname(void)
     X(ZydisFormatterSetProperty)                                                                   \
     X(ZydisFormatterFormatInstruction)                                                             \
     X(ZydisCalcAbsoluteAddress)
-HP_LAZY_LIBRARY(zydis, zydis_soname(), "libzydis-dev", FUNCTIONS)
+HP_LAZY_ZYDIS(FUNCTIONS)
 
 struct hp_disassembly {
     struct hp_binary *binary;
@@ -95,6 +86,7 @@ struct hp_error *hp_disassembly_create(const struct hp_module *module, struct hp
     HP_AUTO(hp_disassembly) struct hp_disassembly *self = HP_NEW(struct hp_disassembly);
     HP_TRY(open_binary(module, &self->binary));
     HP_TRY(zydis_load());
+    HP_TRY(hp_ops_load());
     self->files = hp_elf_files_create(self->binary);
     self->symbols = hp_symbols_create(self->files);
     self->source = hp_binary_names_create(self->binary);
@@ -180,6 +172,28 @@ static void place(struct hp_disassembly *self, const char *function,
     }
 }
 
+static void mark_flow(struct hp_disassembly *self, struct hp_instruction *instructions,
+                      size_t count)
+{
+    if (gelf_getclass(self->files->main) != ELFCLASS64)
+        return;
+    uint64_t start = instructions[0].address;
+    size_t size = instructions[count - 1].address + instructions[count - 1].length - start;
+    HP_AUTO_FREE uint8_t *code = hp_alloc(size, 1);
+    hp_binary_read_code(self->binary, start, code, size);
+    HP_AUTO(hp_flow) struct hp_flow *flow = hp_flow_create(code, size, start, NULL);
+    for (uint32_t i = 0; flow && flow->steps.count == count && i < count; i++) {
+        instructions[i].is_jump_target = flow->steps.items[i].first_jump != HP_NO_STEP;
+        uint32_t last = hp_flow_loop_end(flow, i);
+        if (last == HP_NO_STEP)
+            continue;
+        instructions[i].loops_started++;
+        instructions[last].loops_ended++;
+        for (uint32_t inside = i; inside <= last; inside++)
+            instructions[inside].loop_depth++;
+    }
+}
+
 void hp_disassembly_read(struct hp_disassembly *disassembly, uint64_t elf_vaddr, bool is_start,
                          const char *function, hp_instructions *out)
 {
@@ -190,6 +204,7 @@ void hp_disassembly_read(struct hp_disassembly *disassembly, uint64_t elf_vaddr,
             HP_PUSH(*out, decode(disassembly, elf_vaddr, elf_vaddr));
         return;
     }
+    size_t first = out->count;
     for (uint64_t address = symbol.start; address - symbol.start < LONGEST_SYMBOL_BYTES &&
                                           is_in_symbol(disassembly, address, symbol.start);) {
         struct hp_instruction instruction = decode(disassembly, address, symbol.start);
@@ -197,4 +212,6 @@ void hp_disassembly_read(struct hp_disassembly *disassembly, uint64_t elf_vaddr,
         HP_PUSH(*out, instruction);
         address += instruction.length;
     }
+    if (out->count > first)
+        mark_flow(disassembly, out->items + first, out->count - first);
 }

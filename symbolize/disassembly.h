@@ -14,6 +14,9 @@ struct hp_instruction {
     // Its position in the function that was asked for; `file` is NULL if it is not part of that.
     const char *file;
     uint32_t line;
+    bool is_jump_target; // from within its symbol
+    // Loops are stretches of instructions that end with a jump to their start.
+    unsigned loop_depth, loops_started, loops_ended;
 };
 
 typedef HP_VEC(struct hp_instruction) hp_instructions;

@@ -29,6 +29,14 @@ static char *name_and_place(const struct hp_profile *profile, uint32_t function,
                : hp_format("%s (%s)", name, hp_module_name(profile, function));
 }
 
+static void say_cause(struct hp_reply *reply, const hp_shown_findings *findings,
+                      const struct hp_selection *selection)
+{
+    HP_AUTO_FREE char *lead = hp_findings_lead(findings, selection);
+    if (*lead)
+        hp_tool_say(reply, "%s", lead);
+}
+
 static void say_hottest(struct hp_reply *reply, const struct hp_report *report)
 {
     const struct hp_selection *selection = &report->focus.selection;
@@ -51,6 +59,7 @@ static void say_hottest(struct hp_reply *reply, const struct hp_report *report)
             hp_short_name(hp_function_name(selection->profile, hottest->own_caller), NAME_COLUMNS);
         hp_tool_say(reply, "Its main caller in the program is %s.", caller);
     }
+    say_cause(reply, &report->findings, selection);
     if (wall >= NOTABLE_WALL_SECONDS && cpu < MOSTLY_IDLE_SHARE * wall)
         hp_tool_say(reply, "The target was on a CPU for only %.0f%% of %s.", 100 * cpu / wall,
                     hp_seconds(wall).text);
@@ -187,7 +196,7 @@ const struct hp_tool hp_inspect_tool = {
                                 "name, file, line, pct of the run and share_pct of the function"}),
     .run = inspect_function,
     .keeps = " run_id stored command ending exit_status signal event frequency samples cpu_seconds "
-             "wall_seconds quality warnings notes selection stretch function ",
+             "wall_seconds quality warnings notes selection stretch function findings ",
     .trim = trim_edges,
 };
 
@@ -229,6 +238,7 @@ static struct hp_error *annotate_function(struct hp_reply *reply)
     const struct hp_listing *listing = (const struct hp_listing *)reply->outcome.answer;
     say_hottest_line(reply, listing);
     say_share(reply, &listing->focus, &listing->calls);
+    say_cause(reply, &listing->findings, &listing->focus.selection);
     reply->next = "after a change, profile again and give both run ids to compare_runs.";
     return NULL;
 }
@@ -245,7 +255,8 @@ const struct hp_tool hp_annotate_tool = {
     .keys = HP_KEYS(HP_RUN_ID_KEY, {"function", HP_KEY_OBJECT, "name, self_pct, total_pct"},
                     {"lines", HP_KEY_OBJECTS,
                      "file, line, text, self_pct of the run, share_pct of the function"},
-                    {"instructions", HP_KEY_OBJECTS, "address, text, line and the same shares"}),
+                    {"instructions", HP_KEY_OBJECTS, "address, text, line and the same shares"},
+                    HP_FINDINGS_KEY),
     .isolated = true, // it maps binaries, which may be rebuilt meanwhile
     .run = annotate_function,
 };

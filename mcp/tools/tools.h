@@ -33,6 +33,8 @@ struct hp_run_filter hp_tool_filter(const struct hp_call *call);
 void hp_tool_trim_runs(const struct hp_reply *reply, struct hp_view *view, cJSON *data);
 
 // clang-format off
+#define HP_FINDINGS_KEY                                                                            \
+    {"findings", HP_KEY_OBJECTS, "why lines are slow: kind, function, file, line, pct, evidence, fix"}
 #define HP_REPORT_KEYS                                                                             \
     HP_RUN_ID_KEY, HP_ENDING_KEYS,                                                                 \
     {"samples", HP_KEY_NUMBER, "how many were taken"},                                             \
@@ -41,6 +43,7 @@ void hp_tool_trim_runs(const struct hp_reply *reply, struct hp_view *view, cJSON
     {"quality", HP_KEY_OBJECT, "percentages that were lost, unsampled, truncated or unnamed"},     \
     {"functions", HP_KEY_OBJECTS,                                                                  \
      "hottest first: name, module, file, line, self_pct, total_pct; shares are of all CPU time"},  \
+    HP_FINDINGS_KEY,                                                                               \
     {"modules", HP_KEY_OBJECTS, "programs and libraries by their own time"},                       \
     {"hot_path", HP_KEY_OBJECTS, "the heaviest chain of calls, outermost first"}
 // clang-format on

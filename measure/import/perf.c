@@ -86,9 +86,10 @@ static void consume(void *context, const struct hp_event *event)
     if (event->type == HP_EVENT_SAMPLE) {
         import->samples++;
         // Asked at each event's first sample, when a pipe has told which PMUs there are.
-        for (size_t i = assembly->sources.count; i <= event->sample.event; i++)
-            HP_PUSH(assembly->sources,
-                    memory_source(&import->header, &import->header.events.items[i].attr));
+        for (size_t i = assembly->sources.count; i <= event->sample.event; i++) {
+            const struct perf_event_attr *attr = &import->header.events.items[i].attr;
+            hp_assembly_describe_event(assembly, attr, memory_source(&import->header, attr));
+        }
     }
     hp_assembly_add(assembly, event);
 }
@@ -156,6 +157,7 @@ struct hp_error *hp_perf_import(const struct hp_import_source *source,
     hp_assembly_finish(assembly, assembly->last_ns, length_ns);
     import.run->wall_seconds = assembly->last_ns ? length_ns / 1e9 : NAN;
     hp_perf_account(&import.header, &flaws, import.run);
+    hp_assembly_find_causes(assembly, &import.header.origin);
     put_sampled_events_first(import.run);
     *out = HP_MOVE(import.run);
     return NULL;

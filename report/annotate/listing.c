@@ -15,6 +15,7 @@ static void deinit(void *self)
     hp_focus_deinit(&listing->focus);
     hp_calls_deinit(&listing->calls);
     hp_memory_summary_deinit(&listing->memory);
+    free(listing->findings.items);
     free(listing->files.items);
     rows_deinit(&listing->lines);
     rows_deinit(&listing->instructions);
@@ -38,6 +39,7 @@ struct hp_error *hp_annotate(const struct hp_run *run, const struct hp_listing_o
     if (listing->memory.table && !hp_stretch_is_whole(listing->focus.selection.choice.stretch))
         hp_warn(&listing->answer.notes, HP_NOTE_NOT_BY_TIME,
                 "Figures of memory have no times, and are of the whole run.");
+    listing->findings = hp_findings_in(&listing->focus);
     hp_listing_add_lines(listing, options->source_directory);
     if (options->with_instructions)
         hp_listing_add_instructions(listing);

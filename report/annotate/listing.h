@@ -5,6 +5,7 @@
 #include "profile/calls.h"
 #include "profile/spots.h"
 #include "report/answer.h"
+#include "report/findings/findings.h"
 #include "report/memory/summary.h"
 #include "symbolize/disassembly.h"
 
@@ -28,6 +29,7 @@ struct hp_listing {
     struct hp_focus focus;
     struct hp_calls calls;
     struct hp_memory_summary memory;
+    hp_shown_findings findings;
     HP_VEC(struct hp_listed_file { const char *path, *state; }) files;
     hp_listing_rows lines; // the sampled ones among their neighbours, in the order of the source
     hp_listing_rows instructions;            // in the order of their addresses

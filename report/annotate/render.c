@@ -3,6 +3,7 @@
 
 #include "report/annotate/listing.h"
 #include "report/figures.h"
+#include "report/findings/wording.h"
 #include "report/memory/rates.h"
 #include "report/run/function.h"
 #include "report/text/csv.h"
@@ -10,6 +11,7 @@
 enum {
     SCREENFUL_OF_HOT_ROWS = 8,
     CONTEXT_INSTRUCTIONS = 3,
+    MOST_DRAWN_LOOPS = 3,
     FIGURES_WIDTH = 32,
     LEAST_TEXT_WIDTH = 48
 };
@@ -76,6 +78,12 @@ static void add_figures(const struct hp_listing *listing, const struct hp_spot *
         hp_memory_add_rates(&counts, &listing->memory.whole, row);
 }
 
+static bool is_at(const struct hp_shown_finding *shown, const struct hp_listing_row *line)
+{
+    return shown->frame && shown->frame->file == line->spot.file &&
+           shown->frame->line == line->spot.line;
+}
+
 void hp_listing_add_json(const void *self, struct hp_view *view, cJSON *json)
 {
     const struct hp_listing *listing = self;
@@ -83,6 +91,8 @@ void hp_listing_add_json(const void *self, struct hp_view *view, cJSON *json)
     hp_json_add_string(json, "event", listing->focus.selection.event->name);
     hp_focus_add_json(&listing->focus, json);
     hp_function_add_json(&listing->focus, &listing->calls, hp_json_add_object(json, "function"));
+    hp_attribution_add_json(&listing->focus.selection, json);
+    hp_findings_add_json(&listing->findings, &listing->focus.selection, view, json);
     cJSON *rows = hp_json_add_array(json, "files");
     HP_EACH (file, listing->files) {
         cJSON *row = hp_json_add_object(rows, NULL);
@@ -97,6 +107,13 @@ void hp_listing_add_json(const void *self, struct hp_view *view, cJSON *json)
         hp_add_place(row, (*line)->spot.file, (*line)->spot.line);
         hp_json_add_string(row, "text", (*line)->text);
         add_figures(listing, &(*line)->spot, row);
+        cJSON *kinds = NULL;
+        HP_EACH (shown, listing->findings) {
+            if (!is_at(shown, *line))
+                continue;
+            kinds = kinds ? kinds : hp_json_add_array(row, "findings");
+            hp_json_add_string(kinds, NULL, hp_finding_names[shown->finding->kind]);
+        }
     }
     rows = hp_json_add_array(json, "instructions");
     HP_EACH (each, instructions) {
@@ -107,6 +124,8 @@ void hp_listing_add_json(const void *self, struct hp_view *view, cJSON *json)
         hp_json_add_number(row, "length", instruction->length);
         hp_json_add_string(row, "text", instruction->text);
         hp_json_add_string(row, "target", instruction->target);
+        hp_json_add_bool(row, "jump_target", instruction->is_jump_target);
+        hp_json_add_number(row, "loop_depth", instruction->loop_depth);
         hp_add_place(row, instruction->file, instruction->line);
         add_figures(listing, &(*each)->spot, row);
     }
@@ -127,23 +146,47 @@ static void add_figure_cells(const struct hp_listing *listing, const struct hp_s
     hp_memory_add_cells(spot->locations.count ? &counts : NULL, &listing->memory.whole, table);
 }
 
-static void add_line_cells(const struct hp_listing_row *row, int width, struct hp_table *table)
+static void add_line_cells(const struct hp_listing *listing, const struct hp_listing_row *row,
+                           int width, struct hp_table *table)
 {
     // Code reads better wrapped than cut, unless it was generated.
     HP_AUTO_FREE char *text = hp_text_elide(row->text ? row->text : "", 3 * width);
+    enum hp_ink ink = HP_INK_PLAIN;
+    HP_EACH (shown, listing->findings) {
+        if (!is_at(shown, row))
+            continue;
+        hp_append(&text, "%s%s", ink ? ", " : "  ← ", hp_finding_title(shown->finding->kind));
+        ink = HP_INK_BOLD;
+    }
     hp_table_add(table, HP_INK_DIM, "%u", row->spot.line);
-    hp_table_add(table, HP_INK_PLAIN, "%s", text);
+    hp_table_add(table, ink, "%s", text);
 }
 
-static void add_instruction_cells(const struct hp_instruction *instruction, int width,
-                                  struct hp_table *table)
+// A column for each depth of loop in the listing, and one for the targets of jumps.
+static char *margin_of(const struct hp_instruction *instruction, unsigned deepest)
+{
+    char *margin = NULL;
+    unsigned depth = instruction->loop_depth;
+    for (unsigned level = 1; level <= deepest; level++)
+        hp_append(&margin, "%s",
+                  level > depth                                ? " "
+                  : level + instruction->loops_started > depth ? "┌"
+                  : level + instruction->loops_ended > depth   ? "└"
+                                                               : "│");
+    hp_append(&margin, instruction->is_jump_target ? "> " : "  ");
+    return margin;
+}
+
+static void add_instruction_cells(const struct hp_instruction *instruction, unsigned deepest,
+                                  int width, struct hp_table *table)
 {
     HP_AUTO_FREE char *target =
         hp_short_name(instruction->target ? instruction->target : "", width / 2);
     HP_AUTO_FREE char *text = hp_format(*target ? "%s <%s>" : "%s%s", instruction->text, target),
-                      *place = hp_place_of(instruction->file, instruction->line, "");
+                      *place = hp_place_of(instruction->file, instruction->line, ""),
+                      *margin = margin_of(instruction, deepest);
     hp_table_add(table, HP_INK_DIM, "0x%" PRIx64, instruction->address);
-    hp_table_add(table, HP_INK_PLAIN, "%-*s%s%s", *place ? LEAST_TEXT_WIDTH : 0, text,
+    hp_table_add(table, HP_INK_PLAIN, "%s%-*s%s%s", margin, *place ? LEAST_TEXT_WIDTH : 0, text,
                  *place ? "  " : "", place);
 }
 
@@ -162,6 +205,9 @@ static void write_rows(const struct hp_listing *listing, const hp_listing_rows *
     bool are_lines = all == &listing->lines;
     int width = HP_MAX(view->width - FIGURES_WIDTH, LEAST_TEXT_WIDTH);
     HP_AUTO_VEC chosen_rows rows = choose_rows(listing, all, view);
+    unsigned deepest = 0;
+    HP_EACH (row, rows)
+        deepest = HP_MAX(deepest, HP_MIN((*row)->instruction.loop_depth, MOST_DRAWN_LOOPS));
     for (size_t i = 0; i < rows.count;) {
         const char *group =
             are_lines ? rows.items[i]->spot.file : module_of(listing, rows.items[i]);
@@ -181,9 +227,9 @@ static void write_rows(const struct hp_listing *listing, const hp_listing_rows *
             }
             add_figure_cells(listing, &rows.items[i]->spot, &table);
             if (are_lines)
-                add_line_cells(rows.items[i], width, &table);
+                add_line_cells(listing, rows.items[i], width, &table);
             else
-                add_instruction_cells(&rows.items[i]->instruction, width, &table);
+                add_instruction_cells(&rows.items[i]->instruction, deepest, width, &table);
         }
         hp_print(view, "\n");
         hp_table_write(&table, view);
@@ -196,10 +242,12 @@ void hp_listing_write_text(const void *self, struct hp_view *view)
     const struct hp_selection *selection = &listing->focus.selection;
     hp_print(view, "%s in run %.8s; rows are shares of the function's total\n",
              selection->event->name, selection->run->id);
+    hp_attribution_write(selection, view);
     hp_focus_write(&listing->focus, view);
     hp_function_write(&listing->focus, &listing->calls, view);
     hp_write_notes(view, &listing->answer.notes, HP_NOTE_CODE_COUNT);
     write_rows(listing, &listing->lines, view);
+    hp_findings_write(&listing->findings, selection, view);
     write_rows(listing, &listing->instructions, view);
 }
 

@@ -27,6 +27,14 @@ static void warn_of_side(hp_notes *notes, const char *side, const struct hp_sele
                "see why with {report=%.8s}", run->id);
 }
 
+static bool is_corrected(const struct hp_run *run)
+{
+    bool skids = false;
+    for (size_t i = 0; run->profile && i < run->profile->events.count; i++)
+        skids |= run->profile->events.items[i].skids;
+    return skids;
+}
+
 static bool ran_to_its_end(const struct hp_run *run)
 {
     return run->ending != HP_ENDING_TIME_LIMIT && run->ending != HP_ENDING_INTERRUPTED;
@@ -104,9 +112,12 @@ struct hp_error *hp_compare_hotspots(const struct hp_run *a, const struct hp_run
                                                .page = hp_changes_write_page,
                                                .deinit = deinit};
     struct hp_hotspot_changes *changes = hp_answer_create(&kind, sizeof(*changes), out);
+    // Correcting one side alone would move time between inlined functions.
+    struct hp_scope alike = *scope;
+    alike.raw |= is_corrected(a) != is_corrected(b);
     for (int side = 0; side < 2; side++) {
         HP_SCOPED(hp_notes_deinit) hp_notes notes = {0};
-        HP_TRY(hp_error_context(hp_focus_on(scope, side ? b : a, &notes, &changes->sides[side]),
+        HP_TRY(hp_error_context(hp_focus_on(&alike, side ? b : a, &notes, &changes->sides[side]),
                                 side ? "B" : "A"));
         hp_notes_merge(&changes->answer.notes, "", &notes);
     }

@@ -101,6 +101,7 @@ static void add_profile(const struct hp_report *report, struct hp_view *view, cJ
                           : modules.count,
                 json);
     hp_focus_add_json(&report->focus, json);
+    hp_attribution_add_json(selection, json);
     if (report->focus.scope.function) {
         cJSON *function = hp_json_add_object(json, "function");
         hp_function_add_json(&report->focus, &report->calls, function);
@@ -161,6 +162,7 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json)
     hp_json_add_number(json, "function_count", report->functions.count);
     for (size_t i = 0; i < HP_COUNT(lists); i++)
         hp_json_add_array(json, lists[i]);
+    hp_findings_add_json(&report->findings, selection, view, json);
     hp_stretch_add_json(run, report->stretch, json);
     if (selection->run)
         add_profile(report, view, json);

@@ -60,6 +60,7 @@ static struct hp_error *read_profile(struct hp_report *report)
     if (report->options.with_tree)
         list_tree(report);
     report->memory = hp_memory_summarise(focus);
+    report->findings = hp_findings_in(focus);
     return NULL;
 }
 
@@ -93,6 +94,7 @@ static void deinit(void *self)
     free(report->tree_rows.items);
     free(report->branches.items);
     hp_memory_summary_deinit(&report->memory);
+    free(report->findings.items);
     hp_utilisation_destroy(report->utilisation);
     hp_cores_deinit(&report->cores);
 }

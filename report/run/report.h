@@ -8,6 +8,7 @@
 #include "profile/hot_path.h"
 #include "profile/hotspots.h"
 #include "report/answer.h"
+#include "report/findings/findings.h"
 #include "report/memory/summary.h"
 #include "report/topdown/cores.h"
 
@@ -42,6 +43,7 @@ struct hp_report {
     hp_index_vec tree_rows; // its nodes that are large enough, each before its callees
     hp_branches branches;   // for those
     struct hp_memory_summary memory;
+    hp_shown_findings findings;
 
     struct hp_utilisation *utilisation; // of the stretch, or NULL
     hp_cores cores;                     // empty without top-down values

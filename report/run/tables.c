@@ -131,7 +131,9 @@ bool hp_report_write_tables(const struct hp_report *report, struct hp_view *view
         hp_edges_write(&report->focus.selection, &report->calls, false, view);
     if (options->by != HP_BY_FUNCTION)
         write_table(report, view, options->by == HP_BY_THREAD ? add_threads : add_modules);
-    if (options->scope.function)
+    if (options->scope.function) {
+        hp_findings_write(&report->findings, &report->focus.selection, view);
         hp_memory_write(&report->memory, true, view);
+    }
     return options->scope.function || options->with_tree || options->by != HP_BY_FUNCTION;
 }

@@ -114,6 +114,7 @@ static void write_functions(const struct hp_report *report, struct hp_view *view
     }
     hp_print(view, "\n");
     hp_table_write(&table, view);
+    hp_attribution_write(selection, view);
 }
 
 struct shown_step {
@@ -178,6 +179,7 @@ static void write_overview(const struct hp_report *report, struct hp_view *view)
     const struct hp_run *run = report->run;
     write_functions(report, view);
     write_hot_path(report, view);
+    hp_findings_write(&report->findings, &report->focus.selection, view);
     if (run->repeats.count)
         hp_print(view,
                  "\nTimes are the mean of %zu repeats, with a standard deviation of %s CPU and %s "

@@ -52,12 +52,23 @@ static void add_samples(struct maker *m)
     for (unsigned i = 0; i < m->size; i++) {
         HP_PUSH(profile->events,
                 {text(m), 1 / (number(m) + 1.0), number(m), number(m) / 3.0, number(m) / 3.0,
-                 number(m) / 3.0, number(m) / 3.0, number(m) / 3.0});
+                 number(m) / 3.0, number(m) / 3.0, number(m) / 3.0, .skids = below(m, 2)});
         HP_PUSH(profile->stacks, {below(m, profile->stacks.count), below(m, m->size)});
         HP_PUSH(profile->threads, {number(m), number(m), text(m), text(m)});
-        HP_PUSH(profile->samples, {below(m, 2) ? 0 : below(m, m->size), below(m, m->size),
-                                   HP_STACK_ROOTS + below(m, m->size), number(m), number(m)});
+        HP_PUSH(profile->samples,
+                {below(m, 2) ? 0 : below(m, m->size), below(m, m->size),
+                 HP_STACK_ROOTS + below(m, m->size), number(m), number(m),
+                 below(m, 2) ? 0 : HP_STACK_ROOTS + below(m, m->size), below(m, m->size + 1)});
     }
+}
+
+static void add_findings(struct maker *m, struct hp_run *run)
+{
+    for (unsigned i = 0; i < m->size; i++)
+        HP_PUSH(run->findings, {below(m, HP_FINDING_KIND_COUNT), text(m), text(m), number(m),
+                                .data = below(m, 2) ? text(m) : NULL, .spread_bytes = number(m),
+                                .pattern = below(m, HP_PATTERN_COUNT), .line_offset = -number(m),
+                                .written_offsets = number(m), .mean_cycles = number(m)});
 }
 
 static void add_times(struct maker *m, struct hp_run *run)
@@ -100,6 +111,7 @@ struct hp_run *random_run(uint64_t seed, unsigned size)
     add_code(m);
     add_samples(m);
     add_times(m, run);
+    add_findings(m, run);
     return run;
 }
 
@@ -138,7 +150,7 @@ static void assert_same_profile(const struct hp_profile *p, const struct hp_prof
 {
     SAME_ROWS(p, q, events, SAME_TEXT(name); SAME(seconds_per_weight); SAME(lost_samples);
               SAME(lost_weight); SAME(kernel_unseen_weight); SAME(unsampled_weight);
-              SAME(too_deep_weight));
+              SAME(too_deep_weight); SAME(skids));
     SAME_ROWS(p, q, modules, SAME_TEXT(name); SAME_TEXT(path); SAME_TEXT(build_id); SAME(mtime_ns);
               SAME(size); SAME(kind); SAME(gap));
     SAME_ROWS(p, q, functions, SAME_TEXT(name); SAME_TEXT(signature); SAME_TEXT(file); SAME(line);
@@ -149,7 +161,8 @@ static void assert_same_profile(const struct hp_profile *p, const struct hp_prof
     SAME_ROWS(p, q, threads, SAME(pid); SAME(tid); SAME_TEXT(name); SAME_TEXT(process_name));
     cr_assert_eq(p->moments.tick_ns, q->moments.tick_ns);
     SAME_ROWS(p, q, moments.rows, SAME(sample); SAME(tick); SAME(count); SAME(weight));
-    SAME_ROWS(p, q, samples, SAME(event); SAME(thread); SAME(stack); SAME(count); SAME(weight));
+    SAME_ROWS(p, q, samples, SAME(event); SAME(thread); SAME(stack); SAME(count); SAME(weight);
+              SAME(fell_on); SAME(finding));
 }
 
 static void assert_same_spans(const struct hp_thread_use *p, const struct hp_thread_use *q)
@@ -166,6 +179,10 @@ static void assert_same_tables(const struct hp_run *p, const struct hp_run *q)
     if (p->utilisation && q->utilisation)
         SAME_ROWS(p, q, utilisation->threads, SAME(tid); SAME_TEXT(name); SAME(run_ns);
                   assert_same_spans(a, b));
+    SAME_ROWS(p, q, findings, SAME(kind); SAME_TEXT(function); SAME_TEXT(file); SAME(line);
+              cr_assert(a->data && b->data ? hp_equal(a->data, b->data) : a->data == b->data);
+              SAME(spread_bytes); SAME(pattern); SAME(line_offset); SAME(written_offsets);
+              SAME(mean_cycles));
     SAME_ROWS(p, q, metrics, SAME_TEXT(name); SAME_TEXT(unit); SAME(value));
 }
 

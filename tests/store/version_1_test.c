@@ -11,7 +11,7 @@ DATABASE_SUITE(version_1);
 static struct hp_profile *stored_profile(void)
 {
     struct hp_profile *profile = hp_profile_create();
-    HP_PUSH(profile->events, {"cpu-clock", 1e-9, 3, 4.5, 5.5, 6.5, 7.5, 0});
+    HP_PUSH(profile->events, {"cpu-clock", 1e-9, 3, 4.5, 5.5, 6.5, .too_deep_weight = 7.5});
     HP_PUSH(profile->modules,
             {"app", "/opt/app", "c0ffee", 1700000000, 4096, HP_MODULE_PROGRAM, HP_GAP_FILE_GONE});
     HP_PUSH(profile->modules,
@@ -28,9 +28,9 @@ static struct hp_profile *stored_profile(void)
     HP_PUSH(profile->stacks, {2, 1});
     HP_PUSH(profile->stacks, {HP_STACK_TRUNCATED, 0});
     HP_PUSH(profile->threads, {100, 101, "worker", "app"});
-    HP_PUSH(profile->samples, {0, 0, 2, 900, 900000000});
-    HP_PUSH(profile->samples, {0, 0, 3, 70, 70000000});
-    HP_PUSH(profile->samples, {0, 0, 4, 30, 30000000});
+    HP_PUSH(profile->samples, {0, 0, 2, 900, .weight = 900000000});
+    HP_PUSH(profile->samples, {0, 0, 3, 70, .weight = 70000000});
+    HP_PUSH(profile->samples, {0, 0, 4, 30, .weight = 30000000});
     return profile;
 }
 

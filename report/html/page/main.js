@@ -36,6 +36,7 @@ function reportParts(report, flame) {
             report.function && `stacks through ${report.function.name}`,
             `run ${report.run_id.slice(0, 8)}`,
         ),
+        findingsSection(report.findings, flame),
         flame?.section ?? "",
         qualitySection(report.quality, report.warnings),
         functionsSection(report.functions, flame),

@@ -1,5 +1,5 @@
 // The parts of the page beside the flame graph. Each gives "" if it has nothing to show.
-/* exported functionsSection, changesSection, qualitySection, funnelSection, threadsSection, labelsSection */
+/* exported functionsSection, findingsSection, changesSection, qualitySection, funnelSection, threadsSection, labelsSection */
 "use strict";
 
 /** @param {string[]} lines */
@@ -52,6 +52,27 @@ function functionsSection(functions, flame) {
         textColumn("Hottest line", place),
     ]);
     return section("functions", "Functions", table);
+}
+
+/**
+ * @param {Finding[] | undefined} findings
+ * @param {FlameGraph | null} flame
+ */
+function findingsSection(findings, flame) {
+    if (!findings?.length) return "";
+    const items = findings.map((row) =>
+        element(
+            "li",
+            {},
+            element("b", {}, `${formatPct(row.pct)} ${row.kind.replaceAll("_", " ")}`),
+            " in ",
+            functionLink({ name: row.function }, flame),
+            row.file ? ` (${row.file.split("/").pop()}:${row.line}). ` : ". ",
+            row.evidence,
+            element("div", { className: "dim" }, `Fix: ${row.fix}`),
+        ),
+    );
+    return section("findings", "Why it is slow", element("ul", {}, ...items));
 }
 
 /**

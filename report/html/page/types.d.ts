@@ -27,6 +27,16 @@ interface FunctionRow {
     total_seconds: number | null;
 }
 
+interface Finding {
+    kind: string;
+    function: string;
+    file: string | null;
+    line: number | null;
+    pct: number;
+    evidence: string;
+    fix: string;
+}
+
 interface TopdownMetric {
     name: string;
     level: number;
@@ -84,6 +94,7 @@ interface RunReport {
     selection?: { thread: string | null; process: string | null };
     function?: { name: string };
     functions: FunctionRow[];
+    findings?: Finding[];
     topdown?: Topdown | null;
     utilisation?: Utilisation;
 }

@@ -41,7 +41,7 @@ static struct hp_run *generate_one(uint64_t *state, const char *binary, const do
         uint64_t count = lround(ms[i] * drift * (1 + noise * gaussian(state)));
         hp_profile_add_sample(
             profile, (struct hp_sample){0, 0, hp_profile_add_stack(profile, HP_STACK_COMPLETE, i),
-                                        count, count * PERIOD_NS});
+                                        count, .weight = count * PERIOD_NS});
         run->wall_seconds += count / 1e3;
     }
     run->cpu_seconds = run->wall_seconds;

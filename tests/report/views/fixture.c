@@ -77,7 +77,7 @@ void fixture_add_to_event(struct hp_run *run, uint32_t event, const char *thread
         node = hp_profile_add_stack(profile, node, location);
     }
     hp_profile_add_sample(profile, (struct hp_sample){event, thread_named(profile, thread), node,
-                                                      count, count * HP_NS_PER_MS});
+                                                      count, .weight = count * HP_NS_PER_MS});
 }
 
 void fixture_add(struct hp_run *run, const char *thread, const char *stack, uint64_t count)

@@ -1,0 +1,122 @@
+// An access is contended if the one sampled before or after it on its cache line came from another
+// thread on another CPU, soon enough, and one of the two wrote. Threads that take long turns have
+// few such accesses.
+#include "measure/findings/sharing.h"
+
+#include "base/clock.h"
+#include "profile/selection.h"
+
+enum {
+    CONTENDED = 1,
+    OVERLAPS = 2, // with the bytes of that other access
+    LEAST_CONTENDED = 8,
+    LONGEST_GAP_MS = 50,
+};
+
+static const double LEAST_CONTENDED_SHARE = 0.25;
+
+static uint64_t line_of(const struct hp_access *access)
+{
+    return access->address / HP_CACHE_LINE_BYTES;
+}
+
+static bool share_line(const struct hp_access *a, const struct hp_access *b)
+{
+    return a->pid == b->pid && line_of(a) == line_of(b);
+}
+
+static int by_line_and_time(const void *left, const void *right)
+{
+    const struct hp_access *a = *(const struct hp_access *const *)left,
+                           *b = *(const struct hp_access *const *)right;
+    return a->pid != b->pid           ? HP_ORDER(a->pid, b->pid)
+           : line_of(a) != line_of(b) ? HP_ORDER(line_of(a), line_of(b))
+                                      : HP_ORDER(a->time_ns, b->time_ns);
+}
+
+struct hp_sharing hp_sharing_of(const struct hp_stalls *stalls, bool knows_cpus)
+{
+    const hp_accesses *all = &stalls->accesses;
+    struct hp_sharing sharing = {stalls, .contention = hp_alloc(all->count, 1)};
+    HP_EACH (access, *all)
+        if (access->kind == HP_ACCESS_HELD)
+            HP_PUSH(sharing.by_line, access);
+    HP_SORT(sharing.by_line, by_line_and_time);
+    // The fewer accesses are kept, the further apart they are.
+    double longest_gap_ns =
+        (double)LONGEST_GAP_MS * HP_NS_PER_MS * stalls->access_count / HP_MAX(all->count, 1);
+    for (size_t i = 1; i < sharing.by_line.count; i++) {
+        const struct hp_access *a = sharing.by_line.items[i - 1], *b = sharing.by_line.items[i];
+        if (!share_line(a, b) || a->tid == b->tid || (knows_cpus && a->cpu == b->cpu) ||
+            !(a->writes || b->writes) || b->time_ns - a->time_ns > longest_gap_ns)
+            continue;
+        bool overlaps = a->address < b->address + b->bytes && b->address < a->address + a->bytes;
+        sharing.contention[a - all->items] |= CONTENDED | (overlaps ? OVERLAPS : 0);
+        sharing.contention[b - all->items] |= CONTENDED | (overlaps ? OVERLAPS : 0);
+    }
+    return sharing;
+}
+
+void hp_sharing_deinit(struct hp_sharing *sharing)
+{
+    free(sharing->by_line.items);
+    free(sharing->contention);
+}
+
+static void describe_line(const struct hp_sharing *sharing, const struct hp_access *example,
+                          struct hp_finding *finding)
+{
+    HP_SCOPED(hp_map_deinit) struct hp_map threads = {0}, writers = {0};
+    HP_EACH (each, sharing->by_line) {
+        const struct hp_access *access = *each;
+        if (!share_line(access, example) ||
+            !sharing->contention[access - sharing->stalls->accesses.items])
+            continue;
+        hp_map_put(&threads, access->tid, 0, true);
+        if (access->writes)
+            hp_map_put(&writers, access->tid, 0, true);
+        *(access->writes ? &finding->written_offsets : &finding->read_offsets) |=
+            1ULL << access->address % HP_CACHE_LINE_BYTES;
+    }
+    finding->threads = threads.count;
+    finding->writers = writers.count;
+}
+
+const struct hp_access *hp_sharing_judge(const struct hp_sharing *sharing,
+                                         const hp_access_list *accesses, struct hp_finding *finding)
+{
+    HP_SCOPED(hp_map_deinit) struct hp_map lines = {0};
+    const struct hp_access *busiest = NULL;
+    uint64_t overlapping = 0, most = 0;
+    HP_EACH (each, *accesses) {
+        const struct hp_access *access = *each;
+        uint8_t contention = sharing->contention[access - sharing->stalls->accesses.items];
+        if (!contention)
+            continue;
+        finding->contended++;
+        overlapping += !!(contention & OVERLAPS);
+        uint64_t count = hp_weights_add(&lines, access->pid, line_of(access), 1);
+        busiest = count > most ? access : busiest;
+        most = HP_MAX(most, count);
+    }
+    if (!busiest || finding->contended < LEAST_CONTENDED ||
+        finding->contended < LEAST_CONTENDED_SHARE * accesses->count)
+        return NULL;
+    // Among many lines that threads do share, two accesses seldom meet at the very same bytes. So
+    // bytes that any two threads use count as well.
+    HP_SCOPED(hp_map_deinit) struct hp_map users = {0};
+    uint64_t reused = 0;
+    HP_EACH (each, *accesses) {
+        uint64_t user = hp_map_get(&users, (*each)->pid, (*each)->address);
+        if (!user)
+            hp_map_put(&users, (*each)->pid, (*each)->address, (*each)->tid + 1ULL);
+        reused += user && user != (*each)->tid + 1ULL;
+    }
+    bool is_true = 2 * overlapping > finding->contended ||
+                   (overlapping && reused >= LEAST_CONTENDED_SHARE * finding->contended);
+    finding->kind = is_true ? HP_FINDING_TRUE_SHARING : HP_FINDING_FALSE_SHARING;
+    finding->accesses = accesses->count;
+    finding->cache_lines = lines.count;
+    describe_line(sharing, busiest, finding);
+    return busiest;
+}

@@ -1,0 +1,172 @@
+#include "measure/findings/suspects.h"
+
+#include "measure/findings/services.h"
+
+enum {
+    // An instruction further than this from the user's code is reported where it is.
+    MOST_CALLS_TO_OWN_CODE = 4
+};
+
+struct grouping {
+    const struct hp_profile *profile;
+    bool *is_own; // by function
+    hp_suspects suspects;
+    struct hp_map index;
+};
+
+struct place {
+    const struct hp_frame *frame, *callee;
+};
+
+// The first frame of the user's own from `stack` outwards, within so many calls. Without a line it
+// says little, and only counts where the search starts.
+static struct place own_place(const struct grouping *grouping, uint32_t stack, size_t most_calls,
+                              const struct hp_frame *callee)
+{
+    const struct hp_profile *profile = grouping->profile;
+    for (size_t calls = 0; stack >= HP_STACK_ROOTS && calls <= most_calls; calls++) {
+        const struct hp_stack_node *node = &profile->stacks.items[stack];
+        const struct hp_location *location = &profile->locations.items[node->location];
+        for (uint32_t i = 0; i < location->frame_count; i++) {
+            const struct hp_frame *frame = &profile->frames.items[location->first_frame + i];
+            if (grouping->is_own[frame->function])
+                return (struct place){frame->line || !calls ? frame : NULL, callee};
+            callee = frame;
+        }
+        stack = node->parent;
+    }
+    return (struct place){0};
+}
+
+static const struct hp_frame *innermost(const struct hp_profile *profile, uint32_t stack)
+{
+    uint32_t location = profile->stacks.items[stack].location;
+    return &profile->frames.items[profile->locations.items[location].first_frame];
+}
+
+static struct place place_of_instruction(const struct grouping *grouping, uint32_t stack)
+{
+    struct place place = own_place(grouping, stack, MOST_CALLS_TO_OWN_CODE, NULL);
+    return place.frame ? place : (struct place){.frame = innermost(grouping->profile, stack)};
+}
+
+static struct place place_of_service(const struct grouping *grouping,
+                                     const struct hp_service *service)
+{
+    const struct hp_profile *profile = grouping->profile;
+    uint32_t caller = profile->stacks.items[service->stack].parent;
+    if (caller < HP_STACK_ROOTS)
+        return (struct place){0};
+    // A fault is no call.
+    const struct hp_frame *callee =
+        service->kind == HP_FINDING_PAGE_FAULTS ? NULL : &profile->frames.items[service->frame];
+    struct place place = own_place(grouping, caller, SIZE_MAX, callee);
+    return place.frame ? place : (struct place){innermost(profile, caller), callee};
+}
+
+static bool suspect_instruction(const struct hp_culprit *culprit, struct hp_finding *finding)
+{
+    finding->kind = culprit->class == HP_OP_DIVIDES  ? HP_FINDING_DIVISION
+                    : culprit->class == HP_OP_PAUSES ? HP_FINDING_SPIN
+                    : culprit->locked                ? HP_FINDING_ATOMIC
+                                                     : HP_FINDING_CACHE_MISS;
+    finding->pattern = culprit->loop.pattern;
+    finding->stores = culprit->stores && !culprit->loads;
+    return finding->kind != HP_FINDING_CACHE_MISS || culprit->loads || culprit->stores;
+}
+
+// Returns the suspect's index.
+static size_t add_row(struct grouping *grouping, uint32_t row, struct place place,
+                      struct hp_suspect like)
+{
+    const struct hp_profile *profile = grouping->profile;
+    const struct hp_sample *sample = &profile->samples.items[row];
+    const struct hp_frame *frame = place.frame;
+    like.event = sample->event;
+    like.finding.function = profile->functions.items[frame->function].name;
+    like.finding.file = frame->line ? frame->file : NULL;
+    like.finding.line = frame->line;
+    uint32_t what = sample->event << 16 | like.finding.kind << 8 | like.finding.pattern << 2 |
+                    like.is_service << 1 | (like.finding.measured > 0);
+    size_t index =
+        HP_FIND_OR_PUSH(&grouping->index, hp_pair(frame->function, frame->line),
+                        hp_pair(hp_string_id(frame->file), what), grouping->suspects, like);
+    struct hp_suspect *suspect = &grouping->suspects.items[index];
+    HP_PUSH(suspect->rows, row);
+    suspect->weight += sample->weight;
+    suspect->finding.samples += sample->count;
+    if (sample->weight > suspect->heaviest_row_weight) {
+        suspect->heaviest_row_weight = sample->weight;
+        like.finding.samples = suspect->finding.samples;
+        like.finding.callee =
+            place.callee ? profile->functions.items[place.callee->function].name : NULL;
+        suspect->finding = like.finding;
+    }
+    return index;
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct hp_suspect *a = left, *b = right;
+    return a->weight != b->weight ? HP_ORDER(b->weight, a->weight)
+                                  : HP_ORDER(a->rows.items[0], b->rows.items[0]);
+}
+
+hp_suspects hp_suspects_of(const struct hp_run *run, const struct hp_stalls *stalls,
+                           const struct hp_measured *measured)
+{
+    const struct hp_profile *profile = run->profile;
+    HP_AUTO_FREE bool *is_own = hp_alloc(profile->functions.count, sizeof(*is_own));
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        is_own[i] = hp_profile_is_own_code(profile, i);
+    struct grouping grouping = {profile, .is_own = is_own};
+    HP_AUTO_FREE struct hp_service *services = hp_services_by_stack(profile);
+    HP_AUTO_FREE size_t *of_row = hp_alloc(profile->samples.count, sizeof(*of_row)); // plus one
+    HP_SCOPED(hp_map_deinit) struct hp_map of_location = {0};
+
+    for (uint32_t row = 0; row < profile->samples.count; row++) {
+        const struct hp_sample *sample = &profile->samples.items[row];
+        const struct hp_culprit *culprit = hp_stalls_culprit(stalls, row);
+        const struct hp_service *service = &services[sample->stack];
+        uint32_t location = profile->stacks.items[sample->stack].location;
+        bool is_time = profile->events.items[sample->event].is_cpu_time;
+        if (!is_time && !hp_memory_table_of(&run->memory, sample->event))
+            continue;
+        struct hp_suspect like = {.is_service = is_time && service->stack};
+        struct place place = {0};
+        if (like.is_service) {
+            like.finding.kind = service->kind;
+            place = place_of_service(&grouping, service);
+        } else if (hp_measured_judge(measured, location, &like.finding) ||
+                   (is_time && culprit && suspect_instruction(culprit, &like.finding))) {
+            place = place_of_instruction(&grouping, sample->stack);
+        }
+        if (!place.frame)
+            continue;
+        of_row[row] = add_row(&grouping, row, place, like) + 1;
+        uint64_t rival = hp_map_get(&of_location, location, 0);
+        if (!rival || grouping.suspects.items[rival - 1].weight <
+                          grouping.suspects.items[of_row[row] - 1].weight)
+            hp_map_put(&of_location, location, 0, of_row[row]);
+    }
+    HP_EACH (access, stalls->accesses) {
+        size_t known = access->kind == HP_ACCESS_COMING
+                           ? hp_map_get(&of_location, access->location, 0)
+                           : of_row[access->row];
+        struct hp_suspect *suspect = known ? &grouping.suspects.items[known - 1] : NULL;
+        if (suspect && suspect->is_service == (access->kind == HP_ACCESS_CALL))
+            HP_PUSH(suspect->accesses, access);
+    }
+    hp_map_deinit(&grouping.index);
+    HP_SORT(grouping.suspects, heaviest_first);
+    return grouping.suspects;
+}
+
+void hp_suspects_deinit(hp_suspects *suspects)
+{
+    HP_EACH (suspect, *suspects) {
+        free(suspect->rows.items);
+        free(suspect->accesses.items);
+    }
+    free(suspects->items);
+}

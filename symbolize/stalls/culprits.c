@@ -1,0 +1,187 @@
+#include "symbolize/stalls/culprits.h"
+
+#include "symbolize/stalls/blame.h"
+
+enum {
+    // Reading a function costs far more than a sample does. So past this much code, one that has
+    // too few samples to rank its lines is not read.
+    FREELY_READ_BYTES = 128 << 10,
+    LEAST_SAMPLES_TO_READ = 4,
+    LONGEST_FUNCTION_BYTES = 1 << 20,
+    MOST_HELD_STEPS = 1 << 18,
+    LONGEST_INSTRUCTION_BYTES = 15,
+};
+
+struct hp_sampled_function {
+    struct hp_range extent; // empty if it cannot be read
+    uint64_t samples;
+    bool is_wanted;
+    struct hp_flow *flow; // NULL while it is not held
+};
+
+static void drop_flows(struct hp_culprits *culprits)
+{
+    HP_EACH (function, culprits->functions)
+        hp_flow_destroy(HP_MOVE(function->flow));
+    culprits->held_steps = 0;
+}
+
+void hp_culprits_deinit(struct hp_culprits *culprits)
+{
+    HP_EACH (culprit, culprits->all) {
+        free(culprit->address.terms.items);
+        free(culprit->coming_address.terms.items);
+    }
+    HP_EACH (image, culprits->images)
+        hp_image_destroy(*image);
+    drop_flows(culprits);
+    free(culprits->all.items);
+    free(culprits->images.items);
+    free(culprits->functions.items);
+    hp_map_deinit(&culprits->by_offset);
+    hp_map_deinit(&culprits->by_start);
+}
+
+struct hp_image *hp_culprits_image(struct hp_culprits *culprits,
+                                   const struct hp_code_module *module)
+{
+    while (culprits->images.count <= module->index)
+        HP_PUSH(culprits->images, NULL);
+    struct hp_image **image = &culprits->images.items[module->index];
+    return *image = *image ? *image : hp_image_create(module->binary);
+}
+
+static const struct hp_flow *flow_of(struct hp_culprits *culprits, const struct hp_culprit *culprit)
+{
+    struct hp_sampled_function *function = &culprits->functions.items[culprit->function];
+    size_t size = function->extent.end - function->extent.start;
+    if (!function->is_wanted && size && size <= LONGEST_FUNCTION_BYTES &&
+        (function->samples >= LEAST_SAMPLES_TO_READ ||
+         culprits->read_bytes + size <= FREELY_READ_BYTES)) {
+        function->is_wanted = true;
+        culprits->read_bytes += size;
+    }
+    if (function->flow || !function->is_wanted)
+        return function->flow;
+    if (culprits->held_steps > MOST_HELD_STEPS)
+        drop_flows(culprits);
+    struct hp_image *image = hp_culprits_image(culprits, culprit->module);
+    HP_AUTO_FREE uint8_t *code = hp_alloc(size, 1);
+    if (hp_image_is_x86_64(image) &&
+        hp_image_read(image, function->extent.start, code, size) == size)
+        function->flow = hp_flow_create(code, size, function->extent.start, image);
+    if (function->flow)
+        culprits->held_steps += function->flow->steps.count;
+    else
+        *function = (struct hp_sampled_function){0};
+    return function->flow;
+}
+
+static void take_traits(struct hp_culprit *culprit, const struct hp_op *op)
+{
+    culprit->class = op->class;
+    culprit->loads = op->loads;
+    culprit->stores = op->stores;
+    culprit->locked = op->locked;
+    culprit->access_bytes = op->access_bytes;
+    culprit->loop.fixed_register = HP_NO_REGISTER;
+}
+
+static void take_blame(struct hp_culprits *culprits, struct hp_culprit *culprit,
+                       const struct hp_flow *flow, const struct hp_blame *blame)
+{
+    for (size_t i = 0; i < blame->count; i++) {
+        uint64_t elf_vaddr = flow->start + flow->steps.items[blame->steps[i]].offset;
+        culprit->locations[culprit->location_count++] =
+            hp_sites_find(culprits->sites, culprit->module,
+                          culprit->file_offset + (elf_vaddr - culprit->elf_vaddr), false)
+                ->location;
+    }
+    struct hp_op op = blame->count ? hp_flow_op(flow, blame->steps[0]) : (struct hp_op){0};
+    take_traits(culprit, &op);
+}
+
+static void study(struct hp_culprit *culprit, const struct hp_flow *flow, uint32_t sampled,
+                  const struct hp_blame *blame)
+{
+    if (culprit->loads || culprit->stores) {
+        culprit->address = hp_formula_after(flow, blame->steps[0], blame->since);
+        culprit->loop = hp_loop_access_of(flow, blame->steps[0]);
+    }
+    struct hp_op coming = hp_flow_op(flow, sampled);
+    if (!coming.loads || !(coming.writes & hp_operand_registers(coming.memory)))
+        return;
+    struct hp_formula own = hp_formula_after(flow, sampled, 0);
+    if (!own.terms.count)
+        culprit->coming_address = hp_formula_before(&coming);
+    free(own.terms.items);
+}
+
+static void examine(struct hp_culprits *culprits, struct hp_culprit *culprit, bool wants_study)
+{
+    const struct hp_flow *flow = flow_of(culprits, culprit);
+    if (!flow)
+        return;
+    uint32_t sampled = hp_flow_step_at(flow, culprit->elf_vaddr);
+    if (sampled != HP_NO_STEP) {
+        struct hp_blame blame = hp_blame(flow, sampled);
+        if (!culprit->is_blamed)
+            take_blame(culprits, culprit, flow, &blame);
+        if (wants_study)
+            study(culprit, flow, sampled, &blame);
+    }
+    culprit->is_blamed = true;
+    culprit->is_studied = wants_study;
+}
+
+static void blame_itself(struct hp_culprits *culprits, struct hp_culprit *culprit)
+{
+    uint8_t code[LONGEST_INSTRUCTION_BYTES];
+    struct hp_image *image = hp_culprits_image(culprits, culprit->module);
+    size_t size = hp_image_read(image, culprit->elf_vaddr, code, sizeof(code));
+    struct hp_op op;
+    if (hp_image_is_x86_64(image) && hp_op_decode(code, size, culprit->elf_vaddr, &op)) {
+        culprit->locations[culprit->location_count++] = culprit->fell_on;
+        take_traits(culprit, &op);
+    }
+    culprit->is_blamed = culprit->is_studied = true;
+}
+
+static struct hp_culprit new_culprit(struct hp_culprits *culprits, struct hp_code_module *module,
+                                     uint64_t file_offset, bool is_precise)
+{
+    struct hp_culprit culprit = {
+        .fell_on = hp_sites_find(culprits->sites, module, file_offset, false)->location,
+        .module = module,
+        .file_offset = file_offset};
+    struct hp_range extent = {0};
+    if (hp_binary_address(module->binary, file_offset, &culprit.elf_vaddr) && !is_precise)
+        extent = hp_code_rules_extent(module->rules, culprit.elf_vaddr);
+    culprit.function = HP_FIND_OR_PUSH(&culprits->by_start, module->index, extent.start,
+                                       culprits->functions, {.extent = extent});
+    if (is_precise)
+        blame_itself(culprits, &culprit);
+    return culprit;
+}
+
+uint32_t hp_culprits_count(struct hp_culprits *culprits, struct hp_code_module *module,
+                           uint64_t file_offset, bool is_precise)
+{
+    uint32_t index =
+        HP_FIND_OR_PUSH(&culprits->by_offset, hp_pair(module->index, is_precise), file_offset,
+                        culprits->all, new_culprit(culprits, module, file_offset, is_precise));
+    struct hp_culprit *culprit = &culprits->all.items[index];
+    culprits->functions.items[culprit->function].samples++;
+    culprit->samples++;
+    if (!culprit->is_studied)
+        examine(culprits, culprit, culprit->samples > 1);
+    return index;
+}
+
+void hp_culprits_finish(struct hp_culprits *culprits)
+{
+    HP_EACH (culprit, culprits->all)
+        if (!culprit->is_blamed)
+            examine(culprits, culprit, false);
+    drop_flows(culprits);
+}

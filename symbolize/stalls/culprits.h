@@ -1,0 +1,55 @@
+// For each address on which samples fall, the instruction that held them up and what it does.
+#ifndef HP_SYMBOLIZE_STALLS_CULPRITS_H
+#define HP_SYMBOLIZE_STALLS_CULPRITS_H
+
+#include "symbolize/sites.h"
+#include "symbolize/stalls/address.h"
+#include "symbolize/stalls/pattern.h"
+
+struct hp_culprit {
+    uint32_t fell_on; // a location
+    // The locations of struct hp_blame; none if the samples stay where they fell.
+    uint32_t locations[HP_MOST_WAYS];
+    uint8_t location_count;
+    enum hp_op_class class;
+    bool loads, stores, locked;
+    uint8_t access_bytes;
+
+    // These wait for a second sample.
+    struct hp_loop_access loop;
+    struct hp_formula address;
+    // For the instruction on which the samples fell, if its own samples do not give its address.
+    struct hp_formula coming_address;
+
+    uint64_t samples;
+    struct hp_code_module *module;
+    uint64_t file_offset, elf_vaddr;
+    uint32_t function; // private
+    bool is_blamed, is_studied;
+};
+
+struct hp_culprits {
+    struct hp_sites *sites;
+    HP_VEC(struct hp_culprit) all;
+
+    // The rest is private.
+    HP_VEC(struct hp_image *) images; // by module
+    HP_VEC(struct hp_sampled_function) functions;
+    struct hp_map by_offset, by_start;
+    size_t read_bytes, held_steps;
+};
+
+void hp_culprits_deinit(struct hp_culprits *culprits);
+
+// Counts a sample at an offset in a module with a binary, and returns its index in `all`. A precise
+// sample is its own culprit, and gets no formulas. hp_ops_load() must have succeeded.
+uint32_t hp_culprits_count(struct hp_culprits *culprits, struct hp_code_module *module,
+                           uint64_t file_offset, bool is_precise);
+
+// Catches up on the samples that came before their function was read. It may add locations.
+void hp_culprits_finish(struct hp_culprits *culprits);
+
+HP_NEVER_NULL struct hp_image *hp_culprits_image(struct hp_culprits *culprits,
+                                                 const struct hp_code_module *module);
+
+#endif

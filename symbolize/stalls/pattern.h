@@ -1,0 +1,17 @@
+// How the address of a load or store moves from one turn of its loop to the next.
+#ifndef HP_SYMBOLIZE_STALLS_PATTERN_H
+#define HP_SYMBOLIZE_STALLS_PATTERN_H
+
+#include "profile/findings.h"
+#include "symbolize/stalls/flow.h"
+
+struct hp_loop_access {
+    enum hp_access_pattern pattern;
+    bool is_written_back; // a load whose operand is stored again straight away
+    // If the loop changes only one of two registers of the address, the other; else HP_NO_REGISTER.
+    uint8_t fixed_register;
+};
+
+struct hp_loop_access hp_loop_access_of(const struct hp_flow *flow, uint32_t step);
+
+#endif
