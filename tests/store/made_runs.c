@@ -65,10 +65,12 @@ static void add_samples(struct maker *m)
 static void add_findings(struct maker *m, struct hp_run *run)
 {
     for (unsigned i = 0; i < m->size; i++)
-        HP_PUSH(run->findings, {below(m, HP_FINDING_KIND_COUNT), text(m), text(m), number(m),
-                                .data = below(m, 2) ? text(m) : NULL, .spread_bytes = number(m),
-                                .pattern = below(m, HP_PATTERN_COUNT), .line_offset = -number(m),
-                                .written_offsets = number(m), .mean_cycles = number(m)});
+        HP_PUSH(run->findings, {below(m, HP_FINDING_KIND_COUNT), hp_intern(&run->strings, text(m)),
+                                hp_intern(&run->strings, text(m)), number(m),
+                                .data = below(m, 2) ? hp_intern(&run->strings, text(m)) : NULL,
+                                .spread_bytes = number(m), .pattern = below(m, HP_PATTERN_COUNT),
+                                .line_offset = -number(m), .written_offsets = number(m),
+                                .mean_cycles = number(m)});
 }
 
 static void add_times(struct maker *m, struct hp_run *run)
