@@ -1,5 +1,6 @@
 #include "measure/collect.h"
 
+#include "base/text.h"
 #include "measure/counting.h"
 #include "sampler/cpu_identity.h"
 #include "tma/model.h"
@@ -67,8 +68,7 @@ static void tick(void *context, double elapsed_seconds)
     const struct collection *collection = context;
     hp_progress_report(&collection->subject.progress, elapsed_seconds,
                        collection->subject.target.limit_seconds, "%.1f s counted%s",
-                       elapsed_seconds,
-                       collection->target->interrupted ? "; Ctrl-C again ends the program" : "");
+                       elapsed_seconds, hp_target_state(collection->target));
 }
 
 struct hp_error *hp_collect(const struct hp_collect_options *options, struct hp_run **out,
@@ -89,6 +89,11 @@ struct hp_error *hp_collect(const struct hp_collect_options *options, struct hp_
     exit->status = hp_target_finish(collection.target, run);
     exit->interrupted = collection.target->interrupted;
     run->cpu_seconds = hp_counting_finish(&collection.counting, run);
+    if (collection.target->unattended_seconds > 0)
+        hp_warn(&run->notes, HP_NOTE_PROFILER_STOPPED,
+                "Measuring was held up when the target ended, so the wall time may be up to %s too "
+                "long.",
+                hp_seconds(collection.target->unattended_seconds).text);
     hp_progress_end(&options->subject.progress);
     return NULL;
 }

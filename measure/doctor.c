@@ -11,7 +11,7 @@
 #include "sampler/ring_plan.h"
 
 enum {
-    USUAL_RATE_HZ = 999,
+    USUAL_RATE_HZ = 971,
     ROOMY_RING_BYTES = 1 << 20
 };
 

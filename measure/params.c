@@ -16,6 +16,13 @@ const struct hp_param hp_param_process =
     HP_PARAM("process", STRING, "PID|NAME",
              "attach to running processes, by pid (several with commas) or by name", .letter = 'p',
              .known_by_letter = true);
+const struct hp_param hp_param_cgroup =
+    HP_PARAM("cgroup", STRING, "PATH",
+             "attach to the processes of this control group, such as a service or container");
+const struct hp_param hp_param_no_children =
+    HP_FLAG("no_children", "leave out the descendants that an attached process already has");
+const struct hp_param hp_param_follow =
+    HP_FLAG("follow", "go on while anything that the program left running does, as a daemon");
 const struct hp_param hp_param_system_wide =
     HP_FLAG("system_wide", "measure the whole system, which needs privileges", .letter = 'a',
             .known_by_letter = true);
@@ -30,10 +37,11 @@ const struct hp_param hp_param_no_store = HP_FLAG("no_store", "do not store the 
 const struct hp_param hp_param_labels = HP_PARAM(
     "labels", LABELS, "KEY=VALUE", "label to store with the run", .flag = "label", .letter = 'L');
 
-// The default is not round, because a round rate falls into step with periodic work.
+// The default sweeps the cycle of work at any round rate, from 50 Hz to 20 kHz, within 100 samples.
+// At 999 Hz that takes a second for a 1 kHz cycle.
 const struct hp_param hp_param_frequency =
     HP_PARAM("frequency", INTEGER, "HZ", "samples per second of CPU time; raise it for short runs",
-             .argument = "frequency_hz", .letter = 'F', .known_by_letter = true, .fallback = "999",
+             .argument = "frequency_hz", .letter = 'F', .known_by_letter = true, .fallback = "971",
              .least = 1, .most = 100000);
 const struct hp_param hp_param_event =
     HP_PARAM("event", STRING, "EVENT",
@@ -71,6 +79,9 @@ struct hp_subject hp_subject_of(struct hp_call *call)
                               .directory = hp_arg_text(call, &hp_param_cwd),
                               .environment = hp_arg_words(call, NULL, &hp_param_env)},
                    .process = hp_arg_text(call, &hp_param_process),
+                   .cgroup = hp_arg_text(call, &hp_param_cgroup),
+                   .without_children = hp_arg_flag(call, &hp_param_no_children),
+                   .follows = hp_arg_flag(call, &hp_param_follow),
                    .system_wide = hp_arg_flag(call, &hp_param_system_wide),
                    .limit_seconds = fmax(hp_arg_number(call, &hp_param_duration), 0)},
         .run_id = call->run_id,

@@ -9,10 +9,11 @@
 #include "store/runs.h"
 
 extern const struct hp_param hp_param_command, hp_param_process, hp_param_system_wide,
-    hp_param_duration, hp_param_cwd, hp_param_env;
+    hp_param_duration, hp_param_cwd, hp_param_env, hp_param_cgroup, hp_param_no_children,
+    hp_param_follow;
 #define HP_TARGET_PARAMS                                                                           \
-    &hp_param_command, &hp_param_process, &hp_param_system_wide, &hp_param_duration,               \
-        &hp_param_cwd, &hp_param_env
+    &hp_param_command, &hp_param_process, &hp_param_cgroup, &hp_param_no_children,                 \
+        &hp_param_system_wide, &hp_param_duration, &hp_param_follow, &hp_param_cwd, &hp_param_env
 
 // A program is "command", or else "executable" with its "arguments".
 extern const struct hp_param hp_param_executable, hp_param_arguments;

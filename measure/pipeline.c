@@ -138,6 +138,13 @@ void hp_pipeline_finish(struct hp_pipeline *pipeline)
     if (!pipeline->cpufreq.next) // the run was shorter than a tick
         hp_pipeline_tick(pipeline);
     int64_t end_ns = pipeline->sampler->counts.stopped_ns;
+    // While we were stopped, the kernel went on recording when threads ended.
+    double exit_seconds = (pipeline->sampler->last_exit_ns - pipeline->target->started_ns) / 1e9;
+    if (exit_seconds < run->wall_seconds &&
+        exit_seconds > run->wall_seconds - pipeline->target->unattended_seconds) {
+        run->wall_seconds = exit_seconds;
+        end_ns = pipeline->sampler->last_exit_ns;
+    }
     hp_assembly_finish(&pipeline->assembly, end_ns,
                        pipeline->target->kind == HP_TARGET_LAUNCHED
                            ? run->wall_seconds * 1e9

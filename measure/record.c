@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "sampler/input.h"
+
 struct recording {
     const struct hp_record_options *options;
     int done; // repeats
@@ -14,9 +16,9 @@ static void tick(void *context, double elapsed_seconds)
     const struct recording *recording = context;
     const struct hp_subject *subject = &recording->options->subject;
     int repeats = recording->options->repeats;
-    HP_AUTO_FREE char *state = hp_format(
-        "%.1f s, %" PRIu64 " samples%s", elapsed_seconds, hp_pipeline_tick(recording->pipeline),
-        recording->target->interrupted ? "; Ctrl-C again ends the program" : "");
+    HP_AUTO_FREE char *state =
+        hp_format("%.1f s, %" PRIu64 " samples%s", elapsed_seconds,
+                  hp_pipeline_tick(recording->pipeline), hp_target_state(recording->target));
     if (repeats > 1)
         hp_progress_report(&subject->progress, recording->done, repeats, "run %d of %d, %s",
                            recording->done + 1, repeats, state);
@@ -26,10 +28,14 @@ static void tick(void *context, double elapsed_seconds)
 }
 
 static struct hp_error *record_once(const struct hp_record_options *options, int done,
-                                    struct hp_run **out, struct hp_exit *exit)
+                                    struct hp_input *input, struct hp_run **out,
+                                    struct hp_exit *exit)
 {
+    struct hp_target_options target_options = options->subject.target;
+    if (input)
+        HP_TRY(hp_input_rewind(input, &target_options.launch.input_fd));
     HP_AUTO(hp_target) struct hp_target *target = NULL;
-    HP_TRY(hp_target_create(&options->subject.target, &target));
+    HP_TRY(hp_target_create(&target_options, &target));
     HP_AUTO(hp_run) struct hp_run *run = hp_subject_new_run(&options->subject, "record", target);
     HP_AUTO(hp_pipeline) struct hp_pipeline *pipeline = NULL;
     HP_TRY(hp_pipeline_start(&options->pipeline, target, run, &pipeline));
@@ -55,12 +61,15 @@ struct hp_error *hp_record(const struct hp_record_options *options, struct hp_ru
     const struct hp_target_options *target = &options->subject.target;
     if (options->repeats > 1 && !target->launch.argv[0] && !target->limit_seconds)
         return hp_error_create(HP_ERROR_USAGE, "{repeat} needs a program to launch, or {duration}");
-    HP_TRY(record_once(options, 0, out, exit));
+    HP_AUTO(hp_input)
+    struct hp_input *input =
+        options->repeats > 1 && target->launch.argv[0] ? hp_input_create() : NULL;
+    HP_TRY(record_once(options, 0, input, out, exit));
     for (int done = 1; done < options->repeats; done++) {
         HP_AUTO(hp_run) struct hp_run *next = NULL;
         HP_AUTO(hp_error)
         struct hp_error *error =
-            is_spoilt(*out, exit) ? NULL : record_once(options, done, &next, exit);
+            is_spoilt(*out, exit) ? NULL : record_once(options, done, input, &next, exit);
         if (!next || is_spoilt(next, exit)) {
             hp_warn(&(*out)->notes, HP_NOTE_REPEATS_MISSING,
                     "This holds only %d of %d repeats: %s.", done, options->repeats,

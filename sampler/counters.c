@@ -120,7 +120,7 @@ static struct hp_error *open_threads(struct hp_counters *counters, const struct 
     HP_AUTO(hp_error) struct hp_error *exited = NULL;
     HP_EACH (tid, threads) {
         struct hp_error *error = open_thread(counters, *tid);
-        if (error && error->errnum != ESRCH)
+        if (error && error->errnum != ESRCH && !hp_target_may_lack(target, *tid, error))
             return error;
         hp_error_destroy(exited);
         exited = error;

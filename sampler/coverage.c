@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+// Every process does a little before its events start and after they end.
+static const double LEAST_GAP_SECONDS = 0.003, LEAST_GAP_SHARE = 0.02;
+
 static double kernel_seconds(const struct hp_coverage *coverage)
 {
     double accounted = coverage->user_seconds + coverage->system_seconds;
@@ -58,5 +61,13 @@ double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_to
     double unaccounted = coverage->cpu_seconds - coverage->user_seconds - coverage->system_seconds;
     struct hp_coverage own = *coverage;
     own.cpu_seconds -= fmax(fmin(unaccounted, coverage->stolen_seconds), 0);
-    return settle(&own, totals);
+    double watched = settle(&own, totals),
+           accounted = coverage->user_seconds + coverage->system_seconds, gap = accounted - watched;
+    if (gap <= coverage->error_seconds + LEAST_GAP_SECONDS + LEAST_GAP_SHARE * accounted)
+        return watched;
+    if (coverage->measures_time) {
+        totals->unwatched_weight = gap / totals->seconds_per_weight;
+        totals->unsampled_weight += totals->unwatched_weight;
+    }
+    return accounted;
 }

@@ -13,10 +13,12 @@ struct hp_coverage {
     double cpu_seconds;      // by perf's clock, which runs on while a hypervisor holds the CPU
     double stolen_seconds;   // from the whole machine meanwhile
     double user_seconds, system_seconds; // without stolen time; may miss orphans
+    double error_seconds;                // by which those two may be too high
     uint64_t counters;                   // threads times CPUs: each can leave one period unfinished
 };
 
-// Fills in all of `*totals` but its name. Returns the CPU seconds that the shares add up to.
+// Fills in all of `*totals` but its name. What the kernel accounts beyond perf's clock is
+// unwatched. Returns the CPU seconds that the shares add up to.
 double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_totals *totals);
 
 #endif

@@ -203,7 +203,9 @@ static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_t
                 continue;
             hp_map_put(&covered, *tid, 0, true);
             struct hp_error *error = open_thread(set, *tid);
-            if (error && error->errnum != ESRCH)
+            if (hp_target_may_lack(target, *tid, error))
+                HP_PUSH(set->denied, *tid);
+            else if (error && error->errnum != ESRCH)
                 return error;
             hp_error_destroy(exited);
             exited = error;
@@ -262,6 +264,7 @@ void hp_event_set_destroy(struct hp_event_set *set)
         free(member->fds.items);
     }
     free(set->members.items);
+    free(set->denied.items);
     hp_map_deinit(&set->event_by_id);
     free(set->rings);
     free(set->cpus.items);

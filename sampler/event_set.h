@@ -35,6 +35,7 @@ struct hp_event_set {
     hp_index_vec cpus;
     struct hp_ring *rings; // HP_STREAM_COUNT for each CPU
     size_t thread_count;
+    hp_pids denied; // threads of an attachment that we may not watch
     int64_t opened_ns;
 };
 

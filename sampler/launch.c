@@ -2,20 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-
-#include "base/clock.h"
-
-enum {
-    GRACE_MS = 1500,
-    GIVE_UP_MS = 5000,
-    CHECK_EVERY_US = 5000
-};
 
 static _Noreturn void run_child(const struct hp_launch_options *options,
                                 const sigset_t *signal_mask, int gate_fd)
@@ -29,6 +22,8 @@ static _Noreturn void run_child(const struct hp_launch_options *options,
     for (size_t i = 0; i < HP_COUNT(options->passed_fds); i++)
         if (options->passed_fds[i] > 0)
             fcntl(options->passed_fds[i], F_SETFD, 0);
+    if (options->input_fd)
+        dup2(options->input_fd, STDIN_FILENO);
     if (options->output_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
     if (!options->directory || chdir(options->directory) == 0)
@@ -38,13 +33,15 @@ static _Noreturn void run_child(const struct hp_launch_options *options,
     _exit(127);
 }
 
-static hp_pids existing_descendants(void)
+// Much quicker than looking through all processes.
+static bool has_children(void)
 {
-    siginfo_t info;
-    hp_pids none = {0};
-    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0
-               ? none
-               : hp_process_descendants(getpid(), &none);
+    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static hp_pids descendants(const hp_pids *except)
+{
+    return has_children() ? hp_process_descendants(getpid(), except) : (hp_pids){0};
 }
 
 struct hp_error *hp_child_spawn(const struct hp_launch_options *options,
@@ -59,7 +56,7 @@ struct hp_error *hp_child_spawn(const struct hp_launch_options *options,
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return hp_error_from_errno(errno, "cannot create a socket pair");
     HP_AUTO_FD int ours = ends[0], theirs = ends[1];
-    HP_AUTO_VEC hp_pids foreign = existing_descendants();
+    HP_AUTO_VEC hp_pids foreign = descendants(&(hp_pids){0});
 
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t pid = fork();
@@ -69,9 +66,17 @@ struct hp_error *hp_child_spawn(const struct hp_launch_options *options,
         close(ours);
         run_child(options, signal_mask, theirs);
     }
-    signal(SIGCHLD, SIG_DFL); // if we inherited SIG_IGN, the kernel would discard the exit status
-    *out = (struct hp_child){.pid = pid, .gate_fd = hp_move_fd(&ours), .foreign = foreign};
+    *out = (struct hp_child){.pid = pid,
+                             .gate_fd = hp_move_fd(&ours),
+                             .foreign = foreign,
+                             .terminal_fd =
+                                 open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)};
     foreign.items = NULL;
+    // If we inherited SIG_IGN, the kernel would discard the exit status.
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &out->on_child);
+    getrlimit(RLIMIT_NOFILE, &out->file_limit);
+    if (tcgetattr(out->terminal_fd, &out->terminal_modes) < 0)
+        hp_close(&out->terminal_fd);
     return NULL;
 }
 
@@ -120,8 +125,10 @@ bool hp_child_poll(struct hp_child *child)
     for (pid_t pid; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
         if (hp_pids_contain(&child->foreign, pid))
             continue;
-        child->user_seconds += seconds_of(usage.ru_utime);
-        child->system_seconds += seconds_of(usage.ru_stime);
+        hp_cpu_times_add(
+            &child->times,
+            (struct hp_cpu_times){seconds_of(usage.ru_utime), seconds_of(usage.ru_stime)}, 1);
+        child->reaped_count++;
         if (pid == child->pid) {
             child->reaped = true;
             child->wait_status = status;
@@ -132,27 +139,52 @@ bool hp_child_poll(struct hp_child *child)
 
 hp_pids hp_child_family(const struct hp_child *child)
 {
-    return hp_process_descendants(getpid(), &child->foreign);
+    return descendants(&child->foreign);
+}
+
+struct hp_cpu_times hp_child_times(const struct hp_child *child, double *error_seconds)
+{
+    pid_t own = getpid();
+    HP_AUTO_VEC hp_statuses family =
+        has_children() ? hp_process_family(&(hp_pids){&own, 1, 1}, &child->foreign)
+                       : (hp_statuses){0};
+    HP_KEEP(member, family, member->pid != own);
+    struct hp_cpu_times times = child->times;
+    HP_EACH (member, family) {
+        hp_cpu_times_add(&times, member->own, 1);
+        hp_cpu_times_add(&times, member->reaped, 1);
+    }
+    *error_seconds = 2 * sqrt(family.count) / sysconf(_SC_CLK_TCK);
+    return times;
+}
+
+// A child that has just ended counts until it is reaped.
+static hp_pids reap_and_list(void *context)
+{
+    struct hp_child *child = context;
+    hp_pids family = hp_child_family(child);
+    if (!hp_child_poll(child) && !family.count)
+        HP_PUSH(family, child->pid);
+    return family;
 }
 
 void hp_child_stop(struct hp_child *child)
 {
-    HP_AUTO_VEC hp_pids asked = {0};
-    for (int64_t start_ns = hp_now_ns();; usleep(CHECK_EVERY_US)) {
-        int64_t waited_ms = (hp_now_ns() - start_ns) / HP_NS_PER_MS;
-        HP_AUTO_VEC hp_pids family = hp_child_family(child);
-        if ((hp_child_poll(child) && !family.count) || waited_ms > GIVE_UP_MS)
-            return;
-        HP_EACH (pid, family) {
-            if (waited_ms > GRACE_MS) {
-                kill(*pid, SIGKILL);
-            } else if (!hp_pids_contain(&asked, *pid)) {
-                HP_PUSH(asked, *pid);
-                kill(*pid, SIGTERM);
-                kill(*pid, SIGCONT);
-            }
-        }
-    }
+    child->stopped = true;
+    hp_processes_end(reap_and_list, child);
+}
+
+// As a shell does, and only while the terminal is ours to change. A program that moved to a
+// foreground group of its own leaves that behind.
+static void restore_terminal(const struct hp_child *child)
+{
+    pid_t foreground = tcgetpgrp(child->terminal_fd);
+    if (foreground <= 0 || (foreground != getpgrp() && kill(-foreground, 0) == 0))
+        return;
+    sighandler_t before = signal(SIGTTOU, SIG_IGN);
+    tcsetpgrp(child->terminal_fd, getpgrp());
+    tcsetattr(child->terminal_fd, TCSANOW, &child->terminal_modes);
+    signal(SIGTTOU, before);
 }
 
 void hp_child_deinit(struct hp_child *child)
@@ -164,6 +196,11 @@ void hp_child_deinit(struct hp_child *child)
         waitpid(child->pid, NULL, 0);
     else if (!child->reaped)
         hp_child_stop(child);
+    if (child->stopped || WIFSIGNALED(child->wait_status))
+        restore_terminal(child);
+    hp_close(&child->terminal_fd);
+    setrlimit(RLIMIT_NOFILE, &child->file_limit);
+    sigaction(SIGCHLD, &child->on_child, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     free(child->foreign.items);
 }

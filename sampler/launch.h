@@ -4,6 +4,8 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/resource.h>
+#include <termios.h>
 
 #include "sampler/processes.h"
 
@@ -13,6 +15,7 @@ struct hp_launch_options {
     char *const *environment; // NAME=value to add, ending with NULL; or NULL
     int passed_fds[2];        // close-on-exec ones that it is to keep; 0 for none
     bool output_to_stderr;
+    int input_fd; // in place of our standard input; 0 for that
 };
 
 struct hp_child {
@@ -20,8 +23,17 @@ struct hp_child {
     int gate_fd;     // a socket: a byte lets the child exec, and an errno may come back
     hp_pids foreign; // children that this process had before, which are left alone
     bool released, reaped;
+    bool stopped; // by us
     int wait_status;
-    double user_seconds, system_seconds; // of all that was reaped
+    struct hp_cpu_times times; // of all that was reaped
+    unsigned reaped_count;
+
+    // What we change in ourselves, and the next child is not to inherit.
+    struct rlimit file_limit;
+    struct sigaction on_child;
+
+    int terminal_fd; // our controlling terminal, or -1
+    struct termios terminal_modes;
 };
 
 // The child gets `signal_mask`. Its orphans become ours, so that they can be stopped with it.
@@ -37,10 +49,14 @@ bool hp_child_poll(struct hp_child *child);
 // The child and its descendants that are alive. The caller frees `items`.
 hp_pids hp_child_family(const struct hp_child *child);
 
+// Of all the family so far. `*error_seconds` is how far the kernel's rounding may have moved it.
+struct hp_cpu_times hp_child_times(const struct hp_child *child, double *error_seconds);
+
 // Ends the family: SIGTERM, and after a grace period SIGKILL.
 void hp_child_stop(struct hp_child *child);
 
-// Stops the child if it is still there. Accepts a zeroed struct.
+// Stops the child if it is still there. If a signal ended it, the terminal gets its modes back.
+// Accepts a zeroed struct.
 void hp_child_deinit(struct hp_child *child);
 
 #endif

@@ -1,21 +1,25 @@
 #include "sampler/processes.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 
 // Field numbers of /proc/PID/stat, from proc(5).
 enum {
     STAT_PARENT = 4,
+    STAT_FLAGS = 9,
     STAT_USER = 14,
     STAT_SYSTEM,
     STAT_CHILD_USER,
     STAT_CHILD_SYSTEM,
-    STAT_IGNORED = 33
+    STAT_IGNORED = 33,
+    EXITING_FLAG = 4, // PF_EXITING
 };
 
 bool hp_process_read_status(pid_t pid, struct hp_process_status *out)
@@ -34,33 +38,37 @@ bool hp_process_read_status(pid_t pid, struct hp_process_status *out)
     double ticks_per_second = sysconf(_SC_CLK_TCK);
     out->parent = field[STAT_PARENT];
     out->ignores_interrupt = field[STAT_IGNORED] >> (SIGINT - 1) & 1;
-    out->user_seconds = (field[STAT_USER] + field[STAT_CHILD_USER]) / ticks_per_second;
-    out->system_seconds = (field[STAT_SYSTEM] + field[STAT_CHILD_SYSTEM]) / ticks_per_second;
+    out->pid = pid;
+    out->is_exiting = field[STAT_FLAGS] & EXITING_FLAG;
+    out->own = (struct hp_cpu_times){field[STAT_USER] / ticks_per_second,
+                                     field[STAT_SYSTEM] / ticks_per_second};
+    out->reaped = (struct hp_cpu_times){field[STAT_CHILD_USER] / ticks_per_second,
+                                        field[STAT_CHILD_SYSTEM] / ticks_per_second};
     return true;
 }
 
-static hp_pids numbered_entries(const char *path)
+hp_pids hp_numbered_entries(const char *directory)
 {
     hp_pids pids = {0};
-    DIR *directory = opendir(path);
-    if (!directory)
+    DIR *listing = opendir(directory);
+    if (!listing)
         return pids;
-    for (const struct dirent *entry; (entry = readdir(directory));)
+    for (const struct dirent *entry; (entry = readdir(listing));)
         if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
             HP_PUSH(pids, strtol(entry->d_name, NULL, 10));
-    closedir(directory);
+    closedir(listing);
     return pids;
 }
 
 hp_pids hp_all_processes(void)
 {
-    return numbered_entries("/proc");
+    return hp_numbered_entries("/proc");
 }
 
 hp_pids hp_process_threads(pid_t pid)
 {
     HP_AUTO_FREE char *path = hp_format("/proc/%d/task", pid);
-    return numbered_entries(path);
+    return hp_numbered_entries(path);
 }
 
 bool hp_pids_contain(const hp_pids *pids, pid_t pid)
@@ -71,37 +79,75 @@ bool hp_pids_contain(const hp_pids *pids, pid_t pid)
     return false;
 }
 
-// A process whose main thread has ended shows as a zombie while its other threads run.
+bool hp_process_is_alive(const struct hp_process_status *status)
+{
+    HP_AUTO_VEC hp_pids threads =
+        status->state == 'Z' ? hp_process_threads(status->pid) : (hp_pids){0};
+    return status->state != 'Z' || threads.count > 1;
+}
+
 static bool read_if_alive(pid_t pid, struct hp_process_status *status)
 {
-    if (!hp_process_read_status(pid, status))
-        return false;
-    if (status->state != 'Z')
-        return true;
-    HP_AUTO_VEC hp_pids threads = hp_process_threads(pid);
-    return threads.count > 1;
+    return hp_process_read_status(pid, status) && hp_process_is_alive(status);
+}
+
+hp_statuses hp_process_family(const hp_pids *roots, const hp_pids *except)
+{
+    HP_AUTO_VEC hp_pids all = hp_all_processes();
+    HP_AUTO_VEC hp_statuses others = {0};
+    hp_statuses found = {0};
+    HP_EACH (pid, all) {
+        struct hp_process_status status;
+        if (!hp_pids_contain(except, *pid) && hp_process_read_status(*pid, &status))
+            HP_PUSH(*(hp_pids_contain(roots, *pid) ? &found : &others), status);
+    }
+    for (size_t visited = 0; visited < found.count; visited++)
+        HP_EACH (other, others)
+            if (other->parent == found.items[visited].pid)
+                HP_PUSH(found, *other);
+    return found;
 }
 
 hp_pids hp_process_descendants(pid_t ancestor, const hp_pids *except)
 {
-    HP_AUTO_VEC hp_pids all = hp_all_processes();
-    HP_AUTO_FREE pid_t *parents = hp_alloc(all.count, sizeof(*parents));
-    for (size_t i = 0; i < all.count; i++) {
-        struct hp_process_status status;
-        if (!hp_pids_contain(except, all.items[i]) && read_if_alive(all.items[i], &status))
-            parents[i] = status.parent;
-    }
+    HP_AUTO_VEC hp_statuses family = hp_process_family(&(hp_pids){&ancestor, 1, 1}, except);
     hp_pids found = {0};
-    for (size_t visited = 0;; ancestor = found.items[visited++]) {
-        for (size_t i = 0; i < all.count; i++) {
-            if (parents[i] == ancestor) {
-                parents[i] = 0;
-                HP_PUSH(found, all.items[i]);
+    HP_EACH (member, family)
+        if (member->pid != ancestor && hp_process_is_alive(member))
+            HP_PUSH(found, member->pid);
+    return found;
+}
+
+void hp_processes_end(hp_pids (*list)(void *context), void *context)
+{
+    enum {
+        GRACE_MS = 1500,
+        GIVE_UP_MS = 5000,
+        CHECK_EVERY_US = 5000
+    };
+    HP_AUTO_VEC hp_pids asked = {0};
+    for (int64_t start_ns = hp_now_ns();; usleep(CHECK_EVERY_US)) {
+        int64_t waited_ms = (hp_now_ns() - start_ns) / HP_NS_PER_MS;
+        HP_AUTO_VEC hp_pids alive = list(context);
+        if (!alive.count || waited_ms > GIVE_UP_MS)
+            return;
+        HP_EACH (pid, alive) {
+            if (waited_ms > GRACE_MS) {
+                kill(*pid, SIGKILL);
+            } else if (!hp_pids_contain(&asked, *pid)) {
+                HP_PUSH(asked, *pid);
+                kill(*pid, SIGTERM);
+                kill(*pid, SIGCONT);
             }
         }
-        if (visited == found.count)
-            return found;
     }
+}
+
+bool hp_process_is_privileged(pid_t pid)
+{
+    HP_AUTO_FREE char *path = hp_format("/proc/%d/exe", pid);
+    struct stat program;
+    return stat(path, &program) == 0 ? program.st_mode & (S_ISUID | S_ISGID) : errno == EACCES;
 }
 
 char *hp_process_command(pid_t pid)

@@ -19,43 +19,39 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
     return NULL;
 }
 
-static void snapshot_target(const struct hp_sampler *sampler)
+static void snapshot(const struct hp_sampler *sampler, const hp_pids *pids)
 {
-    const struct hp_target *target = sampler->target;
-    bool everything = target->kind == HP_TARGET_SYSTEM;
-    HP_AUTO_VEC hp_pids others = everything ? hp_all_processes() : (hp_pids){0};
-    HP_EACH (pid, others)
+    HP_EACH (pid, *pids)
         hp_snapshot_process(*pid, &sampler->sink);
-    if (everything)
-        return;
-    HP_EACH (pid, target->pids) {
-        hp_snapshot_process(*pid, &sampler->sink);
-        if (target->kind == HP_TARGET_LAUNCHED) {
-            HP_AUTO_VEC hp_pids family = hp_process_descendants(*pid, &others);
-            HP_EACH (member, family)
-                hp_snapshot_process(*member, &sampler->sink);
-        }
-    }
 }
 
-static void deliver(const struct hp_sampler *sampler, struct hp_batch *batch)
+static hp_pids processes_of(const struct hp_target *target)
+{
+    return target->kind == HP_TARGET_SYSTEM ? hp_all_processes() : hp_target_processes(target);
+}
+
+static void deliver(struct hp_sampler *sampler, struct hp_batch *batch)
 {
     bool lost_mappings = false;
     hp_batch_deliver(batch, &sampler->sink);
-    HP_EACH (event, batch->events)
-        lost_mappings |=
-            (*event)->type == HP_EVENT_LOST && (*event)->lost.stream == HP_STREAM_MAPPINGS;
-    if (lost_mappings)
-        snapshot_target(sampler);
+    HP_EACH (each, batch->events) {
+        const struct hp_event *event = *each;
+        lost_mappings |= event->type == HP_EVENT_LOST && event->lost.stream == HP_STREAM_MAPPINGS;
+        if (event->type == HP_EVENT_EXIT)
+            sampler->last_exit_ns = event->time_ns;
+        if (event->type == HP_EVENT_EXIT && event->pid == event->tid &&
+            sampler->target->kind != HP_TARGET_SYSTEM)
+            hp_unwatched_note_exit(&sampler->unwatched, event->pid);
+    }
+    HP_AUTO_VEC hp_pids pids = lost_mappings ? processes_of(sampler->target) : (hp_pids){0};
+    snapshot(sampler, &pids);
 }
 
 static void *analyse(void *argument)
 {
     struct hp_sampler *sampler = argument;
     const struct hp_event_sink *sink = &sampler->sink;
-    if (sampler->target->kind != HP_TARGET_LAUNCHED)
-        snapshot_target(sampler);
-
+    snapshot(sampler, &sampler->existing);
     for (struct hp_batch *list; (list = hp_batch_queue_take(&sampler->queue));) {
         for (const struct hp_batch *batch = list; batch; batch = batch->next)
             HP_EACH (event, batch->events)
@@ -71,6 +67,8 @@ static void *analyse(void *argument)
 struct hp_error *hp_sampler_start(struct hp_sampler *sampler, struct hp_event_sink sink)
 {
     sampler->sink = sink;
+    if (sampler->target->kind != HP_TARGET_LAUNCHED)
+        sampler->existing = processes_of(sampler->target);
     int errnum = pthread_create(&sampler->analysis, NULL, analyse, sampler);
     if (errnum)
         return hp_error_from_errno(errnum, "cannot start the analysis thread");
@@ -161,8 +159,9 @@ static double account_event(const struct hp_sampler *sampler, uint32_t event, ui
         .counting_seconds = reading.running_ns / 1e9,
         .cpu_seconds = hp_event_set_read(set, HP_ROLE_CLOCK, 0).count / 1e9,
         .stolen_seconds = target->kind == HP_TARGET_SYSTEM ? 0 : target->machine.stolen_seconds,
-        .user_seconds = target->user_seconds,
-        .system_seconds = target->system_seconds,
+        .user_seconds = target->times.user_seconds,
+        .system_seconds = target->times.system_seconds,
+        .error_seconds = target->kind == HP_TARGET_SYSTEM ? INFINITY : target->times_error_seconds,
         .counters = (set->thread_count + sampler->counts.forks) * set->cpus.count,
     };
     if (target->kind == HP_TARGET_SYSTEM) {
@@ -183,6 +182,11 @@ void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
     for (uint32_t event = sampler->choices.count; event--;)
         run->cpu_seconds =
             account_event(sampler, event, unclaimed, &run->profile->events.items[event]);
+    const struct hp_event_totals *first = run->profile->events.items;
+    struct hp_unwatched unwatched = sampler->unwatched;
+    unwatched.has_denied = sampler->set->denied.count;
+    hp_unwatched_warn(&unwatched, sampler->target,
+                      first->unwatched_weight * first->seconds_per_weight, run);
     run->rate_hz = sampler->rate_hz;
     run->stack_bytes = sampler->set->plan.stack_bytes;
     hp_notes_merge(&run->notes, "", &sampler->notes);
@@ -197,5 +201,6 @@ void hp_sampler_destroy(struct hp_sampler *sampler)
     hp_event_set_destroy(sampler->set);
     hp_event_choices_deinit(&sampler->choices);
     hp_notes_deinit(&sampler->notes);
+    free(sampler->existing.items);
     free(sampler);
 }

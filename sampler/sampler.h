@@ -3,6 +3,7 @@
 #define HP_SAMPLER_SAMPLER_H
 
 #include "sampler/drain.h"
+#include "sampler/unwatched.h"
 
 struct hp_sampler_options {
     const char *events; // as hp_events_choose() takes them
@@ -14,11 +15,14 @@ struct hp_sampler {
     hp_event_choices choices;
     struct hp_event_set *set;
     struct hp_drain_counts counts;
+    int64_t last_exit_ns; // of a thread; valid once stopped
 
     // The rest is private.
     const struct hp_target *target;
     unsigned rate_hz;
     hp_notes notes;
+    struct hp_unwatched unwatched;
+    hp_pids existing; // when it started
     struct hp_drain *drain;
     struct hp_batch_queue queue;
     struct hp_event_sink sink;

@@ -6,6 +6,8 @@
 #ifndef HP_SAMPLER_TARGET_H
 #define HP_SAMPLER_TARGET_H
 
+#include <errno.h>
+
 #include "profile/run.h"
 #include "sampler/launch.h"
 
@@ -18,21 +20,31 @@ enum hp_target_kind {
 struct hp_target_options {
     struct hp_launch_options launch; // `argv` may be NULL
     const char *process;             // pids or a name, or NULL
+    const char *cgroup;              // in place of a process, or NULL
+    bool without_children;           // leaves out the descendants that a process already has
+    bool follows;                    // goes on while anything that the program started does
     bool system_wide;                // then a program or process only names and bounds the run
     double limit_seconds;            // 0 for none
 };
 
 struct hp_target {
     enum hp_target_kind kind;
-    hp_pids pids;
+    hp_pids pids; // that were launched or named
+    bool by_cgroup;
+    bool is_following;     // the program has ended, and what it started has not
+    bool began_privileged; // as hp_process_is_privileged()
     char *command, *process_name;
+
+    int64_t started_ns; // as hp_now_ns(); set by hp_target_start()
 
     // Set by hp_target_wait().
     enum hp_ending ending;
     int ending_code;
     bool interrupted; // we got a signal, whatever the program made of it
     double wall_seconds;
-    double user_seconds, system_seconds; // the kernel's own split, which it samples at each tick
+    double unattended_seconds; // at the end we were stopped, so it may have ended this much earlier
+    struct hp_cpu_times times; // by the kernel's own account
+    double times_error_seconds;
     struct hp_machine_times machine;
 
     struct hp_target_private *private;
@@ -47,8 +59,21 @@ HP_MUST_USE struct hp_error *hp_target_create(const struct hp_target_options *op
 void hp_target_destroy(struct hp_target *target);
 HP_DEFINE_CLEANUP(hp_target, hp_target_destroy)
 
+// The living processes of a program or an attachment. The caller frees `items`.
+hp_pids hp_target_processes(const struct hp_target *target);
+
 // The threads to open events on; a single -1 for the system. The caller frees `items`.
 hp_pids hp_target_threads(const struct hp_target *target);
+
+// Whether to go on without a thread, after this error or none in opening events on it: the user
+// did not name it, and may not watch it.
+static inline bool hp_target_may_lack(const struct hp_target *target, pid_t tid,
+                                      const struct hp_error *error)
+{
+    return error && (error->errnum == EACCES || error->errnum == EPERM) &&
+           target->kind == HP_TARGET_ATTACHED &&
+           (target->by_cgroup || !hp_pids_contain(&target->pids, tid));
+}
 
 HP_MUST_USE struct hp_error *hp_target_start(struct hp_target *target);
 
@@ -56,6 +81,9 @@ HP_MUST_USE struct hp_error *hp_target_start(struct hp_target *target);
 // NULL, a few times a second.
 void hp_target_wait(struct hp_target *target, void (*tick)(void *context, double elapsed_seconds),
                     void *context);
+
+// What a progress line should add about the target, or "".
+const char *hp_target_state(const struct hp_target *target);
 
 // Stops a launched program that is still running, and notes in `run` how it all ended.
 // Returns the status that a shell would give for the program, or 0 if none was launched.

@@ -47,9 +47,16 @@ static void suggest_next_step(const struct hp_command_run *run, struct hp_view *
     hp_print(view, "\n");
 }
 
+void hp_choose_following(struct hp_target_options *target, bool once)
+{
+    target->follows |= target->limit_seconds > 0 ||
+                       (once && isatty(STDERR_FILENO) && tcgetpgrp(STDERR_FILENO) == getpgrp());
+}
+
 static struct hp_error *record(struct hp_command_run *run)
 {
     struct hp_record_options options = hp_record_options_of(&run->call);
+    hp_choose_following(&options.subject.target, options.repeats == 1);
     struct hp_exit exit;
     HP_TRY(hp_record(&options, &run->outcome.run, &exit));
     run->outcome.exit_status = exit.status;

@@ -11,6 +11,7 @@
 static struct hp_error *collect(struct hp_command_run *run)
 {
     struct hp_collect_options options = hp_collect_options_of(&run->call);
+    hp_choose_following(&options.subject.target, true);
     struct hp_exit exit;
     HP_TRY(hp_collect(&options, &run->outcome.run, &exit));
     run->outcome.exit_status = exit.status;

@@ -77,7 +77,8 @@ const struct hp_tool hp_profile_program_tool = {
         HP_LIKE(hp_param_arguments, .required = true, .help = "its arguments, which may be none"),
         &param_output_dir, &hp_param_cwd, &hp_param_env,
         HP_LIKE(hp_param_duration, .argument = "time_limit_seconds", .fallback = "180"),
-        &hp_param_labels, &hp_param_repeat, &hp_param_frequency, &hp_param_event, HP_TOP_N),
+        &hp_param_follow, &hp_param_labels, &hp_param_repeat, &hp_param_frequency, &hp_param_event,
+        HP_TOP_N),
     .keys = HP_KEYS(HP_REPORT_KEYS, {"processes", HP_KEY_OBJECTS, "name, pid, self_seconds"},
                     {"threads", HP_KEY_OBJECTS, "name, tid, self_seconds"},
                     {"report_path", HP_KEY_STRING, "with output_dir: the report.csv"},
@@ -95,10 +96,10 @@ const struct hp_tool hp_profile_program_tool = {
 
 static struct hp_error *profile_process(struct hp_reply *reply)
 {
-    if (!hp_arg(&reply->call, &hp_param_process) &&
+    if (!hp_arg(&reply->call, &hp_param_process) && !hp_arg(&reply->call, &hp_param_cgroup) &&
         !hp_arg_flag(&reply->call, &hp_param_system_wide))
         return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "nothing to measure"),
-                             "give {process}, or set {system_wide}");
+                             "give {process} or {cgroup}, or set {system_wide}");
     return record(reply);
 }
 
@@ -106,8 +107,8 @@ const struct hp_tool hp_profile_process_tool = {
     .name = "profile_process",
     .title = "Profile a running process",
     .summary = "Sample a running process, or the whole system, for a while and give its hotspots.",
-    .details = "The process is not stopped or changed, and the run is stored.",
-    .params = HP_PARAMS(&hp_param_process,
+    .details = "Its descendants are included. It is not stopped or changed, and the run is stored.",
+    .params = HP_PARAMS(&hp_param_process, &hp_param_cgroup, &hp_param_no_children,
                         HP_LIKE(hp_param_duration, .fallback = "10", .help = "how long to sample"),
                         HP_LIKE(hp_param_system_wide, .fallback = "false"), &hp_param_labels,
                         &hp_param_frequency, &hp_param_event, HP_TOP_N),

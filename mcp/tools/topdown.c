@@ -63,7 +63,7 @@ const struct hp_tool hp_collect_tool = {
                 .help = "the name or pid of a running process; with launch, the program to run"),
         &hp_param_level, HP_LIKE(hp_param_duration, .fallback = "30"),
         HP_LIKE(hp_param_system_wide, .fallback = "false"), &hp_param_labels, &param_launch,
-        &hp_param_arguments, &hp_param_cwd, &hp_param_env),
+        &hp_param_arguments, &hp_param_cwd, &hp_param_env, &hp_param_follow, &hp_param_no_children),
     .keys = HP_KEYS(HP_ENDING_KEYS, {"metrics", HP_KEY_OBJECTS,
                                      "name, path, level, value, unit; a null value has a reason"}),
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES,

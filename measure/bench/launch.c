@@ -94,8 +94,11 @@ static struct hp_error *create_target(struct job *job)
     job->argv = join(given->argv, job->options->flags);
     job->environment =
         join(given->environment, (char *[]){job->variables[0], job->variables[1], NULL});
-    job->launch.launch = (struct hp_launch_options){
-        job->argv.items, given->directory, job->environment.items, {theirs, job->loops.fd}, true};
+    job->launch.launch = (struct hp_launch_options){job->argv.items,
+                                                    given->directory,
+                                                    job->environment.items,
+                                                    {theirs, job->loops.fd},
+                                                    .output_to_stderr = true};
     return hp_target_create(&job->launch, &job->target);
 }
 
@@ -193,7 +196,7 @@ struct hp_error *hp_bench_launch(const struct hp_bench_options *options,
     if (out->names)
         return NULL;
     take_results(results, job.run);
-    job.run->cpu_seconds = job.target->user_seconds + job.target->system_seconds;
+    job.run->cpu_seconds = job.target->times.user_seconds + job.target->times.system_seconds;
     if (job.pipeline) {
         hp_pipeline_finish(job.pipeline);
         hp_loop_filter_finish(&job.loops, hp_pipeline_sees_kernel(job.pipeline), job.run);

@@ -94,7 +94,12 @@ void hp_thread_remarks_deinit(hp_thread_remarks *findings)
 static hp_thread_remarks findings_of(const struct hp_run *run,
                                      const struct hp_utilisation *utilisation)
 {
-    return run->system_wide ? (hp_thread_remarks){0} : hp_thread_remarks_of(utilisation);
+    bool is_partial =
+        hp_run_has_samples(run) && run->profile->events.items[0].unwatched_weight *
+                                           run->profile->events.items[0].seconds_per_weight >
+                                       run->cpu_seconds / 4;
+    return run->system_wide || is_partial ? (hp_thread_remarks){0}
+                                          : hp_thread_remarks_of(utilisation);
 }
 
 static void add_thread(const struct hp_utilisation *utilisation, const struct hp_thread_use *thread,

@@ -144,3 +144,12 @@ Test(cases, a_crash_is_named)
 {
     cr_assert_str_eq(hp_json_text(check_case(CRASH_STATIC, "", ""), "signal"), "SIGSEGV");
 }
+
+Test(alone, the_default_rate_sweeps_the_cycle_of_periodic_work)
+{
+    build_workload("periodic.c", "");
+    for (int rate = 250; rate <= 1000; rate *= 2) {
+        const cJSON *report = shell_json("hotprof -o out.json ./app %d; cat out.json", rate);
+        assert_near(total_pct(report, "early"), 30, 4);
+    }
+}
