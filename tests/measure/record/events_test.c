@@ -40,8 +40,11 @@ Test(events, a_bad_list_is_refused_before_the_program_runs)
 Test(events, a_tracepoint_is_sampled_where_it_fires)
 {
     require_root();
-    const cJSON *report = shell_json("unshare -m sh -c 'mount -t tracefs nodev /sys/kernel/tracing;"
-                                     "hotprof --json -o - -e sched:sched_switch sleep 0.1'");
+    // Events are sampled, so a single sleep may fall between two samples.
+    write_file("naps.py", "import time\nfor _ in range(100):\n    time.sleep(0.003)\n");
+    const cJSON *report =
+        shell_json("unshare -m sh -c 'mount -t tracefs nodev /sys/kernel/tracing;"
+                   "hotprof --json --top 0 -o - -e sched:sched_switch python3 naps.py'");
     cr_assert_str_eq(hp_json_text(report, "event"), "sched:sched_switch");
     cr_assert_gt(total_pct(report, "do_nanosleep"), 0);
 }

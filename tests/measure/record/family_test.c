@@ -144,7 +144,8 @@ Test(family, every_repeat_starts_as_a_plain_launch_does)
         "print(resource.getrlimit(resource.RLIMIT_NOFILE), sorted(os.listdir('/proc/self/fd')),\n"
         "      [line for line in open('/proc/self/status') if line[:6] in ('SigBlk', 'SigIgn')],\n"
         "      sorted(item for item in os.environ.items() if item[0] != '_'))\n");
-    const char *start = "ulimit -Sn 200; env --ignore-signal=CHLD,PIPE --block-signal=USR1";
+    const char *start = "ulimit -Sn 200; env -i --ignore-signal=CHLD,PIPE --block-signal=USR1 "
+                        "PATH=\"$PATH\" HOME=\"$HOME\"";
     cr_assert_str_eq(shell_ok("%s hotprof -d 20s --repeat 2 python3 show.py", start),
                      shell_ok("%s python3 show.py; %s python3 show.py", start, start));
 }
