@@ -99,5 +99,6 @@ Test(coverage, the_ending_of_threads_is_outside_the_clock_and_not_unseen_time)
     struct hp_event_totals totals = {0};
     hp_coverage_settle(&coverage, &totals);
     assert_near(totals.kernel_unseen_weight / 1e9, 0.05, 1e-9);
-    assert_near(totals.unsampled_weight / 1e9, 0.45, 1e-9);
+    assert_near(totals.unwatched_weight / 1e9, 0.1, 1e-9);
+    assert_near((totals.unsampled_weight - totals.unwatched_weight) / 1e9, 0.45, 1e-9);
 }
