@@ -2,7 +2,10 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <unictype.h>
+#include <unistr.h>
 
+#include "base/c_locale.h"
 #include "base/stats.h"
 #include "base/text.h"
 
@@ -10,6 +13,7 @@ cJSON *hp_json_parse(const char *text)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     HP_LOCK(&lock);
+    HP_IN_C_LOCALE;
     return cJSON_ParseWithOpts(text, NULL, true);
 }
 
@@ -93,11 +97,34 @@ void hp_json_add_members(cJSON *object, const cJSON *from)
         hp_json_add(object, member->string, cJSON_Duplicate(member, true));
 }
 
+// cJSON escapes only the controls below a space. The others can be nowhere but in strings, and
+// its tabs nowhere but in the layout, where they become spaces.
+static char *respell(const char *valid)
+{
+    char *escaped = hp_realloc(NULL, strlen(valid) + 1, strlen("\\u007f")), *out = escaped;
+    for (int length; *valid; valid += length) {
+        ucs4_t c = (uint8_t)*valid;
+        length = c < 0x80 ? 1 : u8_strmbtouc(&c, (const uint8_t *)valid);
+        if (c == '\t')
+            out = stpcpy(out, valid[-1] == ':' ? " " : "  ");
+        else if (c < 0x7f)
+            *out++ = *valid;
+        else if (uc_is_cntrl(c) || uc_is_property_bidi_control(c))
+            out += sprintf(out, "\\u%04x", c);
+        else
+            out = mempcpy(out, valid, length);
+    }
+    *out = '\0';
+    return hp_realloc(escaped, out - escaped + 1, 1);
+}
+
 char *hp_json_print(const cJSON *json, bool indented)
 {
+    HP_IN_C_LOCALE;
     HP_AUTO_FREE char *text =
-        hp_allocated(indented ? cJSON_Print(json) : cJSON_PrintUnformatted(json));
-    return hp_text_valid(text);
+                          hp_allocated(indented ? cJSON_Print(json) : cJSON_PrintUnformatted(json)),
+                      *valid = hp_text_valid(text);
+    return respell(valid);
 }
 
 static void replace_with_printable(char **text)

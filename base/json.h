@@ -50,7 +50,8 @@ bool hp_json_holds_only_strings(const cJSON *container);
 // As hp_json_string(), but "" in place of NULL.
 const char *hp_json_text(const cJSON *object, const char *key);
 
-// Valid UTF-8 whatever the strings hold. The caller frees it.
+// Valid UTF-8 with every control character escaped, whatever the strings hold and whatever the
+// locale. The caller frees it.
 HP_NEVER_NULL char *hp_json_print(const cJSON *json, bool indented);
 
 // A copy whose keys and strings went through hp_text_printable().

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <strings.h>
 
+#include "base/output_file.h"
 #include "base/text.h"
 
 enum {
@@ -15,8 +16,10 @@ static const struct hp_param format_param = HP_PARAM(
     "how to print the result; by default text, or what the name of the output file implies");
 static const struct hp_param json_param = HP_FLAG("json", "short for --format json");
 static const struct hp_param csv_param = HP_FLAG("csv", "short for --format csv");
-static const struct hp_param output_param = HP_PARAM(
-    "output", STRING, "FILE", "write the result to this file; - is standard output", .letter = 'o');
+static const struct hp_param output_param =
+    HP_PARAM("output", STRING, "FILE",
+             "write the result to this file, compressed if it ends in .gz; - is standard output",
+             .letter = 'o');
 static const struct hp_param help_param = HP_FLAG("help", "show this help", .letter = 'h');
 
 hp_params hp_command_params(const struct hp_command *command)
@@ -81,6 +84,21 @@ static struct hp_error *take_positional(struct parser *parser, const char *word,
     return hp_error_create(HP_ERROR_USAGE, "unexpected argument '%s'", word);
 }
 
+// A setting may be overridden, but a second thing to act on must not silently replace the first.
+static struct hp_error *take_value(const struct hp_param *param, const char *text, cJSON *args)
+{
+    static const char *const settings[] = {"db", "cwd", "format"};
+    bool is_single = (param->type == HP_PARAM_STRING || hp_equal(param->name, "pid")) &&
+                     !param->joins &&
+                     hp_text_index(param->name, settings, HP_COUNT(settings)) == HP_COUNT(settings);
+    HP_AUTO(cJSON)
+    cJSON *earlier = is_single ? cJSON_Duplicate(hp_json_get(args, param->name), false) : NULL;
+    HP_TRY(hp_param_parse(param, text, args));
+    return earlier && !cJSON_Compare(earlier, hp_json_get(args, param->name), true)
+               ? hp_error_create(HP_ERROR_USAGE, "it takes one value, and was given two")
+               : NULL;
+}
+
 static struct hp_error *take_option(const struct parser *parser, int code, const char *word,
                                     cJSON *args)
 {
@@ -88,7 +106,7 @@ static struct hp_error *take_option(const struct parser *parser, int code, const
         const struct hp_param *param = &parser->params.items[i];
         if (code == param->letter || code == FIRST_LONG_OPTION + (int)i) {
             HP_AUTO_FREE char *flag = hp_param_flag(param);
-            return hp_error_context(hp_param_parse(param, optarg, args), "--%s", flag);
+            return hp_error_context(take_value(param, optarg, args), "--%s", flag);
         }
     }
     return hp_error_create(HP_ERROR_USAGE,
@@ -110,16 +128,6 @@ static struct hp_error *take_words(struct parser *parser, int argc, char **argv,
     return NULL;
 }
 
-static enum hp_format format_of_file(const struct hp_command *command, const char *path)
-{
-    const char *extension = hp_ends_with(path, ".pb.gz") ? ".pprof" : strrchr(path, '.');
-    for (int format = 0; extension && format < HP_FORMAT_COUNT; format++)
-        if (strcasecmp(extension + 1, hp_format_names[format]) == 0 &&
-            hp_command_has_format(command, format))
-            return format;
-    return HP_FORMAT_TEXT;
-}
-
 static struct hp_error *choose_format(const struct hp_command *command,
                                       struct hp_command_line *line)
 {
@@ -133,16 +141,21 @@ static struct hp_error *choose_format(const struct hp_command *command,
                                    shorthands[i]->name);
         name = shorthands[i]->name;
     }
-    if (!name) {
-        line->format =
-            line->output_path ? format_of_file(command, line->output_path) : HP_FORMAT_TEXT;
-        return NULL;
-    }
-    for (line->format = 0; line->format < HP_FORMAT_COUNT; line->format++)
-        if (strcasecmp(name, hp_format_names[line->format]) == 0 &&
-            hp_command_has_format(command, line->format))
+    const char *implied =
+        name || !line->output_path ? NULL : hp_output_file_format(line->output_path);
+    name = name ? name : implied ? implied : hp_format_names[HP_FORMAT_TEXT];
+    HP_AUTO_FREE char *offered = NULL;
+    for (line->format = 0; line->format < HP_FORMAT_COUNT; line->format++) {
+        if (!hp_command_has_format(command, line->format))
+            continue;
+        if (strcasecmp(name, hp_format_names[line->format]) == 0)
             return NULL;
-    return hp_error_create(HP_ERROR_USAGE, "'%s' has no format '%s'", command->name, name);
+        hp_append(&offered, "%s%s", offered ? ", " : "", hp_format_names[line->format]);
+    }
+    return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "'%s' has no format '%s'%s", command->name,
+                                         name, implied ? ", which the file's name implies" : ""),
+                         "%s one of %s", implied ? "name it for, or give --format," : "choose",
+                         offered);
 }
 
 struct hp_error *hp_command_line_parse(const struct hp_command *command, int argc, char **argv,

@@ -10,6 +10,8 @@ struct hp_command_run {
     struct hp_call call;
     enum hp_format format;
     struct hp_outcome outcome;
+    // Set in place of an answer by a command whose result is too long to hold.
+    struct hp_error *(*stream)(const struct hp_command_run *run, struct hp_view *view);
 };
 
 struct hp_command {

@@ -53,7 +53,7 @@ static void show_notes(const struct hp_command_run *run, const struct hp_output 
     const struct hp_outcome *outcome = &run->outcome;
     bool is_seen = output->written && !output->path &&
                    (run->format == HP_FORMAT_TEXT || run->format == HP_FORMAT_JSON);
-    if (output->written && hp_answer_omits_notes(outcome->answer, run->format))
+    if (output->written && outcome->answer && hp_answer_omits_notes(outcome->answer, run->format))
         hp_terminal_write_notes(&outcome->answer->notes);
     else if (!is_seen && is_fresh && outcome->run)
         hp_terminal_write_notes(&outcome->run->notes);
@@ -66,11 +66,11 @@ static int execute(const struct hp_command *command, struct hp_command_line *lin
     bool launches = hp_arg(&run.call, &hp_param_command);
     struct hp_output output = {0};
     struct hp_error *error = hp_output_choose(
-        line->output_path, launches ? STDERR_FILENO : STDOUT_FILENO, line->format, &output);
+        line->output_path, launches ? STDERR_FILENO : STDOUT_FILENO, &run, &output);
     if (!error)
         error = command->run(&run);
     hp_progress_end(&run.call.progress);
-    if (!error && run.outcome.answer)
+    if (!error && (run.outcome.answer || run.stream))
         error = hp_output_write(&output, command, &run);
     show_notes(&run, &output, command->stores);
     int status = run.outcome.exit_status ? run.outcome.exit_status

@@ -10,9 +10,10 @@ struct hp_output {
     bool written;
 };
 
-// Without a path the result goes to `standard_fd`.
+// Without a path the result goes to `standard_fd`. The path may not be an input or the store.
 HP_MUST_USE struct hp_error *hp_output_choose(const char *path, int standard_fd,
-                                              enum hp_format format, struct hp_output *out);
+                                              const struct hp_command_run *run,
+                                              struct hp_output *out);
 HP_MUST_USE struct hp_error *hp_output_write(struct hp_output *output,
                                              const struct hp_command *command,
                                              const struct hp_command_run *run);

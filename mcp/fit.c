@@ -104,20 +104,6 @@ static cJSON *draw_data(const struct hp_reply *reply, struct limits limits, stru
     return data;
 }
 
-// Every tab that cJSON prints is layout, since strings escape theirs.
-char *hp_json_indented(const cJSON *json)
-{
-    HP_AUTO_FREE char *text = hp_json_print(json, true);
-    char *indented = hp_alloc(strlen(text) + 1, 2), *out = indented;
-    for (const char *at = text; *at; at++) {
-        if (*at == '\t')
-            out = stpcpy(out, at[-1] == ':' ? " " : "  ");
-        else
-            *out++ = *at;
-    }
-    return indented;
-}
-
 static void write_line(struct hp_view *view, const char *title, const char *text)
 {
     hp_print(view, "%s: %s\n", title, text);
@@ -158,8 +144,7 @@ static struct drawing draw(const struct hp_reply *reply, bool as_text, struct li
         drawing.text = draw_text(reply, limits, &view);
     } else {
         drawing.data = draw_data(reply, limits, &view);
-        drawing.text =
-            as_text ? hp_json_indented(drawing.data) : hp_json_print(drawing.data, false);
+        drawing.text = hp_json_print(drawing.data, as_text);
     }
     free(view.cuts.items);
     return drawing;

@@ -13,7 +13,4 @@ HP_NEVER_NULL char *hp_fit_text(const struct hp_reply *reply, size_t most_bytes)
 // Wide, without colour, and in the tool's words. The caller sets `out`.
 struct hp_view hp_reply_view(const struct hp_reply *reply);
 
-// By two spaces. The caller frees it.
-HP_NEVER_NULL char *hp_json_indented(const cJSON *json);
-
 #endif

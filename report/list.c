@@ -9,12 +9,15 @@
 enum {
     SHORT_HASH_LENGTH = 8,
     PROCESS_WIDTH = 24,
+    KIND_WIDTH = 7,
+    TIME_WIDTH = 7,
 };
 
 struct list {
     struct hp_answer answer;
     hp_run_list runs;
     bool has_more, is_recent;
+    bool is_paged, is_continued; // one of several pages, and not the first
 };
 
 static void add_json(const void *self, struct hp_view *view, cJSON *rows)
@@ -39,7 +42,8 @@ static char *telling_labels(const cJSON *labels)
     return text;
 }
 
-static void add_row(struct hp_table *table, const struct hp_run *run)
+// Pages have columns of fixed widths, so that they line up.
+static void add_row(struct hp_table *table, const struct hp_run *run, bool is_paged)
 {
     time_t seconds = run->started_ns / HP_NS_PER_SECOND;
     char started[32];
@@ -47,23 +51,26 @@ static void add_row(struct hp_table *table, const struct hp_run *run)
     HP_AUTO_FREE char *labels = telling_labels(run->labels),
                       *process = hp_text_elide(run->process_name, PROCESS_WIDTH);
     hp_table_add(table, HP_INK_BOLD, "%s", run->id);
-    hp_table_add(table, HP_INK_PLAIN, "%s|%s|%s|%s|%s", started, run->kind, process,
-                 hp_seconds(run->wall_seconds).text, hp_trim(labels));
+    hp_table_add(table, HP_INK_PLAIN, "%s|%-*s|%s%*s|%*s|%s", started, is_paged * KIND_WIDTH,
+                 run->kind, process, is_paged * (PROCESS_WIDTH - hp_text_width(process)), "",
+                 is_paged * TIME_WIDTH, hp_seconds(run->wall_seconds).text, hp_trim(labels));
 }
 
 static void write_text(const void *self, struct hp_view *view)
 {
     const struct list *list = self;
-    if (!list->runs.count) {
+    if (!list->runs.count && !list->is_continued) {
         hp_advise(view, HP_INK_PLAIN,
                   list->is_recent ? "No runs found. Add {last=0} to look at runs of any age.\n"
                                   : "No runs found.\n");
         return;
     }
     HP_SCOPED(hp_table_deinit)
-    struct hp_table table = hp_table_titled("llllrl", "run|started|kind|process|time|labels");
+    struct hp_table table = {.alignment = "llllrl"};
+    if (!list->is_continued)
+        hp_table_add(&table, HP_INK_DIM, "run|started|kind|process|time|labels");
     HP_EACH (run, list->runs)
-        add_row(&table, *run);
+        add_row(&table, *run, list->is_paged);
     hp_table_write(&table, view);
     if (list->has_more)
         hp_advise(view, HP_INK_DIM, "These are the newest; a larger {limit} shows more.\n");
@@ -86,4 +93,43 @@ struct hp_answer *hp_list(const hp_run_list *runs, size_t limit, bool is_recent)
     list->runs.count = list->has_more ? limit : runs->count;
     list->is_recent = is_recent;
     return answer;
+}
+
+// As if the pages were one array, or had one line of titles.
+static void write_data(const struct list *list, const struct hp_list_writer *writer, bool is_last)
+{
+    HP_AUTO(cJSON) cJSON *rows = hp_json_array();
+    add_json(list, writer->view, rows);
+    HP_AUTO_FREE char *text = NULL;
+    if (writer->format == HP_FORMAT_JSON) {
+        text = hp_json_print(rows, true);
+        text[strlen(text) - 1] = '\0';
+        fprintf(writer->view->out, "%s%s%s",
+                !list->is_continued ? "["
+                : rows->child       ? ", "
+                                    : "",
+                text + 1, is_last ? "]\n" : "");
+        return;
+    }
+    size_t size;
+    FILE *csv = hp_allocated(open_memstream(&text, &size));
+    write_csv(rows, csv);
+    fclose(csv);
+    fputs(list->is_continued ? strchr(text, '\n') + 1 : text, writer->view->out);
+}
+
+bool hp_list_write_page(struct hp_list_writer *writer, const hp_run_list *page, bool is_last)
+{
+    struct list list = {.runs = *page,
+                        .has_more = writer->limit && writer->written + page->count > writer->limit,
+                        .is_recent = writer->is_recent,
+                        .is_paged = writer->written || !is_last,
+                        .is_continued = writer->written};
+    list.runs.count = list.has_more ? writer->limit - writer->written : page->count;
+    writer->written += list.runs.count;
+    if (writer->format == HP_FORMAT_TEXT)
+        write_text(&list, writer->view);
+    else
+        write_data(&list, writer, is_last);
+    return !ferror(writer->view->out);
 }

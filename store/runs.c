@@ -1,5 +1,7 @@
 #include "store/runs.h"
 
+#include "base/output_file.h"
+#include "store/place.h"
 #include "store/store.h"
 
 const struct hp_param hp_param_db =
@@ -90,4 +92,14 @@ struct hp_error *hp_runs_find(const char *database, struct hp_run_filter filter,
     HP_AUTO(hp_store) struct hp_store *store = NULL;
     HP_TRY(hp_store_open(database, false, &store));
     return hp_store_find(store, &filter, out);
+}
+
+struct hp_error *hp_runs_spare_database(const char *database, const char *path)
+{
+    struct hp_place place;
+    hp_error_destroy(hp_place_choose(database, &place));
+    HP_AUTO_FREE char *address = place.address;
+    return address && place.driver == &hp_sqlite_driver
+               ? hp_output_file_spare(path, address, "the database of runs")
+               : NULL;
 }

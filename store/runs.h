@@ -38,4 +38,7 @@ HP_MUST_USE struct hp_error *hp_runs_load_topdown(const char *database, const ch
 HP_MUST_USE struct hp_error *hp_runs_find(const char *database, struct hp_run_filter filter,
                                           hp_run_list *out);
 
+// Fails if a result that was written to `path` would take the place of the database.
+HP_MUST_USE struct hp_error *hp_runs_spare_database(const char *database, const char *path);
+
 #endif

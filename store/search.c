@@ -80,7 +80,8 @@ enum run_column {
 };
 
 static struct hp_error *select_runs(const struct hp_sql *sql, const char *select,
-                                    const struct hp_run_filter *filter, struct hp_rows *rows)
+                                    const struct hp_run_filter *filter,
+                                    struct hp_search_position after, struct hp_rows *rows)
 {
     HP_AUTO_VEC hp_terms terms = {0};
     HP_TRY(choose_terms(sql, filter, &terms));
@@ -91,6 +92,9 @@ static struct hp_error *select_runs(const struct hp_sql *sql, const char *select
                      " (SELECT t.run FROM hotprof_terms t WHERE t.term = ?",
                      &HP_INTEGER(terms.items[0]));
     add_conditions(&query, filter, terms.items + 1, terms.count - 1);
+    if (after.serial)
+        hp_statement_add(&query, " AND (t.started_ns, t.run) < (?, ?)",
+                         HP_VALUES(HP_INTEGER(after.started_ns), HP_INTEGER(after.serial)));
     if (filter->limit)
         hp_statement_add(&query, " ORDER BY t.started_ns DESC, t.run DESC LIMIT ?",
                          &HP_INTEGER(HP_MIN(filter->limit, (size_t)INT64_MAX)));
@@ -154,13 +158,17 @@ static struct hp_error *add_batch(const struct hp_sql *sql, const struct hp_rows
 }
 
 struct hp_error *hp_search_runs(const struct hp_sql *sql, const struct hp_run_filter *filter,
-                                hp_run_list *out)
+                                struct hp_search_position *position, hp_run_list *out)
 {
     HP_SCOPED(hp_rows_deinit) struct hp_rows found = {0};
     HP_TRY(select_runs(sql,
                        "SELECT serial, id, kind, command, process_name, started_ns, wall_seconds,"
                        " cpu_seconds, system_wide",
-                       filter, &found));
+                       filter, *position, &found));
+    if (found.count) {
+        const struct hp_value *last = hp_row(&found, found.count - 1);
+        *position = (struct hp_search_position){last[STARTED_NS].integer, last[SERIAL].integer};
+    }
     for (size_t first = 0; first < found.count; first += HP_SQL_BATCH_ROWS)
         HP_TRY(add_batch(sql, &found, first, HP_MIN(found.count - first, HP_SQL_BATCH_ROWS),
                          filter->with_metrics, out));
@@ -170,7 +178,7 @@ struct hp_error *hp_search_runs(const struct hp_sql *sql, const struct hp_run_fi
 struct hp_error *hp_search_ids(const struct hp_sql *sql, const struct hp_run_filter *filter,
                                struct hp_rows *out)
 {
-    return select_runs(sql, "SELECT id", filter, out);
+    return select_runs(sql, "SELECT id", filter, (struct hp_search_position){0}, out);
 }
 
 struct hp_error *hp_search_last(const struct hp_sql *sql, const struct hp_run_filter *filter,

@@ -6,9 +6,15 @@
 #include "store/filter.h"
 #include "store/sql.h"
 
-// Appends outlines to `out`, the latest to start first.
+// The last run that a search gave. Zero is before the first.
+struct hp_search_position {
+    int64_t started_ns, serial;
+};
+
+// Appends outlines to `out`, the latest to start first, from `position` on, which it moves.
 HP_MUST_USE struct hp_error *hp_search_runs(const struct hp_sql *sql,
-                                            const struct hp_run_filter *filter, hp_run_list *out);
+                                            const struct hp_run_filter *filter,
+                                            struct hp_search_position *position, hp_run_list *out);
 
 // The same search, giving only a column of ids.
 HP_MUST_USE struct hp_error *hp_search_ids(const struct hp_sql *sql,

@@ -83,6 +83,9 @@ struct hp_sql_driver {
     struct hp_error *(*script)(void *connection, const char *text);
     // The address as it may be shown: without secrets. The caller frees it.
     char *(*describe)(const char *address);
+    // Turns off or on the need for room on the disk to make a change, and returns whether it could.
+    // It may be NULL. A change that lacked room fails with the `errnum` ENOSPC.
+    bool (*spare_disk)(void *connection, bool spare);
 
     const char *begin_writing;
     const char *begin_migrating; // excludes others who migrate

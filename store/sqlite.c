@@ -1,16 +1,25 @@
 // The SQLite driver. It leaves the journal mode alone: a new file gets a rollback journal, which
 // works on network file systems and in read-only directories, and topdown-profiler's keeps its WAL.
 #include <errno.h>
+#include <linux/magic.h>
 #include <sqlite3.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 
 #include "base/output_file.h"
+#include "base/text.h"
 #include "store/sql.h"
 
 static struct hp_error *failure(sqlite3 *db)
 {
     int code = sqlite3_errcode(db), errnum = sqlite3_system_errno(db);
+    if (code == SQLITE_FULL || ((code == SQLITE_CANTOPEN || code == SQLITE_IOERR) &&
+                                (errnum == ENOSPC || errnum == EDQUOT))) {
+        struct hp_error *error = hp_error_create(HP_ERROR_FAILED, "database or disk is full");
+        error->errnum = ENOSPC;
+        return error;
+    }
     if (errnum && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR))
         return hp_error_create(HP_ERROR_FAILED, "%s (%s)", sqlite3_errmsg(db), strerror(errnum));
     bool corrupt = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
@@ -99,12 +108,32 @@ static struct hp_error *query(void *db, const char *text, const hp_values *value
     return error;
 }
 
+// Keeps the journal in memory. That is safe only where a page is overwritten in place: a file
+// system that copies it could fail half way, and again when rolling back.
+static bool spare_disk(void *db, bool spare)
+{
+    HP_SCOPED(hp_rows_deinit) struct hp_rows mode = {0};
+    HP_AUTO(hp_error)
+    struct hp_error *error = query(db, "PRAGMA journal_mode", &(hp_values){0}, &mode);
+    struct statfs system;
+    if (error || !mode.cells.count || hp_equal(mode.cells.items[0].text, "wal") ||
+        statfs(sqlite3_db_filename(db, "main"), &system) < 0 ||
+        (system.f_type != EXT4_SUPER_MAGIC && system.f_type != XFS_SUPER_MAGIC &&
+         system.f_type != TMPFS_MAGIC && system.f_type != OVERLAYFS_SUPER_MAGIC))
+        return false;
+    error = script(db, spare ? "PRAGMA journal_mode = MEMORY; PRAGMA temp_store = MEMORY;"
+                               "PRAGMA cache_spill = OFF"
+                             : "PRAGMA journal_mode = DELETE; PRAGMA cache_spill = ON");
+    return !error;
+}
+
 const struct hp_sql_driver hp_sqlite_driver = {
     .open = open_file,
     .close = close_file,
     .query = query,
     .script = script,
     .describe = hp_strdup,
+    .spare_disk = spare_disk,
     .begin_writing = "BEGIN IMMEDIATE",
     // The pragma makes a new file shrink when runs are deleted.
     .begin_migrating = "PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE",

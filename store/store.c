@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "store/blob.h"
+#include "store/delete.h"
 #include "store/insert.h"
 #include "store/place.h"
 #include "store/schema.h"
@@ -53,33 +54,75 @@ struct hp_error *hp_store_put(struct hp_store *store, struct hp_run *const *runs
     return named(store, hp_insert_runs(&store->sql, runs, count));
 }
 
-// Both lists are newest first. Takes their runs.
-static void merge(hp_run_list *own, hp_run_list *theirs, size_t limit, hp_run_list *out)
-{
-    for (size_t a = 0, b = 0;
-         a + b < own->count + theirs->count && (!limit || out->count < limit);) {
-        bool take_own = b == theirs->count || (a < own->count && own->items[a]->started_ns >=
-                                                                     theirs->items[b]->started_ns);
-        struct hp_run **next = take_own ? &own->items[a++] : &theirs->items[b++];
-        HP_PUSH(*out, HP_MOVE(*next));
-    }
-}
-
 static struct hp_error *find_theirs(const struct hp_store *store,
                                     const struct hp_run_filter *filter, hp_run_list *out)
 {
     return store->has_topdown_tables ? hp_topdown_tables_find(&store->sql, filter, out) : NULL;
 }
 
+// A search of both kinds of table, whose runs are merged, newest first.
+struct search {
+    struct hp_run_filter filter; // its limit is that of one look at hotprof's own tables
+    struct hp_search_position position;
+    hp_run_list own, theirs;
+    size_t own_taken, theirs_taken;
+    bool own_ended;
+};
+
+static void search_deinit(struct search *search)
+{
+    hp_run_list_deinit(&search->own);
+    hp_run_list_deinit(&search->theirs);
+}
+
+// Fills `out` up to `count` runs, or with all that are left.
+static struct hp_error *take_runs(const struct hp_store *store, struct search *search, size_t count,
+                                  hp_run_list *out)
+{
+    hp_run_list *own = &search->own, *theirs = &search->theirs;
+    while (out->count < count) {
+        if (search->own_taken == own->count && store->has_own_tables && !search->own_ended) {
+            own->count = search->own_taken = 0;
+            HP_TRY(
+                named(store, hp_search_runs(&store->sql, &search->filter, &search->position, own)));
+            search->own_ended = !search->filter.limit || own->count < search->filter.limit;
+        }
+        size_t a = search->own_taken, b = search->theirs_taken;
+        if (a == own->count && b == theirs->count)
+            break;
+        bool take_own = b == theirs->count || (a < own->count && own->items[a]->started_ns >=
+                                                                     theirs->items[b]->started_ns);
+        struct hp_run **next =
+            take_own ? &own->items[search->own_taken++] : &theirs->items[search->theirs_taken++];
+        HP_PUSH(*out, HP_MOVE(*next));
+    }
+    return NULL;
+}
+
 struct hp_error *hp_store_find(struct hp_store *store, const struct hp_run_filter *filter,
                                hp_run_list *out)
 {
     *out = (hp_run_list){0};
-    HP_SCOPED(hp_run_list_deinit) hp_run_list own = {0}, theirs = {0};
-    if (store->has_own_tables)
-        HP_TRY(named(store, hp_search_runs(&store->sql, filter, &own)));
-    HP_TRY(named(store, find_theirs(store, filter, &theirs)));
-    merge(&own, &theirs, filter->limit, out);
+    HP_SCOPED(search_deinit) struct search search = {.filter = *filter};
+    HP_TRY(named(store, find_theirs(store, filter, &search.theirs)));
+    return take_runs(store, &search, filter->limit ? filter->limit : SIZE_MAX, out);
+}
+
+struct hp_error *hp_store_walk(struct hp_store *store, struct hp_run_filter filter,
+                               bool (*visit)(void *context, const hp_run_list *page, bool is_last),
+                               void *context)
+{
+    size_t left = filter.limit ? filter.limit : SIZE_MAX;
+    HP_SCOPED(search_deinit) struct search search = {.filter = filter};
+    search.filter.limit = HP_MIN(left, HP_SQL_BATCH_ROWS);
+    HP_TRY(named(store, find_theirs(store, &filter, &search.theirs)));
+    for (bool goes_on = true; goes_on;) {
+        HP_SCOPED(hp_run_list_deinit) hp_run_list page = {0};
+        HP_TRY(take_runs(store, &search, HP_MIN(left, HP_SQL_BATCH_ROWS), &page));
+        left -= page.count;
+        bool is_last = !left || page.count < HP_SQL_BATCH_ROWS;
+        goes_on = visit(context, &page, is_last) && !is_last;
+    }
     return NULL;
 }
 
@@ -209,25 +252,10 @@ struct hp_error *hp_store_load(struct hp_store *store, const struct hp_run_ref *
     return NULL;
 }
 
-static struct hp_error *delete_runs(const struct hp_sql *sql, const hp_values *ids)
-{
-    HP_TRY(hp_sql_script(sql, sql->driver->begin_writing));
-    for (size_t first = 0; first < ids->count; first += HP_SQL_BATCH_ROWS) {
-        HP_SCOPED(hp_statement_deinit) struct hp_statement statement = {0};
-        hp_statement_add(&statement, "DELETE FROM hotprof_runs WHERE id IN ", NULL);
-        hp_statement_add_tuple(&statement, ids->items + first,
-                               HP_MIN(ids->count - first, HP_SQL_BATCH_ROWS));
-        HP_TRY(hp_sql_run(sql, &statement, NULL));
-    }
-    return NULL;
-}
-
 struct hp_error *hp_store_delete(struct hp_store *store, const hp_run_refs *refs)
 {
     HP_AUTO_VEC hp_values ids = {0};
     HP_EACH (ref, *refs)
         HP_PUSH(ids, HP_TEXT(ref->id));
-    if (!ids.count)
-        return NULL;
-    return named(store, hp_sql_finish(&store->sql, delete_runs(&store->sql, &ids)));
+    return named(store, hp_delete_runs(&store->sql, &ids));
 }

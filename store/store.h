@@ -1,5 +1,5 @@
 // A database of runs: hotprof's own, and any that topdown-profiler keeps beside them, which are
-// only read. Every change is one transaction. A store belongs to one thread.
+// only read. A run is stored or deleted whole. A store belongs to one thread.
 #ifndef HP_STORE_STORE_H
 #define HP_STORE_STORE_H
 
@@ -24,6 +24,12 @@ HP_MUST_USE struct hp_error *hp_store_put(struct hp_store *store, struct hp_run 
 HP_MUST_USE struct hp_error *hp_store_find(struct hp_store *store,
                                            const struct hp_run_filter *filter, hp_run_list *out);
 
+// Gives `visit` the same runs a page at a time, until it returns false, and holds no lock
+// meanwhile. The last page may be empty.
+HP_MUST_USE struct hp_error *
+hp_store_walk(struct hp_store *store, struct hp_run_filter filter,
+              bool (*visit)(void *context, const hp_run_list *page, bool is_last), void *context);
+
 struct hp_run_ref {
     char id[HP_RUN_ID_SIZE];
     bool read_only; // it is topdown-profiler's
@@ -45,7 +51,7 @@ HP_MUST_USE struct hp_error *hp_store_find_own_refs(struct hp_store *store,
                                                     const struct hp_run_filter *filter,
                                                     hp_run_refs *out);
 
-// None of the runs may be `read_only`.
+// None of the runs may be `read_only`. Others can store runs meanwhile, and the disk may be full.
 HP_MUST_USE struct hp_error *hp_store_delete(struct hp_store *store, const hp_run_refs *refs);
 
 #endif

@@ -85,7 +85,10 @@ static struct hp_error *import(struct hp_command_run *run)
 
 const struct hp_command hp_import_command = {
     .name = "import",
-    .summary = "read a perf.data file, a Perfetto trace or a saved run, store it and report on it",
+    .summary = "read another tool's recording or a saved run, store it and report on it",
+    .details =
+        "It reads perf.data, the text of `perf script`, folded stacks, pprof, Perfetto traces and "
+        "the text of ftrace or atrace. Each may be compressed with gzip, zstd or xz.",
     .params = HP_PARAMS(&hp_param_file, HP_REPORT_PARAMS, HP_KEEP_PARAMS),
     .formats = REPORT_FORMATS,
     .stores = true,

@@ -5,13 +5,32 @@
 #include "report/list.h"
 #include "store/store.h"
 
+static struct hp_run_filter list_filter(const struct hp_call *call)
+{
+    size_t limit = hp_arg_number(call, &hp_param_limit);
+    struct hp_run_filter filter = hp_runs_filter(call);
+    filter.limit = limit ? limit + 1 : 0; // to know whether there are more
+    return filter;
+}
+
+static bool write_page(void *writer, const hp_run_list *page, bool is_last)
+{
+    return hp_list_write_page(writer, page, is_last);
+}
+
+static struct hp_error *stream_list(const struct hp_command_run *run, struct hp_view *view)
+{
+    struct hp_run_filter filter = list_filter(&run->call);
+    struct hp_list_writer writer = {run->format, view, hp_arg_number(&run->call, &hp_param_limit),
+                                    .is_recent = filter.max_age_seconds > 0};
+    HP_AUTO(hp_store) struct hp_store *store = NULL;
+    HP_TRY(hp_store_open(hp_arg_text(&run->call, &hp_param_db), false, &store));
+    return hp_store_walk(store, filter, write_page, &writer);
+}
+
 static struct hp_error *list(struct hp_command_run *run)
 {
-    size_t limit = hp_arg_number(&run->call, &hp_param_limit);
-    struct hp_run_filter filter = hp_runs_filter(&run->call);
-    filter.limit = limit ? limit + 1 : 0; // to know whether there are more
-    HP_TRY(hp_runs_find(hp_arg_text(&run->call, &hp_param_db), filter, &run->outcome.found));
-    run->outcome.answer = hp_list(&run->outcome.found, limit, filter.max_age_seconds > 0);
+    run->stream = stream_list;
     return NULL;
 }
 

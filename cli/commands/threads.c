@@ -7,7 +7,8 @@
 
 static const struct hp_param source_param =
     HP_PARAM("source", STRING, "RUN|TRACE",
-             "a stored run (by default the last), or a Perfetto trace", .positional = true);
+             "a stored run (by default the last), a Perfetto trace, or ftrace or atrace text",
+             .positional = true);
 static const struct hp_param no_frequency_param =
     HP_FLAG("no_frequency", "leave out the CPUs' frequencies");
 
@@ -42,7 +43,7 @@ static struct hp_error *threads(struct hp_command_run *run)
 
 const struct hp_command hp_threads_command = {
     .name = "threads",
-    .summary = "show how each thread used the CPUs, in a run or a Perfetto trace",
+    .summary = "show how each thread used the CPUs, in a run or a trace",
     .details = "With --json the answer is the envelope of perfetto-mcp's cpu_utilization_profiler.",
     .params = HP_PARAMS(&source_param, &hp_param_threads_of, &hp_param_group_by, HP_STRETCH_PARAMS,
                         &no_frequency_param, &hp_param_top, &hp_param_db),

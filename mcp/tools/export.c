@@ -4,14 +4,17 @@
 #include "mcp/catalogue.h"
 #include "mcp/tools/tools.h"
 #include "report/compare/hotspots.h"
+#include "report/export/destination.h"
 #include "store/runs.h"
 
 static const struct hp_param param_output_path = HP_PARAM(
     "output_path", STRING, NULL,
     "the file to write, on the server's machine; an existing one is replaced", .required = true);
 static const struct hp_param param_format =
-    HP_PARAM("format", STRING, NULL, "a self-contained page, folded stacks, or a profile for pprof",
-             .fallback = "html", .choices = HP_CHOICES("html", "folded", "pprof"));
+    HP_PARAM("format", STRING, NULL,
+             "a self-contained page, folded stacks, or a profile for pprof; by default what the "
+             "file's name implies, or html",
+             .choices = HP_CHOICES("html", "folded", "pprof"));
 static const struct hp_param param_baseline = HP_PARAM(
     "baseline_run_id", STRING, NULL, "colour the graph by the change since this run; html only");
 
@@ -30,10 +33,26 @@ static struct hp_error *answer(struct hp_reply *reply)
                                &outcome->answer);
 }
 
+static struct hp_error *choose_format(const struct hp_call *call, enum hp_format *out)
+{
+    const char *name = hp_arg_text(call, &param_format);
+    name = name ? name : hp_output_file_format(hp_arg_text(call, &param_output_path));
+    // Folded stacks are text.
+    name = !name ? "html" : hp_equal(name, "text") ? "folded" : name;
+    *out = hp_text_index(name, hp_format_names, HP_FORMAT_COUNT);
+    for (const char *const *choice = param_format.choices; *choice; choice++)
+        if (hp_equal(*choice, name))
+            return NULL;
+    return hp_error_hint(hp_error_create(HP_ERROR_USAGE,
+                                         "there is no format '%s', which the file's name implies",
+                                         name),
+                         "end the name with .html, .folded or .pprof{|}give {format}");
+}
+
 static struct hp_error *export(struct hp_reply *reply)
 {
-    enum hp_format format =
-        hp_text_index(hp_arg_text(&reply->call, &param_format), hp_format_names, HP_FORMAT_COUNT);
+    enum hp_format format;
+    HP_TRY(choose_format(&reply->call, &format));
     HP_TRY(answer(reply));
     HP_AUTO_FREE char *bytes = NULL, *path = NULL;
     size_t size;
@@ -44,6 +63,7 @@ static struct hp_error *export(struct hp_reply *reply)
     HP_TRY(error ? hp_error_hint(error, "choose html") : NULL);
     HP_TRY(hp_make_parents(hp_arg_text(&reply->call, &param_output_path), 0777));
     HP_TRY(hp_output_file_check(hp_arg_text(&reply->call, &param_output_path), &path));
+    HP_TRY(hp_destination_check(path, reply->outcome.run));
     HP_TRY(hp_output_file_write(path, bytes, size, 0));
 
     hp_tool_say(reply, "Wrote %s, %zu bytes of %s.", path, size, hp_format_names[format]);

@@ -6,8 +6,9 @@
 #include "report/figures.h"
 #include "store/runs.h"
 
-static const struct hp_param param_trace_path = HP_PARAM(
-    "trace_path", STRING, NULL, "a Perfetto trace on the server's machine; give this or run_id");
+static const struct hp_param param_trace_path =
+    HP_PARAM("trace_path", STRING, NULL,
+             "a Perfetto trace or ftrace text on the server's machine; give this or run_id");
 static const struct hp_param param_frequency =
     HP_FLAG("include_frequency_analysis", "add the CPUs' clock frequencies, if the trace has them",
             .fallback = "true");
@@ -53,7 +54,7 @@ static char *describe_failure(const struct hp_call *call, const struct hp_error 
     HP_AUTO(cJSON)
     cJSON *envelope = hp_threads_failure(&(struct hp_threads_options){source, .process = process},
                                          error, wording);
-    return hp_json_indented(envelope);
+    return hp_json_print(envelope, true);
 }
 
 const struct hp_tool hp_utilisation_tool = {

@@ -37,3 +37,18 @@ Test(message, every_mutant_gets_a_well_formed_reply)
     }
     cr_assert_gt(count, 10);
 }
+
+Test(message, a_whole_request_is_answered_by_its_id)
+{
+    static const char *const cases[][3] = {
+        {"7", "\"a\\ud83d \\ude00 \\ud83d\\ude00\"", "\"id\":7,\"result\""},
+        {"\"\\ud83d\"", "1", "\"id\":\"\\ud83d\",\"result\""},
+        {"12345678901234567890", "NaN", "\"id\":12345678901234567890,\"error\""},
+        {"\"x\"", "'$(printf [%.0s {1..70})$(printf ]%.0s {1..70})'", "\"id\":\"x\",\"error\""},
+    };
+    for (size_t i = 0; i < HP_COUNT(cases); i++)
+        assert_contains(shell_ok("echo '{\"jsonrpc\":\"2.0\",\"method\":\"ping\",\"params\":"
+                                 "{\"id\":1,\"a\":%s},\"id\":%s}' | hotprof mcp-serve",
+                                 cases[i][1], cases[i][0]),
+                        cases[i][2]);
+}
