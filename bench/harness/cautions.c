@@ -19,6 +19,11 @@ static bool is_unoptimised(const struct hp_series *series, const struct hp_sessi
     return series->unoptimised;
 }
 
+static bool hides_behind_loop(const struct hp_series *series, const struct hp_session *session)
+{
+    return series->has_body && hp_series_is_at_floor(series, session);
+}
+
 static bool is_imprecise(const struct hp_series *series, const struct hp_session *session)
 {
     struct hp_estimate time = hp_estimate_median(&series->repetition_ns);
@@ -55,6 +60,8 @@ static const struct caution {
     {hp_series_seems_empty,
      "no slower than an empty loop, so the body was probably optimised away. Fix: pass its result "
      "to HP_BENCH_KEEP, and its inputs to HP_BENCH_HIDE."},
+    {hides_behind_loop, "the body runs, but takes no longer than the loop around it, so the time "
+                        "is an upper bound. Fix: do the work several times in each iteration."},
     {is_unoptimised, "compiled without optimisation, so the times say little about a release "
                      "build. Fix: compile with -O2."},
     {pauses_too_often,

@@ -1,7 +1,7 @@
 // hp_bench_main(): becomes a worker, or drives workers and reports to a person or to hotprof.
-#include <errno.h>
-
 #include "base/bench_link.h"
+#include "base/c_locale.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "bench/harness/results.h"
 #include "bench/harness/schedule.h"
@@ -15,16 +15,13 @@ struct driver {
     const char *program;
     struct hp_bench_options options;
     struct hp_session session;
-    struct hp_lines hotprof;      // its fd is -1 when we run alone
-    FILE *output, *google_output; // named by the options, or NULL
+    struct hp_lines hotprof; // its fd is -1 when we run alone
 };
 
 static void driver_deinit(struct driver *driver)
 {
     hp_session_deinit(&driver->session);
     hp_lines_deinit(&driver->hotprof);
-    hp_file_cleanup(&driver->output);
-    hp_file_cleanup(&driver->google_output);
 }
 
 // Takes `value`.
@@ -70,19 +67,15 @@ static cJSON *measure(struct driver *driver)
     return hp_results_build(&driver->session);
 }
 
-// For appending, so that a run which is killed leaves an earlier file as it was.
-static struct hp_error *open_output(const char *path, FILE **out)
-{
-    return path && !(*out = fopen(path, "ae"))
-               ? hp_error_from_errno(errno, "cannot write '%s'", path)
-               : NULL;
-}
-
+// Without a path they go to standard output.
 static struct hp_error *write_results(const struct driver *driver, const cJSON *results,
-                                      enum hp_bench_format format, FILE *out)
+                                      enum hp_bench_format format, const char *path)
 {
-    if (out != stdout && ftruncate(fileno(out), 0) < 0 && errno != EINVAL)
-        return hp_error_from_errno(errno, "cannot write the results");
+    fflush(stdout);
+    HP_AUTO(hp_output_file)
+    struct hp_output_file *file = path ? NULL : hp_output_file_over(STDOUT_FILENO);
+    HP_TRY(path ? hp_output_file_open(path, 0, &file) : NULL);
+    FILE *out = hp_output_file_stream(file);
     if (format == HP_BENCH_TABLE) {
         hp_results_write_table(results, out);
     } else {
@@ -92,8 +85,7 @@ static struct hp_error *write_results(const struct driver *driver, const cJSON *
         HP_AUTO_FREE char *text = hp_json_print(google ? google : results, true);
         fprintf(out, "%s\n", text);
     }
-    return fflush(out) || ferror(out) ? hp_error_from_errno(errno, "cannot write the results")
-                                      : NULL;
+    return hp_output_file_commit(file);
 }
 
 static void list(struct driver *driver)
@@ -109,9 +101,28 @@ static void list(struct driver *driver)
     tell_hotprof(driver, "results", HP_MOVE(results));
 }
 
+static struct hp_error *check_outputs(const struct hp_bench_options *options)
+{
+    const char *ours = options->output_path, *google = options->google_output_path;
+    HP_TRY(ours ? hp_output_file_check(ours, NULL) : NULL);
+    HP_TRY(google ? hp_output_file_check(google, NULL) : NULL);
+    return ours && google ? hp_output_file_spare(ours, google, "the other output") : NULL;
+}
+
+// Benchmarks are the program's own code, and get its locale.
+static struct hp_error *run_once(const struct hp_trial *trial, locale_t locale)
+{
+    locale_t ours = uselocale(locale);
+    struct hp_error *error = hp_worker_run_once(hp_catalogue_find(trial->name));
+    uselocale(ours);
+    return error;
+}
+
 static struct hp_error *drive(struct driver *driver, int argc, char **argv, int *status)
 {
     const struct hp_bench_options *options = &driver->options;
+    locale_t programs_locale = uselocale(NULL);
+    HP_IN_C_LOCALE;
     HP_AUTO_FD int loop_log_fd = hp_take_inherited_fd(HP_BENCH_LOOP_LOG_FD);
     HP_TRY(hp_bench_options_parse(argc, argv, &driver->options));
     if (options->help) {
@@ -125,19 +136,17 @@ static struct hp_error *drive(struct driver *driver, int argc, char **argv, int 
     }
     if (options->once) {
         HP_EACH (trial, driver->session.trials)
-            HP_TRY(hp_worker_run_once(hp_catalogue_find(trial->name)));
+            HP_TRY(run_once(trial, programs_locale));
         return NULL;
     }
 
-    HP_TRY(open_output(options->output_path, &driver->output));
-    HP_TRY(open_output(options->google_output_path, &driver->google_output));
+    HP_TRY(check_outputs(options));
     HP_AUTO(cJSON) cJSON *results = measure(driver);
     *status = hp_results_have_failure(results) ? EXIT_FAILURE : EXIT_SUCCESS;
-    if (driver->output || driver->hotprof.fd < 0)
-        HP_TRY(write_results(driver, results, options->format,
-                             driver->output ? driver->output : stdout));
-    if (driver->google_output)
-        HP_TRY(write_results(driver, results, HP_BENCH_GOOGLE_JSON, driver->google_output));
+    if (options->output_path || driver->hotprof.fd < 0)
+        HP_TRY(write_results(driver, results, options->format, options->output_path));
+    if (options->google_output_path)
+        HP_TRY(write_results(driver, results, HP_BENCH_GOOGLE_JSON, options->google_output_path));
     tell_hotprof(driver, "results", HP_MOVE(results));
     return NULL;
 }

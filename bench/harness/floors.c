@@ -25,7 +25,12 @@ void hp_session_lower_floors(struct hp_session *session)
     }
 }
 
-bool hp_series_seems_empty(const struct hp_series *series, const struct hp_session *session)
+bool hp_series_is_at_floor(const struct hp_series *series, const struct hp_session *session)
 {
     return series->fastest_ns < 1.3 * session->empty_loop_ns;
+}
+
+bool hp_series_seems_empty(const struct hp_series *series, const struct hp_session *session)
+{
+    return !series->has_body && hp_series_is_at_floor(series, session);
 }

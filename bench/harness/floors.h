@@ -8,7 +8,10 @@
 // a slow clock can double them for a while, and then real work would pass for an empty loop.
 void hp_session_lower_floors(struct hp_session *session);
 
-// Whether it is so fast that the loop may have been emptied.
+// Whether it is no slower than an empty loop.
+bool hp_series_is_at_floor(const struct hp_series *series, const struct hp_session *session);
+
+// Whether it is, and no body was seen in it either.
 bool hp_series_seems_empty(const struct hp_series *series, const struct hp_session *session);
 
 #endif

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/output_file.h"
 #include "base/param.h"
 #include "base/text.h"
 #include "bench/harness/estimate.h"
@@ -36,6 +37,8 @@ static const struct flag {
     {"benchmark_out_format", 'J', "", NULL},
 };
 
+static const char *const our_formats[] = {"text", "json", "gbench"};
+
 static bool parse_number(const char *text, double least, double most, double *out)
 {
     char *end;
@@ -61,12 +64,12 @@ static bool parse_format(const char *text, const char *const names[3], enum hp_b
 static const char *take(int code, const char *value, struct hp_bench_options *options)
 {
     static const char *const duration = "a time such as 2s or 500ms";
-    static const char *const our_formats[] = {"text", "json", "gbench"};
     static const char *const their_formats[] = {"console", NULL, "json"};
     options->list |= code == 'l';
     options->once |= code == '1';
     options->no_counters |= code == 'n';
     options->help |= code == 'h';
+    options->has_format |= code == 'j' || code == 'F' || code == 'G';
     switch (code) {
     case 'f':
         options->filter = value;
@@ -75,7 +78,7 @@ static const char *take(int code, const char *value, struct hp_bench_options *op
         options->other_program = value;
         return NULL;
     case 'o':
-        options->output_path = value;
+        options->output_path = hp_equal(value, "-") ? NULL : value;
         return NULL;
     case 'O':
         options->google_output_path = value;
@@ -109,6 +112,17 @@ static const char *take(int code, const char *value, struct hp_bench_options *op
     }
 }
 
+static struct hp_error *take_implied_format(struct hp_bench_options *options)
+{
+    const char *implied = options->output_path && !options->has_format
+                              ? hp_output_file_format(options->output_path)
+                              : NULL;
+    return !implied || parse_format(implied, our_formats, &options->format)
+               ? NULL
+               : hp_error_create(HP_ERROR_USAGE,
+                                 "there is no format '%s', which the file's name implies", implied);
+}
+
 struct hp_error *hp_bench_options_parse(int argc, char **argv, struct hp_bench_options *out)
 {
     *out = (struct hp_bench_options){
@@ -133,7 +147,7 @@ struct hp_error *hp_bench_options_parse(int argc, char **argv, struct hp_bench_o
                                    (int)strcspn(argv[word], "="), argv[word], wanted, optarg);
     }
     return optind < argc ? hp_error_create(HP_ERROR_USAGE, "unexpected argument '%s'", argv[optind])
-                         : NULL;
+                         : take_implied_format(out);
 }
 
 void hp_bench_options_write_help(const char *program, FILE *out)

@@ -18,7 +18,7 @@ struct hp_bench_options {
     enum hp_bench_format format;
     double seconds, precision_pct, warmup_seconds, timeout_seconds;
     double repetitions; // 0 to go by time and precision
-    bool list, once, no_counters, help;
+    bool list, once, no_counters, help, has_format;
 };
 
 HP_MUST_USE struct hp_error *hp_bench_options_parse(int argc, char **argv,

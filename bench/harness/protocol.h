@@ -8,8 +8,9 @@
 //      "batch_ns", "warmup_ns", "cpu",
 //      "counters"}
 //     {"do": "measure", "for_ns"}           {"batches": [...]}, at least one
-//     {"do": "finish"}                      {"items", "bytes", "unoptimised", "loop_cpu_ns",
-//                                            "counts", "counted_iterations", "counters_error"}
+//     {"do": "finish", "step"}              {"items", "bytes", "unoptimised", "loop_cpu_ns",
+//                                            "counts", "counted_iterations", "counters_error",
+//                                            "body_instructions" if asked to step}
 //
 // Any answer may instead be {"status": "failed" or "skipped", "reason"}, which is then the last.
 #ifndef HP_BENCH_HARNESS_PROTOCOL_H

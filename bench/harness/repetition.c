@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "base/clock.h"
+#include "bench/harness/floors.h"
 
 // A batch is shorter than the scheduler's time slice, so most run undisturbed on a busy machine.
 // A turn has several, since the first finds the caches as the other build left them.
@@ -136,6 +137,9 @@ static void finish(struct repetition *repetition, enum hp_side side)
     struct runner *runner = &repetition->runners[side];
     struct hp_series *series = runner->series;
     HP_AUTO(cJSON) cJSON *request = new_request("finish");
+    HP_EACH (time_ns, runner->wall_ns)
+        series->fastest_ns = fmin(series->fastest_ns, *time_ns);
+    hp_json_add_bool(request, "step", hp_series_seems_empty(series, session));
     HP_AUTO(cJSON)
     cJSON *answer =
         hp_worker_process_ask(&runner->process, request, session->options->timeout_seconds,
@@ -145,10 +149,8 @@ static void finish(struct repetition *repetition, enum hp_side side)
     hp_worker_process_await_exit(&runner->process, fmin(session->options->timeout_seconds, 1));
 
     hp_timed_batch_add(&series->total, &runner->total);
-    HP_EACH (time_ns, runner->wall_ns) {
+    HP_EACH (time_ns, runner->wall_ns)
         HP_PUSH(series->batch_ns, *time_ns);
-        series->fastest_ns = fmin(series->fastest_ns, *time_ns);
-    }
     HP_PUSH(series->repetition_ns, hp_estimate_median(&runner->wall_ns).median);
     HP_PUSH(series->repetition_cpu_ns, hp_estimate_median(&runner->cpu_ns).median);
     HP_PUSH(series->repetition_iterations, runner->total.iterations);
@@ -156,6 +158,7 @@ static void finish(struct repetition *repetition, enum hp_side side)
     series->items = hp_json_number(answer, "items");
     series->bytes = hp_json_number(answer, "bytes");
     series->unoptimised = hp_json_bool(answer, "unoptimised");
+    series->has_body |= hp_json_number(answer, "body_instructions") > 0.9;
     hp_count_totals_add(&series->counts, &session->counting, answer);
     if (!series->counters_error && hp_json_string(answer, "counters_error"))
         series->counters_error = hp_strdup(hp_json_string(answer, "counters_error"));

@@ -25,6 +25,7 @@ struct hp_series {
     hp_numbers repetition_ns, repetition_cpu_ns, repetition_iterations;
     double items, bytes;
     bool unoptimised;
+    bool has_body; // stepping through the loop showed that each iteration does something
     struct hp_count_totals counts;
     char *counters_error;
 };

@@ -8,15 +8,22 @@
 
 #include "base/lines.h"
 #include "base/text.h"
+#include "bench/harness/stepper.h"
 #include "bench/harness/stopwatch.h"
 
 // Only a loop that was optimised away gets this far within a batch.
 static const double MOST_ITERATIONS = 1e9;
 
+enum {
+    STEPPED_ITERATIONS = 64
+};
+
 enum phase {
     SETTING_UP,
     WARMING_UP,
     MEASURING,
+    STEPPING, // through two more batches, whose difference is that of the iterations alone
+    STEPPING_AGAIN,
     TEARING_DOWN
 };
 
@@ -24,8 +31,10 @@ struct hp_bench {
     const struct hp_benchmark *benchmark;
     struct hp_lines *driver; // NULL for a single unmeasured iteration
     enum phase phase;
-    bool paused;
-    const char *status; // "failed" or "skipped", once it has given up
+    bool paused, was_resumed;
+    long timed_batches, untimed_batches;
+    double body_instructions; // of one iteration; NaN unless it was stepped through
+    const char *status;       // "failed" or "skipped", once it has given up
     char *reason;
     double items, bytes;
 
@@ -40,8 +49,15 @@ struct hp_bench {
     double counted_iterations, loop_cpu_ns;
 };
 
+static bool is_stepping(const struct hp_bench *bench)
+{
+    return bench->phase == STEPPING || bench->phase == STEPPING_AGAIN;
+}
+
 static void give_up(struct hp_bench *bench, const char *status, const char *reason)
 {
+    if (is_stepping(bench))
+        hp_stepper_stop();
     hp_stopwatch_stop(&bench->watch);
     bench->phase = TEARING_DOWN;
     if (bench->status)
@@ -94,6 +110,7 @@ static bool in_loop(const struct hp_bench *bench)
 void hp_bench_resume(struct hp_bench *bench)
 {
     bench->paused = false;
+    bench->was_resumed |= in_loop(bench);
     if (in_loop(bench))
         hp_stopwatch_start(&bench->watch);
 }
@@ -135,7 +152,9 @@ static void end_turn(struct hp_bench *bench)
     HP_AUTO(cJSON) cJSON *request = await_request(bench->driver);
     if (pinned)
         sched_setaffinity(0, sizeof(before), &before);
-    bench->phase = hp_equal(hp_json_text(request, "do"), "measure") ? MEASURING : TEARING_DOWN;
+    bench->phase = hp_equal(hp_json_text(request, "do"), "measure") ? MEASURING
+                   : hp_json_bool(request, "step")                  ? STEPPING
+                                                                    : TEARING_DOWN;
     bench->turn_left_ns = hp_json_number(request, "for_ns");
     bench->watch.counters = bench->counters;
 }
@@ -155,10 +174,12 @@ static void end_batch(struct hp_bench *bench)
             fmin(ceil(bench->iterations * fmin(10, bench->batch_ns / elapsed_ns)), MOST_ITERATIONS);
 
     // A batch that is merely quick still counts, or a body of uneven cost would seem slower.
-    if (bench->phase == MEASURING)
+    if (bench->phase == MEASURING) {
         bench->counted_iterations += batch.iterations;
-    else
+        ++*(batch.spans ? &bench->timed_batches : &bench->untimed_batches);
+    } else {
         bench->batches.count = 0;
+    }
     HP_PUSH(bench->batches, batch);
     if (!too_short)
         bench->turn_left_ns -= fmax(elapsed_ns, bench->batch_ns / 2);
@@ -166,7 +187,20 @@ static void end_batch(struct hp_bench *bench)
         end_turn(bench);
 }
 
-uint64_t hp_bench_next(struct hp_bench *bench)
+static uint64_t next_stepped_batch(struct hp_bench *bench)
+{
+    long instructions = hp_stepper_stop();
+    if (bench->phase == STEPPING_AGAIN) {
+        bench->body_instructions = (instructions - bench->body_instructions) / STEPPED_ITERATIONS;
+        bench->phase = TEARING_DOWN;
+        return 0;
+    }
+    bench->body_instructions = instructions;
+    bench->phase = STEPPING_AGAIN;
+    return 2L * STEPPED_ITERATIONS;
+}
+
+static uint64_t next_timed_batch(struct hp_bench *bench)
 {
     hp_stopwatch_lap(&bench->watch);
     if (bench->phase == TEARING_DOWN)
@@ -179,6 +213,8 @@ uint64_t hp_bench_next(struct hp_bench *bench)
         bench->phase = TEARING_DOWN;
     if (bench->phase == TEARING_DOWN)
         return 0;
+    if (bench->phase == STEPPING)
+        return STEPPED_ITERATIONS;
 
     uint64_t iterations = bench->iterations;
     hp_stopwatch_start(&bench->pace);
@@ -187,15 +223,26 @@ uint64_t hp_bench_next(struct hp_bench *bench)
     return iterations;
 }
 
+uint64_t hp_bench_next(struct hp_bench *bench)
+{
+    uint64_t iterations = is_stepping(bench) ? next_stepped_batch(bench) : next_timed_batch(bench);
+    if (is_stepping(bench))
+        hp_stepper_start();
+    return iterations;
+}
+
 static void run(struct hp_bench *bench)
 {
     bench->iterations = 1;
-    bench->items = bench->bytes = NAN;
+    bench->items = bench->bytes = bench->body_instructions = NAN;
     bench->benchmark->function(bench);
     if (bench->phase == SETTING_UP)
         hp_bench_fail(bench, "it returned without running HP_BENCH_LOOP");
-    else if (in_loop(bench))
+    else if (bench->phase != TEARING_DOWN)
         hp_bench_fail(bench, "it left HP_BENCH_LOOP early, by break, return or goto");
+    else if (bench->untimed_batches > (bench->was_resumed ? bench->timed_batches : 0))
+        hp_bench_fail(bench, "its timer stayed paused: each hp_bench_pause() needs an "
+                             "hp_bench_resume() before the work that is to be timed");
 }
 
 struct hp_error *hp_worker_run_once(const struct hp_benchmark *benchmark)
@@ -246,6 +293,7 @@ static void run_repetition(struct hp_lines *driver, const struct hp_benchmark *b
     hp_json_add_number(answer, "items", bench.items);
     hp_json_add_number(answer, "bytes", bench.bytes);
     hp_json_add_bool(answer, "unoptimised", benchmark->unoptimised);
+    hp_json_add_number(answer, "body_instructions", bench.body_instructions);
     hp_json_add_number(answer, "loop_cpu_ns", bench.loop_cpu_ns);
     hp_json_add_string(answer, "counters_error", error ? error->message : NULL);
     if (bench.watch.counters) {

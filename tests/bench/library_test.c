@@ -23,6 +23,7 @@ Test(library, times_are_those_of_the_loop_alone)
 
     cr_assert(hp_json_bool(benchmark(results, "discarded"), "optimised_away"));
     cr_assert(!hp_json_bool(benchmark(results, "kept"), "optimised_away"));
+    cr_assert(!hp_json_bool(benchmark(results, "one_instruction"), "optimised_away"));
     assert_contains(warning_with(results, "optimised away"), "discarded: ");
     cr_assert(cJSON_IsObject(hp_json_get(plain, "counters")) !=
               (warning_with(results, "No hardware counters") != NULL));
@@ -45,6 +46,8 @@ Test(library, refuses_bad_arguments_by_name)
         {"--precision nan", "from 0 to 100"},
         {"--bogus", "unknown option '--bogus'"},
         {"-o no/such/file", "cannot write 'no/such/file'"},
+        {"-o page.html", "no format 'html'"},
+        {"-o $BUILD/bench_known", "it is a program"},
         {"--vs ./absent", "No such file"},
         {"--vs true", "built with <hotprof/bench.h>"},
     };

@@ -110,6 +110,16 @@ HP_BENCH(discarded, bench)
         unused *= unused + 3;
 }
 
+HP_BENCH(one_instruction, bench)
+{
+    uint64_t value = 1;
+    HP_BENCH_LOOP (bench) {
+        value ^= 5;
+        HP_BENCH_HIDE(value);
+    }
+    HP_BENCH_KEEP(value);
+}
+
 HP_BENCH(kept, bench)
 {
     HP_BENCH_LOOP (bench) {
