@@ -2,79 +2,30 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "measure/import/folded.h"
+#include "measure/import/mapped.h"
 #include "measure/import/perf.h"
+#include "measure/import/perf_script.h"
+#include "measure/import/pprof.h"
 #include "measure/import/trace.h"
-#include "sampler/import/perf_data.h"
+#include "sampler/import/ftrace_text.h"
 #include "sampler/import/perfetto/reader.h"
+#include "sampler/machine.h"
 #include "store/blob.h"
 
-// A pipe is held in memory, so one that never ends must be refused at some point.
+// A perf.data that cannot be mapped is held in memory, so one that never ends must be refused.
 enum {
-    MOST_PIPE_GIB = 4,
-    PIPE_PIECE_BYTES = 1 << 20,
+    MOST_HELD_MIB = 4096
 };
 
-struct open_source {
-    struct hp_import_source source;
-    HP_VEC(struct hp_cursor) mappings; // the file, then its parts
-    HP_VEC(uint8_t) piped;
-};
-
-static void open_source_deinit(struct open_source *open)
+// perf's file `data`, then `data.0` and so on.
+static struct hp_error *map_directory(int directory, struct hp_mapped *mapped)
 {
-    HP_EACH (mapping, open->mappings)
-        if (mapping->left)
-            munmap((void *)mapping->next, mapping->left);
-    free(open->mappings.items);
-    free(open->piped.items);
-}
-
-static struct hp_error *read_pipe(int fd, struct open_source *open)
-{
-    for (ssize_t got = 1; got;) {
-        if (open->piped.count > (size_t)MOST_PIPE_GIB << 30)
-            return hp_error_hint(hp_error_create(HP_ERROR_UNSUPPORTED,
-                                                 "more than %d GiB came through a pipe",
-                                                 MOST_PIPE_GIB),
-                                 "write it to a file, and import that");
-        HP_RESERVE(open->piped, open->piped.count + PIPE_PIECE_BYTES);
-        got = TEMP_FAILURE_RETRY(read(fd, open->piped.items + open->piped.count, PIPE_PIECE_BYTES));
-        if (got < 0)
-            return hp_error_from_errno(errno, "cannot read it");
-        open->piped.count += got;
-    }
-    open->source.bytes = open->piped.items;
-    open->source.size = open->piped.count;
-    open->source.mtime_ns = hp_clock_ns(CLOCK_REALTIME);
-    return NULL;
-}
-
-static struct hp_error *map_file(int fd, struct open_source *open)
-{
-    struct stat status;
-    if (fstat(fd, &status) || !S_ISREG(status.st_mode))
-        return hp_error_create(HP_ERROR_FAILED, "it is not a file or a pipe");
-    void *bytes = status.st_size ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
-    if (bytes == MAP_FAILED)
-        return hp_error_from_errno(errno, "cannot map it");
-    if (!open->mappings.count) {
-        open->source.bytes = bytes;
-        open->source.size = status.st_size;
-        open->source.mtime_ns = hp_timespec_ns(status.st_mtim);
-    }
-    HP_PUSH(open->mappings, hp_cursor_over(bytes, status.st_size));
-    open->source.parts = open->mappings.items + 1;
-    open->source.part_count = open->mappings.count - 1;
-    return NULL;
-}
-
-static struct hp_error *map_directory(int directory, struct open_source *open)
-{
+    hp_raise_file_limit();
     for (size_t count = 0;; count++) {
         HP_AUTO_FREE char *name = count ? hp_format("data.%zu", count - 1) : hp_strdup("data");
         HP_AUTO_FD int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -84,68 +35,136 @@ static struct hp_error *map_directory(int directory, struct open_source *open)
                                            "it is a directory, and not one that perf made");
         if (fd < 0)
             return hp_error_from_errno(errno, "cannot open its file '%s'", name);
-        HP_TRY(hp_error_context(map_file(fd, open), "%s", name));
+        HP_TRY(hp_error_context(hp_mapped_add(mapped, fd), "%s", name));
     }
 }
 
-static struct hp_error *load(int fd, struct open_source *open)
+static struct hp_error *import_mapped(int fd, bool is_directory, struct hp_import_source source,
+                                      const struct hp_progress *progress, struct hp_run **out)
 {
-    struct stat status;
-    if (fstat(fd, &status))
-        return hp_error_from_errno(errno, "cannot read it");
-    if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
-        return read_pipe(fd, open);
-    return S_ISDIR(status.st_mode) ? map_directory(fd, open) : map_file(fd, open);
+    HP_SCOPED(hp_mapped_deinit) struct hp_mapped mapped = {0};
+    HP_TRY(is_directory ? map_directory(fd, &mapped) : hp_mapped_add(&mapped, fd));
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): success leaves a file
+    source.bytes = mapped.files.items->next;
+    source.size = mapped.files.items->left;
+    source.parts = mapped.files.items + 1;
+    source.part_count = mapped.files.count - 1;
+    HP_AUTO(hp_run) struct hp_run *run = NULL;
+    HP_AUTO(hp_error)
+    struct hp_error *error = hp_perf_data_recognises(source.bytes, source.size)
+                                 ? hp_perf_import(&source, progress, &run)
+                                 : hp_error_create(HP_ERROR_CORRUPT, "its data is not perf's");
+    HP_TRY(hp_mapped_check(&mapped));
+    *out = HP_MOVE(run);
+    return HP_MOVE(error);
 }
 
-// A saved run keeps its id and labels, so importing it twice stores it once. A trace has no magic
-// number, so it is tried last.
-static struct hp_error *read_any(const struct hp_import_source *source,
-                                 const struct hp_progress *progress, struct hp_run **out)
+static struct hp_error *import_perf(struct hp_infile *input, const char *name,
+                                    const struct hp_progress *progress, struct hp_run **out)
 {
-    if (hp_perf_data_recognises(source->bytes, source->size))
-        return hp_perf_import(source, progress, out);
-    if (hp_blob_recognise(source->bytes, source->size))
-        return hp_blob_decode(source->bytes, source->size, out);
-    if (hp_perfetto_recognises(source->bytes, source->size))
-        return hp_trace_import(source, out);
-    return hp_error_create(
-        HP_ERROR_CORRUPT,
-        "it is in none of the known formats (perf.data, saved hotprof run, Perfetto trace)");
+    int fd = hp_infile_fd(input);
+    struct stat status = {0};
+    fstat(fd, &status);
+    bool is_directory = S_ISDIR(status.st_mode), is_file = S_ISREG(status.st_mode);
+    if (is_directory)
+        fstatat(fd, "data", &status, 0);
+    struct hp_import_source source = {.name = name, .mtime_ns = hp_timespec_ns(status.st_mtim)};
+    if (is_directory || (is_file && !hp_infile_is_packed(input)))
+        return import_mapped(fd, is_directory, source, progress, out);
+
+    struct hp_cursor bytes;
+    HP_TRY(hp_infile_peek(input, HP_INFILE_HEAD_BYTES, &bytes));
+    HP_TRY(hp_perf_data_check_start(bytes));
+    struct hp_error *error = hp_infile_peek_all(input, MOST_HELD_MIB, &bytes);
+    if (error)
+        return error->code == HP_ERROR_UNSUPPORTED
+                   ? hp_error_hint(error, "write it to a plain file, and import that")
+                   : error;
+    source.bytes = bytes.next;
+    source.size = bytes.left;
+    source.mtime_ns = is_file ? source.mtime_ns : hp_clock_ns(CLOCK_REALTIME);
+    HP_TRY(hp_perf_import(&source, progress, out));
+    bool is_told = false;
+    HP_EACH (note, (*out)->notes)
+        is_told |= note->code == HP_NOTE_FILE_DAMAGED;
+    if (hp_infile_is_cut(input) && !is_told)
+        hp_fix(hp_warn(&(*out)->notes, HP_NOTE_FILE_DAMAGED,
+                       "The compressed file is truncated, so the recording's end may be missing."),
+               "copy the file again");
+    return NULL;
+}
+
+// It keeps its id and labels, so importing it twice stores it once.
+static struct hp_error *import_saved(struct hp_infile *input, struct hp_run **out)
+{
+    struct hp_cursor bytes;
+    HP_TRY(hp_infile_peek_all(input, HP_BLOB_MOST_BYTES >> 20, &bytes));
+    return hp_blob_decode(bytes.next, bytes.left, out);
 }
 
 // Says what to do with a file that is well known, but not as a recording.
-static struct hp_error *with_advice(struct hp_error *error, const struct hp_import_source *source)
+static struct hp_error *unknown_format(struct hp_cursor head)
 {
-    static const struct {
-        const char *magic, *advice;
-    } known[] = {
-        {"\x1f\x8b", "it is compressed with gzip: unpack it first, with `gzip -dc`"},
-        {"\x28\xb5\x2f\xfd", "it is compressed with zstd: unpack it first, with `zstd -dc`"},
-        {"\3757zXZ", "it is compressed with xz: unpack it first, with `xz -dc`"},
+    static const char *const known[][2] = {
         {"\177ELF", "it is a program: profile it with {record}"},
+        {"BZh", "it is compressed with bzip2: unpack it first, with `bzip2 -dc`"},
+        {"\x04\x22\x4d\x18", "it is compressed with lz4: unpack it first, with `lz4 -dc`"},
+        {"PK\3\4", "it is a zip archive: unpack it first"},
+        {"\x17\x08\x44tracing", "it is trace-cmd's: import the text of `trace-cmd report`"},
+        {"SQLite format 3", "it is a database: name it with {db}"},
     };
-    for (size_t i = 0; error && i < HP_COUNT(known); i++) {
-        size_t length = strlen(known[i].magic);
-        if (source->size >= length && !memcmp(source->bytes, known[i].magic, length))
-            return hp_error_hint(error, known[i].advice, NULL);
+    struct hp_error *error =
+        hp_error_create(HP_ERROR_CORRUPT,
+                        "it is in none of the known formats (perf.data, `perf script` text, folded "
+                        "stacks, pprof, Perfetto trace, ftrace text, saved hotprof run)");
+    for (size_t i = 0; i < HP_COUNT(known); i++) {
+        size_t length = strlen(known[i][0]);
+        if (head.left >= length && !memcmp(head.next, known[i][0], length))
+            return hp_error_hint(error, known[i][1], NULL);
     }
     return error;
+}
+
+// Those with a magic number are tried first. A Perfetto trace has none, and may start as a blank
+// line or a pprof file does.
+struct hp_error *hp_import_input(struct hp_infile *input, const char *name,
+                                 const struct hp_progress *progress, struct hp_run **out)
+{
+    struct hp_cursor head;
+    HP_TRY(hp_infile_unpack(input));
+    HP_TRY(hp_infile_peek(input, HP_INFILE_HEAD_BYTES, &head));
+    if (!head.left)
+        return hp_error_create(HP_ERROR_CORRUPT,
+                               hp_infile_is_cut(input) ? "it is truncated" : "it is empty");
+    if (hp_perf_data_recognises(head.next, head.left))
+        return import_perf(input, name, progress, out);
+    if (hp_blob_recognise(head.next, head.left))
+        return import_saved(input, out);
+    if (hp_pprof_recognises(head))
+        return hp_pprof_import(input, name, out);
+    if (hp_ftrace_text_recognises(head))
+        return hp_trace_import(input, name, out);
+    if (hp_perf_script_recognises(head))
+        return hp_perf_script_import(input, name, out);
+    if (hp_folded_recognises(head))
+        return hp_folded_import(input, name, out);
+    if (hp_perfetto_recognises(head.next, head.left))
+        return hp_trace_import(input, name, out);
+    return unknown_format(head);
 }
 
 static struct hp_error *import_named(const struct hp_progress *progress, const char *path,
                                      const char *name, struct hp_run **out)
 {
-    HP_AUTO_FD int fd = hp_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                            : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0)
-        return hp_error_from_errno(errno, "cannot open it");
-    HP_SCOPED(open_source_deinit) struct open_source open = {.source.name = name};
-    HP_TRY(load(fd, &open));
-    if (!open.source.size)
-        return hp_error_create(HP_ERROR_CORRUPT, "it is empty");
-
-    return with_advice(read_any(&open.source, progress, out), &open.source);
+    HP_AUTO(hp_infile) struct hp_infile *input = NULL;
+    HP_TRY(hp_infile_open(path, &input));
+    struct stat status;
+    if (fstat(hp_infile_fd(input), &status))
+        return hp_error_from_errno(errno, "cannot read it");
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
+        return hp_error_create(HP_ERROR_FAILED, "it is not a file or a pipe");
+    return S_ISDIR(status.st_mode) ? import_perf(input, name, progress, out)
+                                   : hp_import_input(input, name, progress, out);
 }
 
 struct hp_error *hp_import_file(const char *path, const struct hp_progress *progress,

@@ -16,4 +16,7 @@ HP_MUST_USE struct hp_error *hp_perf_import(const struct hp_import_source *sourc
 void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_flaws *flaws,
                      struct hp_run *run);
 
+// Of what perf was told to leave out, and of the share of its samples that are of idle CPUs.
+void hp_perf_warn_of_scope(bool lacks_kernel, bool lacks_user, double idle_share, hp_notes *notes);
+
 #endif

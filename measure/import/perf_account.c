@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "measure/import/named.h"
 #include "measure/import/perf.h"
 #include "sampler/event_choice.h"
 #include "sampler/event_names.h"
@@ -49,22 +50,6 @@ static void settle_events(const struct hp_perf_header *header, const struct sums
         if (sums[i].samples)
             profile->events.items[i].lost_weight =
                 sums[i].weight / sums[i].samples * profile->events.items[i].lost_samples;
-}
-
-// The name of the process with the most weight, the idle task aside; or NULL.
-static const char *busiest_process(const struct hp_profile *profile, size_t event)
-{
-    HP_AUTO_FREE double *weights = hp_alloc(profile->strings.by_id.count, sizeof(*weights));
-    const char *busiest = NULL;
-    HP_EACH (sample, profile->samples) {
-        const struct hp_thread *thread = &profile->threads.items[sample->thread];
-        if (sample->event != event || !thread->pid || !*thread->process_name)
-            continue;
-        double weight = weights[hp_string_id(thread->process_name)] += sample->weight;
-        if (!busiest || weight > weights[hp_string_id(busiest)])
-            busiest = thread->process_name;
-    }
-    return busiest;
 }
 
 static void replace_text(char **text, const char *by)
@@ -126,20 +111,19 @@ static void warn_of_flaws(const struct hp_perf_header *header, const struct hp_p
                "record with `perf record --call-graph fp`");
 }
 
-static void warn_of_scope(const struct hp_perf_event *event, const struct sums *sums,
-                          hp_notes *notes)
+void hp_perf_warn_of_scope(bool lacks_kernel, bool lacks_user, double idle_share, hp_notes *notes)
 {
-    if (event->attr.exclude_kernel != event->attr.exclude_user)
+    if (lacks_kernel != lacks_user)
         hp_fix(hp_warn(notes, HP_NOTE_PARTLY_RECORDED,
                        "perf left out %s, and the file does not say how much that was, so shares "
                        "and totals cover only the rest.",
-                       event->attr.exclude_kernel ? "the kernel" : "user code"),
-               event->attr.exclude_kernel ? "record as root, without `:u`" : "record without `:k`");
-    if (hp_event_is_clock(&event->attr) && 100 * sums->idle_weight > NOTABLE_PCT * sums->weight)
+                       lacks_kernel ? "the kernel" : "user code"),
+               lacks_kernel ? "record as root, without `:u`" : "record without `:k`");
+    if (100 * idle_share > NOTABLE_PCT)
         hp_fix(hp_warn(notes, HP_NOTE_IDLE_SAMPLES,
                        "%.0f%% of the samples are of idle CPUs: they are in the shares, but not in "
                        "the CPU time.",
-                       100 * sums->idle_weight / sums->weight),
+                       100 * idle_share),
                "record with `perf record -e cpu-clock:I`");
 }
 
@@ -172,13 +156,15 @@ void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_f
     run->stack_bytes =
         event->attr.sample_type & PERF_SAMPLE_STACK_USER ? event->attr.sample_stack_user : 0;
 
-    const char *process = busiest_process(profile, main_event);
+    const char *process = hp_busiest_process(profile, main_event);
     replace_text(&run->process_name, process);
     add_labels(header, process, run->labels);
     if (header->command_line)
         hp_json_add_string(run->labels, "cmdline", header->command_line);
     warn_of_flaws(header, flaws, &run->notes);
-    warn_of_scope(event, sum, &run->notes);
+    hp_perf_warn_of_scope(event->attr.exclude_kernel, event->attr.exclude_user,
+                          hp_event_is_clock(&event->attr) ? sum->idle_weight / sum->weight : 0,
+                          &run->notes);
     run->unsampled_unknown = true;
     run->kernel_unseen_unknown = event->attr.exclude_kernel;
     if (!run->utilisation)

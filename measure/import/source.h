@@ -1,4 +1,4 @@
-// A file to import, whole and in read-only memory.
+// A perf.data to import, whole and in read-only memory.
 #ifndef HP_MEASURE_IMPORT_SOURCE_H
 #define HP_MEASURE_IMPORT_SOURCE_H
 

@@ -1,24 +1,26 @@
 #include "measure/import/trace.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 #include "base/files.h"
 #include "base/text.h"
+#include "sampler/import/ftrace_text.h"
 #include "sampler/import/perfetto/reader.h"
 #include "store/runs.h"
 
-static struct hp_run *create_trace_run(const char *path)
+static struct hp_error *read_trace(struct hp_infile *input, const char *name, struct hp_run **out)
 {
-    struct hp_run *run = hp_run_create("import", path, hp_basename(path));
+    HP_AUTO(hp_run) struct hp_run *run = hp_run_create("import", name, hp_basename(name));
+    struct hp_cursor head;
+    HP_TRY(hp_infile_peek(input, HP_INFILE_HEAD_BYTES, &head));
+    HP_TRY(hp_ftrace_text_recognises(head)
+               ? hp_ftrace_text_read(input, &run->notes, &run->utilisation)
+               : hp_perfetto_read_input(input, &run->notes, &run->utilisation));
     run->system_wide = true;
-    return run;
-}
-
-static void set_totals(struct hp_run *run)
-{
     run->wall_seconds = run->utilisation->window_ns / 1e9;
     run->cpu_seconds = hp_utilisation_run_seconds(run->utilisation);
+    *out = HP_MOVE(run);
+    return NULL;
 }
 
 struct hp_error *hp_trace_require_threads(const struct hp_run *run)
@@ -32,27 +34,21 @@ struct hp_error *hp_trace_require_threads(const struct hp_run *run)
     return run->notes.items[0].fix ? hp_error_hint(error, "%s", run->notes.items[0].fix) : error;
 }
 
-struct hp_error *hp_trace_import(const struct hp_import_source *source, struct hp_run **out)
+struct hp_error *hp_trace_import(struct hp_infile *input, const char *name, struct hp_run **out)
 {
-    HP_AUTO(hp_run) struct hp_run *run = create_trace_run(source->name);
-    HP_TRY(hp_perfetto_read(source->bytes, source->size, &run->notes, &run->utilisation));
+    HP_AUTO(hp_run) struct hp_run *run = NULL;
+    HP_TRY(read_trace(input, name, &run));
     HP_TRY(hp_trace_require_threads(run));
-    set_totals(run);
     *out = HP_MOVE(run);
     return NULL;
 }
 
 static struct hp_error *stream_trace(const char *path, struct hp_run **out)
 {
-    HP_SCOPED(hp_file_cleanup) FILE *file = fopen(hp_equal(path, "-") ? "/dev/stdin" : path, "re");
-    if (!file)
-        return hp_error_from_errno(errno, "cannot open '%s'", path);
-    HP_AUTO(hp_run) struct hp_run *run = create_trace_run(path);
-    HP_TRY(
-        hp_error_context(hp_perfetto_read_file(file, &run->notes, &run->utilisation), "%s", path));
-    set_totals(run);
-    *out = HP_MOVE(run);
-    return NULL;
+    HP_AUTO(hp_infile) struct hp_infile *input = NULL;
+    HP_TRY(hp_infile_open(path, &input));
+    HP_TRY(hp_infile_unpack(input));
+    return read_trace(input, path, out);
 }
 
 static bool names_a_run(const char *name)
@@ -65,7 +61,7 @@ static bool names_a_run(const char *name)
 struct hp_error *hp_trace_or_run(const char *name, const char *database, struct hp_run **out)
 {
     if (name && !names_a_run(name))
-        return stream_trace(name, out);
+        return hp_error_context(stream_trace(name, out), "%s", name);
     HP_AUTO(hp_run) struct hp_run *run = NULL;
     HP_TRY(hp_runs_load(database, name, (struct hp_run_filter){0}, &run));
     // The last recording is meant even if it took no switches: an older one would mislead.

@@ -1,12 +1,12 @@
-// A Perfetto trace as a run that has a utilisation and no profile.
+// A Perfetto trace or ftrace's text, as a run that has a utilisation and no profile.
 #ifndef HP_MEASURE_IMPORT_TRACE_H
 #define HP_MEASURE_IMPORT_TRACE_H
 
-#include "measure/import/source.h"
 #include "profile/run.h"
+#include "sampler/import/infile.h"
 
 // Fails if the trace shows no thread.
-HP_MUST_USE struct hp_error *hp_trace_import(const struct hp_import_source *source,
+HP_MUST_USE struct hp_error *hp_trace_import(struct hp_infile *input, const char *name,
                                              struct hp_run **out);
 
 // Its notes as an error, if it shows no thread; else NULL.

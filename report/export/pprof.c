@@ -143,9 +143,9 @@ static HpPprof__Sample *add_sample(struct writer *writer, const uint64_t *locati
 static void add_labels(struct writer *writer, const struct hp_thread *thread,
                        HpPprof__Sample *sample)
 {
-    HP_AUTO_FREE char *tid = hp_format("%u", thread->tid);
+    HP_AUTO_FREE char *tid = hp_format("%u", thread->tid), *pid = hp_format("%u", thread->pid);
     const char *const labels[][2] = {
-        {"process", thread->process_name}, {"thread", thread->name}, {"tid", tid}};
+        {"process", thread->process_name}, {"thread", thread->name}, {"tid", tid}, {"pid", pid}};
     sample->n_labels = HP_COUNT(labels);
     sample->labels = NEW_ARRAY(writer, HpPprof__Label *, HP_COUNT(labels));
     for (size_t i = 0; i < HP_COUNT(labels); i++) {

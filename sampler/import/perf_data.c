@@ -11,6 +11,7 @@ enum record_type {
     RECORD_BUILD_ID = 67,
     RECORD_FINISHED_ROUND = 68,
     RECORD_AUXTRACE = 71,
+    RECORD_STAT_CONFIG = 75,
     RECORD_EVENT_UPDATE = 78,
     RECORD_FEATURE = 80,
     RECORD_COMPRESSED = 81,
@@ -22,6 +23,7 @@ enum {
     MAGIC_BYTES = 8,
     PIPE_HEADER_BYTES = 16,
     FILE_HEADER_BYTES = 104,
+    MOST_HEADER_BYTES = 4096,
     SECTION_BYTES = 16,
     FEATURE_WORDS = 4,
     UPDATE_NAME = 2,
@@ -134,6 +136,11 @@ static struct hp_error *add_record(struct reader *reader, struct hp_cursor recor
         reader->flaws->has_trace = true;
         hp_take(rest, hp_take_u64(&body));
         return NULL;
+    case RECORD_STAT_CONFIG:
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_UNSUPPORTED,
+                            "it comes from `perf stat record`, which takes counts and no samples"),
+            "`perf stat report` shows them; for hotspots use {record} or `perf record`");
     case RECORD_BUILD_ID:
         hp_perf_header_add_build_id(reader->header, &record);
         return NULL;
@@ -252,14 +259,19 @@ static struct hp_error *read_file_header(struct reader *reader, struct hp_cursor
     return NULL;
 }
 
+static struct hp_error *foreign_error(void)
+{
+    return hp_error_hint(
+        hp_error_create(HP_ERROR_UNSUPPORTED,
+                        "it comes from a big-endian machine, or from a perf older than Linux 3.4"),
+        "read it with `perf report`");
+}
+
 static struct hp_error *find_records(struct reader *reader, struct hp_cursor *records)
 {
     struct hp_cursor head = reader->file;
     if (!has_magic(head.next, head.left, "PERFILE2"))
-        return hp_error_hint(hp_error_create(HP_ERROR_UNSUPPORTED,
-                                             "it comes from a big-endian machine, or from a perf "
-                                             "older than Linux 3.4"),
-                             "read it with `perf report`");
+        return foreign_error();
     hp_take(&head, MAGIC_BYTES);
     uint64_t header_bytes = hp_take_u64(&head);
     if (header_bytes == PIPE_HEADER_BYTES && !head.overrun) {
@@ -271,6 +283,20 @@ static struct hp_error *find_records(struct reader *reader, struct hp_cursor *re
     if (header_bytes < FILE_HEADER_BYTES || header_bytes > reader->file.left)
         return hp_error_create(HP_ERROR_CORRUPT, "its header is corrupt");
     return read_file_header(reader, head, records);
+}
+
+struct hp_error *hp_perf_data_check_start(struct hp_cursor start)
+{
+    if (!has_magic(start.next, start.left, "PERFILE2"))
+        return foreign_error();
+    hp_take(&start, MAGIC_BYTES);
+    uint64_t header_bytes = hp_take_u64(&start);
+    uint32_t first_type = hp_take_u32(&start);
+    bool is_sane = header_bytes == PIPE_HEADER_BYTES
+                       ? first_type >= RECORD_ATTR && first_type < RECORD_TYPE_LIMIT
+                       : header_bytes >= FILE_HEADER_BYTES && header_bytes <= MOST_HEADER_BYTES;
+    return is_sane || start.overrun ? NULL
+                                    : hp_error_create(HP_ERROR_CORRUPT, "its header is corrupt");
 }
 
 struct hp_error *hp_perf_data_read(struct hp_cursor file, const struct hp_cursor *parts,

@@ -15,6 +15,9 @@ struct hp_perf_flaws {
 
 bool hp_perf_data_recognises(const void *bytes, size_t size);
 
+// Fails if the first bytes of a recording show already that the rest is not worth waiting for.
+HP_MUST_USE struct hp_error *hp_perf_data_check_start(struct hp_cursor start);
+
 // Gives the sink's consume() every event in time order, and calls its pause() now and then. A
 // sample's event is an index into those of `header`, which is filled as the file is read, and
 // which the caller deinitialises even after an error. `parts` are the files of records that

@@ -1,5 +1,5 @@
 if(NOT TARGET dep::zstd)
   hotprof_require(zstd zstd.h libzstd-dev zstd)
 endif()
-target_link_libraries(hp_sampler PUBLIC dep::zlib dep::zstd)
+target_link_libraries(hp_sampler PUBLIC dep::lzma dep::zlib dep::zstd)
 hotprof_proto(hp_sampler ${CMAKE_CURRENT_LIST_DIR}/perfetto.proto)

@@ -2,24 +2,13 @@
 #ifndef HP_SAMPLER_IMPORT_PERFETTO_PACKETS_H
 #define HP_SAMPLER_IMPORT_PERFETTO_PACKETS_H
 
-#include "base/cursor.h"
-#include "base/error.h"
+#include "sampler/import/unpacker.h"
 
 enum {
     HP_LARGEST_PACKET_MIB = 64,
-    // Beyond this much, compressed data may expand to so many times the bytes read from the file.
-    HP_FREE_EXPANSION_MIB = 32,
+    // Beyond HP_FREE_EXPANSION_MIB, compressed data may expand to so many times the bytes read.
     HP_MOST_EXPANSION = 100,
 };
-
-enum hp_compression {
-    HP_UNCOMPRESSED,
-    HP_DEFLATE, // gzip or zlib
-    HP_ZSTD
-};
-
-// Judges by a file's first bytes.
-enum hp_compression hp_compression_of(const uint8_t *bytes, size_t size);
 
 struct hp_packet_sink {
     struct hp_error *(*receive)(void *context, struct hp_cursor packet);
@@ -29,7 +18,7 @@ struct hp_packet_sink {
 
 struct hp_packet_stream;
 
-HP_MUST_USE struct hp_error *hp_packet_stream_create(enum hp_compression compression,
+HP_MUST_USE struct hp_error *hp_packet_stream_create(enum hp_packing packing,
                                                      struct hp_packet_sink sink,
                                                      struct hp_packet_stream **out);
 void hp_packet_stream_destroy(struct hp_packet_stream *stream);

@@ -1,6 +1,5 @@
 #include "sampler/import/perfetto/reader.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 #include "sampler/import/perfetto/packets.h"
@@ -26,7 +25,6 @@ enum {
     FLAG_NEEDS_STATE = 2,
     PACKET_TAG = 0x0a,
     CHUNK_BYTES = 64 << 10,
-    LEAST_RECORDED_PCT = 67,
 };
 
 // What a writer's later packets rely on.
@@ -49,7 +47,7 @@ struct reader {
     HP_VEC(struct sequence) sequences;
     struct hp_map sequence_by_id;
     uint64_t packets, allowance_bytes;
-    bool in_compressed_packet;
+    bool in_compressed_packet, is_cut;
 };
 
 static bool read_header(struct hp_cursor packet, struct header *header)
@@ -128,11 +126,11 @@ static struct hp_error *read_content(struct reader *reader, const struct header 
 
 static struct hp_error *receive(void *context, struct hp_cursor packet);
 
-static struct hp_error *open_stream(struct reader *reader, enum hp_compression compression,
+static struct hp_error *open_stream(struct reader *reader, enum hp_packing packing,
                                     struct hp_packet_stream **out)
 {
     return hp_packet_stream_create(
-        compression, (struct hp_packet_sink){receive, reader, &reader->allowance_bytes}, out);
+        packing, (struct hp_packet_sink){receive, reader, &reader->allowance_bytes}, out);
 }
 
 static struct hp_error *expand(struct reader *reader, const struct hp_field *content)
@@ -166,18 +164,17 @@ static struct hp_error *receive(void *context, struct hp_cursor packet)
 static struct hp_error *not_a_trace(const char *more)
 {
     return hp_error_hint(hp_error_create(HP_ERROR_CORRUPT, "not a Perfetto trace%s", more),
-                         "a trace must be in Perfetto's protobuf format, plain or compressed");
+                         "a trace must be Perfetto's protobuf, or the text of ftrace or atrace; "
+                         "{import} reads other recordings");
 }
 
 static struct hp_error *feed(struct reader *reader, const uint8_t *bytes, size_t size)
 {
     if (!reader->file) {
-        enum hp_compression compression = hp_compression_of(bytes, size);
-        if (compression == HP_UNCOMPRESSED && bytes[0] != PACKET_TAG)
+        if (bytes[0] != PACKET_TAG)
             return not_a_trace("");
-        HP_TRY(open_stream(reader, compression, &reader->file));
+        HP_TRY(open_stream(reader, HP_PLAIN, &reader->file));
     }
-    reader->allowance_bytes += size * HP_MOST_EXPANSION;
     HP_AUTO(hp_error) struct hp_error *error = hp_packet_stream_feed(reader->file, bytes, size);
     if (!error || error->code != HP_ERROR_CORRUPT)
         return HP_MOVE(error);
@@ -189,31 +186,18 @@ static struct hp_error *feed(struct reader *reader, const uint8_t *bytes, size_t
 
 static void warn(const struct reader *reader, hp_notes *notes)
 {
-    const struct hp_utilisation *utilisation = reader->utilisation;
     if (!reader->file) {
         hp_warn(notes, HP_NOTE_FILE_DAMAGED, "The file is empty.");
         return;
     }
-    if (!utilisation->threads.count)
-        hp_fix(hp_warn(notes, HP_NOTE_NO_SCHEDULING, "The trace has no scheduling data."),
-               "record it with the linux.ftrace data source and the event sched/sched_switch");
-    else if (utilisation->recorded_ns < utilisation->window_ns / 100 * LEAST_RECORDED_PCT)
-        hp_fix(hp_warn(notes, HP_NOTE_PARTLY_RECORDED,
-                       "Scheduling was recorded for only %.3g s of the trace's %.3g s, so "
-                       "percentages of the trace understate the load.",
-                       utilisation->recorded_ns / 1e9, utilisation->window_ns / 1e9),
-               "use those of the recorded time");
-    if (hp_packet_stream_is_cut(reader->file))
+    hp_replay_warn(reader->utilisation,
+                   "record it with the linux.ftrace data source and the event sched/sched_switch",
+                   "raise ftrace's buffer_size_kb, or lower its drain_period_ms", notes);
+    if (reader->is_cut)
         hp_warn(notes, HP_NOTE_FILE_DAMAGED,
                 "The file is truncated: only the %" PRIu64
                 " whole packets before the cut were read.",
                 reader->packets);
-    if (utilisation->lost_events)
-        hp_fix(hp_warn(notes, HP_NOTE_SWITCHES_LOST,
-                       "Events were lost while recording (at least %" PRId64
-                       "), so times around them are missing or given to the wrong thread.",
-                       utilisation->lost_events),
-               "raise ftrace's buffer_size_kb, or lower its drain_period_ms");
     if (reader->scan.malformed)
         hp_warn(notes, HP_NOTE_FILE_DAMAGED, "Malformed messages were skipped: %" PRIu64 ".",
                 reader->scan.malformed);
@@ -225,7 +209,8 @@ static void warn(const struct reader *reader, hp_notes *notes)
 
 static struct hp_error *finish(struct reader *reader, hp_notes *notes, struct hp_utilisation **out)
 {
-    if (reader->file && !reader->packets && hp_packet_stream_is_cut(reader->file))
+    reader->is_cut |= reader->file && hp_packet_stream_is_cut(reader->file);
+    if (!reader->packets && reader->is_cut)
         return not_a_trace(", or truncated within its first packet");
     HP_TRY(hp_replay(&reader->scan, reader->utilisation));
     warn(reader, notes);
@@ -238,7 +223,7 @@ static struct reader reader_make(void)
     struct hp_utilisation *utilisation = HP_NEW(struct hp_utilisation);
     return (struct reader){
         .utilisation = utilisation,
-        .scan = {.names = &utilisation->names, .bounds = HP_NO_BOUNDS, .log_bounds = HP_NO_BOUNDS},
+        .scan = hp_scan_of(utilisation),
         .allowance_bytes = HP_FREE_EXPANSION_MIB << 20,
     };
 }
@@ -256,26 +241,35 @@ bool hp_perfetto_recognises(const uint8_t *bytes, size_t size)
 {
     struct hp_cursor start = hp_cursor_over(bytes, size);
     struct hp_field first;
-    return hp_compression_of(bytes, size) != HP_UNCOMPRESSED ||
-           (hp_take_field(&start, &first) && bytes[0] == PACKET_TAG &&
-            read_header(first.bytes, &(struct header){0}));
+    return hp_take_field(&start, &first)
+               ? bytes[0] == PACKET_TAG && read_header(first.bytes, &(struct header){0})
+               : size >= HP_INFILE_HEAD_BYTES && bytes[0] == PACKET_TAG;
 }
 
 struct hp_error *hp_perfetto_read(const uint8_t *bytes, size_t size, hp_notes *notes,
                                   struct hp_utilisation **out)
 {
-    HP_SCOPED(reader_deinit) struct reader reader = reader_make();
-    for (size_t done = 0; done < size; done += CHUNK_BYTES)
-        HP_TRY(feed(&reader, bytes + done, HP_MIN(size - done, CHUNK_BYTES)));
-    return finish(&reader, notes, out);
+    HP_AUTO(hp_infile) struct hp_infile *input = hp_infile_over(bytes, size);
+    HP_TRY(hp_infile_unpack(input));
+    return hp_perfetto_read_input(input, notes, out);
 }
 
-struct hp_error *hp_perfetto_read_file(FILE *file, hp_notes *notes, struct hp_utilisation **out)
+struct hp_error *hp_perfetto_read_input(struct hp_infile *input, hp_notes *notes,
+                                        struct hp_utilisation **out)
 {
     HP_SCOPED(reader_deinit) struct reader reader = reader_make();
-    HP_AUTO_FREE uint8_t *chunk = hp_alloc(1, CHUNK_BYTES);
-    for (size_t size; (size = fread(chunk, 1, CHUNK_BYTES, file));)
-        HP_TRY(feed(&reader, chunk, size));
-    return ferror(file) ? hp_error_from_errno(errno, "cannot read it")
-                        : finish(&reader, notes, out);
+    hp_infile_limit_expansion(input, HP_MOST_EXPANSION);
+    for (uint64_t counted = 0;;) {
+        struct hp_cursor bytes;
+        HP_TRY(hp_infile_peek(input, 1, &bytes));
+        size_t size = HP_MIN(bytes.left, CHUNK_BYTES);
+        if (!size)
+            break;
+        reader.allowance_bytes += (hp_infile_read_bytes(input) - counted) * HP_MOST_EXPANSION;
+        counted = hp_infile_read_bytes(input);
+        HP_TRY(feed(&reader, bytes.next, size));
+        hp_infile_skip(input, size);
+    }
+    reader.is_cut = hp_infile_is_cut(input);
+    return finish(&reader, notes, out);
 }

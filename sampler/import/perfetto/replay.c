@@ -1,10 +1,13 @@
 #include "sampler/import/perfetto/replay.h"
 
+#include <inttypes.h>
+
 #include "profile/schedule.h"
 #include "sampler/import/perfetto/tasks.h"
 
 enum {
     MOST_THREADS = 1 << 20,
+    LEAST_RECORDED_PCT = 67,
 
     // A thread that leaves its CPU with none of these bits in its state can still run. The bits
     // above them mark preemption, and differ between kernels.
@@ -149,6 +152,17 @@ static void apply_marks(struct replay *replay, struct hp_timeline *marks)
             hp_bounds_include(&replay->bounds, mark.time_ns);
 }
 
+static void name_processes(struct hp_utilisation *utilisation)
+{
+    HP_EACH (thread, utilisation->threads) {
+        if (thread->process == HP_NO_PROCESS || !thread->tid || !thread->name)
+            continue;
+        struct hp_process_use *process = &utilisation->processes.items[thread->process];
+        if (process->pid == thread->tid)
+            process->name = thread->name;
+    }
+}
+
 static void finish(struct replay *replay)
 {
     const struct hp_scan *scan = replay->scan;
@@ -156,6 +170,8 @@ static void finish(struct replay *replay)
     for (size_t i = 0; i < utilisation->threads.count; i++)
         if (!replay->tasks.threads.items[i].ended)
             hp_schedule_wait(&replay->schedule, i, HP_NOT_WAITING, replay->scheduling.last_ns);
+    if (scan->lacks_process_names)
+        name_processes(utilisation);
     HP_KEEP_THREADS(replay->schedule.utilisation, thread, thread->slices);
     if (utilisation->threads.count)
         utilisation->first_recorded_ns = replay->scheduling.first_ns - replay->bounds.first_ns;
@@ -211,4 +227,24 @@ struct hp_error *hp_replay(struct hp_scan *scan, struct hp_utilisation *utilisat
     apply_marks(&replay, &scan->marks);
     finish(&replay);
     return NULL;
+}
+
+void hp_replay_warn(const struct hp_utilisation *utilisation, const char *how_to_record,
+                    const char *how_to_keep, hp_notes *notes)
+{
+    if (!utilisation->threads.count)
+        hp_fix(hp_warn(notes, HP_NOTE_NO_SCHEDULING, "The trace has no scheduling data."), "%s",
+               how_to_record);
+    else if (utilisation->recorded_ns < utilisation->window_ns / 100 * LEAST_RECORDED_PCT)
+        hp_fix(hp_warn(notes, HP_NOTE_PARTLY_RECORDED,
+                       "Scheduling was recorded for only %.3g s of the trace's %.3g s, so "
+                       "percentages of the trace understate the load.",
+                       utilisation->recorded_ns / 1e9, utilisation->window_ns / 1e9),
+               "use those of the recorded time");
+    if (utilisation->lost_events)
+        hp_fix(hp_warn(notes, HP_NOTE_SWITCHES_LOST,
+                       "Events were lost while recording (at least %" PRId64
+                       "), so times around them are missing or given to the wrong thread.",
+                       utilisation->lost_events),
+               "%s", how_to_keep);
 }

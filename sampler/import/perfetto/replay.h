@@ -7,4 +7,9 @@
 // Uses up the scan's timeline. `utilisation` holds only the scan's names at first.
 HP_MUST_USE struct hp_error *hp_replay(struct hp_scan *scan, struct hp_utilisation *utilisation);
 
+// Of a trace that has no scheduling, or has it for a part of its time, or lost events. The fixes
+// are for the first and the last.
+void hp_replay_warn(const struct hp_utilisation *utilisation, const char *how_to_record,
+                    const char *how_to_keep, hp_notes *notes);
+
 #endif

@@ -45,11 +45,18 @@ struct hp_scan {
     int64_t tracing_started_ns;   // ftrace events before it are left over from earlier
     bool keeps_earlier_events;    // unless this is set
     int64_t all_cpus_recorded_ns; // a ring buffer has overwritten some CPU's events before this
+    bool lacks_process_names;     // so each takes that of its main thread
     bool cpu_seen[HP_MOST_TRACE_CPUS];
     uint64_t lost_at_start, lost_at_end; // the kernel's counts
     uint64_t bundles_after_loss;
     uint64_t malformed, untimed; // messages and events that were skipped
 };
+
+static inline struct hp_scan hp_scan_of(struct hp_utilisation *utilisation)
+{
+    return (struct hp_scan){
+        .names = &utilisation->names, .bounds = HP_NO_BOUNDS, .log_bounds = HP_NO_BOUNDS};
+}
 
 // The packet that a message came in.
 struct hp_packet {
@@ -86,6 +93,9 @@ static inline void hp_scan_add(struct hp_scan *scan, const struct hp_trace_event
 
 HP_MUST_USE struct hp_error *hp_scan_ftrace_bundle(struct hp_scan *scan, uint32_t sequence,
                                                    struct hp_cursor bytes);
+
+// Fills in `event` if the text that a thread wrote to the trace tells a process.
+void hp_scan_marker(struct hp_cursor text, uint32_t tid, struct hp_trace_event *event);
 
 // Takes any other kind of content, and passes over those that have no bearing.
 void hp_scan_content(struct hp_scan *scan, const struct hp_packet *packet,

@@ -111,13 +111,8 @@ static void read_marker(int phase, uint32_t tid, uint32_t pid, struct hp_trace_e
 }
 
 // atrace writes a letter, `|` and its pid; then `|` and more, or nothing.
-static void read_print(struct hp_cursor body, uint32_t tid, struct hp_trace_event *event)
+void hp_scan_marker(struct hp_cursor text, uint32_t tid, struct hp_trace_event *event)
 {
-    struct hp_field field = {0};
-    while (field.number != PRINT_TEXT)
-        if (!hp_take_field(&body, &field))
-            return;
-    struct hp_cursor text = hp_cursor_over(field.bytes.next, field.bytes.left);
     uint8_t phase = hp_take_u8(&text), next;
     if (hp_take_u8(&text) != '|')
         return;
@@ -126,6 +121,15 @@ static void read_print(struct hp_cursor body, uint32_t tid, struct hp_trace_even
         pid = pid * 10 + (next - '0');
     if (next == '|' || next == '\n' || !next)
         read_marker(phase, tid, pid, event);
+}
+
+static void read_print(struct hp_cursor body, uint32_t tid, struct hp_trace_event *event)
+{
+    struct hp_field field = {0};
+    while (field.number != PRINT_TEXT)
+        if (!hp_take_field(&body, &field))
+            return;
+    hp_scan_marker(hp_cursor_over(field.bytes.next, field.bytes.left), tid, event);
 }
 
 static void read_driver_marker(uint32_t number, struct hp_cursor body, uint32_t tid,

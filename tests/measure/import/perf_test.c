@@ -110,10 +110,14 @@ Test(perf, other_files_get_a_clear_error)
     shell_ok(": >empty; echo hello >text; gzip -k text; mkdir folder; printf PERFILE2 >short; "
              "printf 2ELIFREP%%0200d 0 >swapped; printf PERFILE2%%0200d 0 >garbage");
     static const char *const causes[][2] = {
-        {"empty", "it is empty"},      {"text", "none of the known formats"},
-        {"text.gz", "gzip -dc"},       {"folder", "directory"},
-        {"absent", "No such file"},    {"short", "truncated inside its header"},
-        {"swapped", "big-endian"},     {"garbage", "header is corrupt"},
+        {"empty", "it is empty"},
+        {"text", "none of the known formats"},
+        {"text.gz", "none of the known formats"},
+        {"folder", "directory"},
+        {"absent", "No such file"},
+        {"short", "truncated inside its header"},
+        {"swapped", "big-endian"},
+        {"garbage", "header is corrupt"},
         {".bin/hotprof", "a program"},
     };
     for (size_t i = 0; i < HP_COUNT(causes); i++) {

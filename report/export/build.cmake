@@ -1,1 +1,0 @@
-hotprof_proto(hp_report ${CMAKE_CURRENT_LIST_DIR}/pprof.proto)
