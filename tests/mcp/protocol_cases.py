@@ -77,10 +77,10 @@ class BadInput(Case):
         ping = b'{"jsonrpc":"2.0","id":9,"method":"ping","params":%s}'
         for line, code, id in [
                 (b'{"jsonrpc":', -32700, None), (b"\xff\xfe", -32700, None),
-                (ping % b"{}" + b" junk", -32700, None), (b"[" * 100000, -32700, None),
+                (ping % b"{}" + b" junk", -32700, 9), (b"[" * 100000, -32700, None),
                 (ping % b'{"a":"\\u0000"}', -32700, 9), (ping % b'{"a":"\\uZZZZ"}', -32700, 9),
                 (ping % b'{"a":"\xc3"}', -32700, 9), (ping % b'{"a":01}', -32700, 9),
-                (ping % b'{"a":[%s0]}' % (b"0," * 20000), -32700, None),
+                (ping % b'{"a":[%s0]}' % (b"0," * 20000), -32700, 9),
                 (ping % b'{"a":"%s"}' % (b"x" * (1 << 20)), -32600, None),
                 (b"x" * (20 << 20), -32600, None), (b"42", -32600, None), (b"[]", -32600, None),
                 (b'{"id":9,"method":"ping"}', -32600, 9),
