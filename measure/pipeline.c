@@ -106,7 +106,7 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;
     HP_EACH (event, pipeline->sampler->choices) {
         hp_profile_add_event(run->profile, event->name);
-        HP_PUSH(assembly->sources, memory_source(&event->attr));
+        hp_assembly_describe_event(assembly, &event->attr, memory_source(&event->attr));
     }
     if (options->sampler.context_switches) {
         hp_assembly_follow_threads(assembly, opened_ns, true);
@@ -150,6 +150,7 @@ void hp_pipeline_finish(struct hp_pipeline *pipeline)
                            ? run->wall_seconds * 1e9
                            : end_ns - pipeline->sampler->set->opened_ns);
     hp_sampler_account(pipeline->sampler, run);
+    hp_assembly_find_causes(&pipeline->assembly, NULL);
     if (pipeline->counting.counters)
         hp_counting_finish(&pipeline->counting, run);
     if (!run->utilisation)

@@ -1,19 +1,20 @@
-// An access is contended if the one sampled before or after it on its cache line came from another
-// thread on another CPU, soon enough, and one of the two wrote. Threads that take long turns have
-// few such accesses.
+// An access alternates if the one sampled before or after it on its cache line came from another
+// thread, soon enough, and one of the two wrote. Threads that take long turns have few such
+// accesses. It is contended if that thread was on another CPU; on a busy machine, many are not.
 #include "measure/findings/sharing.h"
 
 #include "base/clock.h"
 #include "profile/selection.h"
 
 enum {
-    CONTENDED = 1,
-    OVERLAPS = 2, // with the bytes of that other access
+    ALTERNATES = 1,
+    CONTENDED = 2,
+    OVERLAPS = 4, // with the bytes of that other access
     LEAST_CONTENDED = 8,
     LONGEST_GAP_MS = 50,
 };
 
-static const double LEAST_CONTENDED_SHARE = 0.25;
+static const double LEAST_ALTERNATING_SHARE = 0.25;
 
 static uint64_t line_of(const struct hp_access *access)
 {
@@ -47,12 +48,14 @@ struct hp_sharing hp_sharing_of(const struct hp_stalls *stalls, bool knows_cpus)
         (double)LONGEST_GAP_MS * HP_NS_PER_MS * stalls->access_count / HP_MAX(all->count, 1);
     for (size_t i = 1; i < sharing.by_line.count; i++) {
         const struct hp_access *a = sharing.by_line.items[i - 1], *b = sharing.by_line.items[i];
-        if (!share_line(a, b) || a->tid == b->tid || (knows_cpus && a->cpu == b->cpu) ||
-            !(a->writes || b->writes) || b->time_ns - a->time_ns > longest_gap_ns)
+        if (!share_line(a, b) || a->tid == b->tid || !(a->writes || b->writes) ||
+            b->time_ns - a->time_ns > longest_gap_ns)
             continue;
         bool overlaps = a->address < b->address + b->bytes && b->address < a->address + a->bytes;
-        sharing.contention[a - all->items] |= CONTENDED | (overlaps ? OVERLAPS : 0);
-        sharing.contention[b - all->items] |= CONTENDED | (overlaps ? OVERLAPS : 0);
+        int marks = ALTERNATES | (!knows_cpus || a->cpu != b->cpu ? CONTENDED : 0) |
+                    (overlaps ? OVERLAPS : 0);
+        sharing.contention[a - all->items] |= marks;
+        sharing.contention[b - all->items] |= marks;
     }
     return sharing;
 }
@@ -87,20 +90,23 @@ const struct hp_access *hp_sharing_judge(const struct hp_sharing *sharing,
 {
     HP_SCOPED(hp_map_deinit) struct hp_map lines = {0};
     const struct hp_access *busiest = NULL;
-    uint64_t overlapping = 0, most = 0;
+    uint64_t alternating = 0, overlapping = 0, most = 0;
     HP_EACH (each, *accesses) {
         const struct hp_access *access = *each;
         uint8_t contention = sharing->contention[access - sharing->stalls->accesses.items];
         if (!contention)
             continue;
-        finding->contended++;
+        alternating++;
+        finding->contended += !!(contention & CONTENDED);
         overlapping += !!(contention & OVERLAPS);
         uint64_t count = hp_weights_add(&lines, access->pid, line_of(access), 1);
         busiest = count > most ? access : busiest;
         most = HP_MAX(most, count);
     }
-    if (!busiest || finding->contended < LEAST_CONTENDED ||
-        finding->contended < LEAST_CONTENDED_SHARE * accesses->count)
+    if (!busiest || alternating < LEAST_ALTERNATING_SHARE * accesses->count)
+        return NULL;
+    describe_line(sharing, busiest, finding);
+    if (finding->contended < LEAST_CONTENDED)
         return NULL;
     // Among many lines that threads do share, two accesses seldom meet at the very same bytes. So
     // bytes that any two threads use count as well.
@@ -112,11 +118,10 @@ const struct hp_access *hp_sharing_judge(const struct hp_sharing *sharing,
             hp_map_put(&users, (*each)->pid, (*each)->address, (*each)->tid + 1ULL);
         reused += user && user != (*each)->tid + 1ULL;
     }
-    bool is_true = 2 * overlapping > finding->contended ||
-                   (overlapping && reused >= LEAST_CONTENDED_SHARE * finding->contended);
+    bool is_true = 2 * overlapping > alternating ||
+                   (overlapping && reused >= LEAST_ALTERNATING_SHARE * alternating);
     finding->kind = is_true ? HP_FINDING_TRUE_SHARING : HP_FINDING_FALSE_SHARING;
     finding->accesses = accesses->count;
     finding->cache_lines = lines.count;
-    describe_line(sharing, busiest, finding);
     return busiest;
 }

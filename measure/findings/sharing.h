@@ -14,8 +14,8 @@ struct hp_sharing {
 struct hp_sharing hp_sharing_of(const struct hp_stalls *stalls, bool knows_cpus);
 void hp_sharing_deinit(struct hp_sharing *sharing);
 
-// Counts the contended accesses in `finding`. If there are enough, it also sets the kind and the
-// figures of sharing, and returns an access to the busiest line; else NULL.
+// Counts the contended accesses in `finding`, and describes the busiest line if threads take turns
+// on it. If they do so from several CPUs it also sets the kind, and returns an access to that line.
 const struct hp_access *hp_sharing_judge(const struct hp_sharing *sharing,
                                          const hp_access_list *accesses,
                                          struct hp_finding *finding);

@@ -18,36 +18,29 @@ struct place {
     const struct hp_frame *frame, *callee;
 };
 
-// The first frame of the user's own from `stack` outwards, within so many calls. Without a line it
-// says little, and only counts where the search starts.
-static struct place own_place(const struct grouping *grouping, uint32_t stack, size_t most_calls,
-                              const struct hp_frame *callee)
+static const struct hp_frame *innermost(const struct hp_profile *profile, uint32_t location)
 {
-    const struct hp_profile *profile = grouping->profile;
-    for (size_t calls = 0; stack >= HP_STACK_ROOTS && calls <= most_calls; calls++) {
-        const struct hp_stack_node *node = &profile->stacks.items[stack];
-        const struct hp_location *location = &profile->locations.items[node->location];
-        for (uint32_t i = 0; i < location->frame_count; i++) {
-            const struct hp_frame *frame = &profile->frames.items[location->first_frame + i];
-            if (grouping->is_own[frame->function])
-                return (struct place){frame->line || !calls ? frame : NULL, callee};
-            callee = frame;
-        }
-        stack = node->parent;
-    }
-    return (struct place){0};
-}
-
-static const struct hp_frame *innermost(const struct hp_profile *profile, uint32_t stack)
-{
-    uint32_t location = profile->stacks.items[stack].location;
     return &profile->frames.items[profile->locations.items[location].first_frame];
 }
 
-static struct place place_of_instruction(const struct grouping *grouping, uint32_t stack)
+// The first frame of the user's own from `node` outwards, within so many calls. Without a line it
+// says little, and only counts where the search starts. Else the innermost frame.
+static struct place own_place(const struct grouping *grouping, struct hp_stack_node node,
+                              size_t most_calls, const struct hp_frame *callee)
 {
-    struct place place = own_place(grouping, stack, MOST_CALLS_TO_OWN_CODE, NULL);
-    return place.frame ? place : (struct place){.frame = innermost(grouping->profile, stack)};
+    const struct hp_profile *profile = grouping->profile;
+    struct place otherwise = {innermost(profile, node.location), callee};
+    for (size_t calls = 0;; calls++, node = profile->stacks.items[node.parent]) {
+        const struct hp_location *location = &profile->locations.items[node.location];
+        for (uint32_t i = 0; i < location->frame_count; i++) {
+            const struct hp_frame *frame = &profile->frames.items[location->first_frame + i];
+            if (grouping->is_own[frame->function])
+                return frame->line || !calls ? (struct place){frame, callee} : otherwise;
+            callee = frame;
+        }
+        if (calls == most_calls || node.parent < HP_STACK_ROOTS)
+            return otherwise;
+    }
 }
 
 static struct place place_of_service(const struct grouping *grouping,
@@ -60,16 +53,17 @@ static struct place place_of_service(const struct grouping *grouping,
     // A fault is no call.
     const struct hp_frame *callee =
         service->kind == HP_FINDING_PAGE_FAULTS ? NULL : &profile->frames.items[service->frame];
-    struct place place = own_place(grouping, caller, SIZE_MAX, callee);
-    return place.frame ? place : (struct place){innermost(profile, caller), callee};
+    return own_place(grouping, profile->stacks.items[caller], SIZE_MAX, callee);
 }
 
 static bool suspect_instruction(const struct hp_culprit *culprit, struct hp_finding *finding)
 {
-    finding->kind = culprit->class == HP_OP_DIVIDES  ? HP_FINDING_DIVISION
-                    : culprit->class == HP_OP_PAUSES ? HP_FINDING_SPIN
-                    : culprit->locked                ? HP_FINDING_ATOMIC
-                                                     : HP_FINDING_CACHE_MISS;
+    finding->kind = culprit->class == HP_OP_PAUSES || culprit->pause ? HP_FINDING_SPIN
+                    : culprit->class == HP_OP_DIVIDES                ? HP_FINDING_DIVISION
+                    : culprit->locked                                ? HP_FINDING_ATOMIC
+                                                                     : HP_FINDING_CACHE_MISS;
+    if (finding->kind == HP_FINDING_SPIN)
+        return true;
     finding->pattern = culprit->loop.pattern;
     finding->stores = culprit->stores && !culprit->loads;
     return finding->kind != HP_FINDING_CACHE_MISS || culprit->loads || culprit->stores;
@@ -86,8 +80,8 @@ static size_t add_row(struct grouping *grouping, uint32_t row, struct place plac
     like.finding.function = profile->functions.items[frame->function].name;
     like.finding.file = frame->line ? frame->file : NULL;
     like.finding.line = frame->line;
-    uint32_t what = sample->event << 16 | like.finding.kind << 8 | like.finding.pattern << 2 |
-                    like.is_service << 1 | (like.finding.measured > 0);
+    uint32_t what = sample->event << 16 | like.finding.kind << 8 | like.finding.pattern << 3 |
+                    like.finding.stores << 2 | like.is_service << 1 | (like.finding.measured > 0);
     size_t index =
         HP_FIND_OR_PUSH(&grouping->index, hp_pair(frame->function, frame->line),
                         hp_pair(hp_string_id(frame->file), what), grouping->suspects, like);
@@ -139,7 +133,10 @@ hp_suspects hp_suspects_of(const struct hp_run *run, const struct hp_stalls *sta
             place = place_of_service(&grouping, service);
         } else if (hp_measured_judge(measured, location, &like.finding) ||
                    (is_time && culprit && suspect_instruction(culprit, &like.finding))) {
-            place = place_of_instruction(&grouping, sample->stack);
+            struct hp_stack_node node = profile->stacks.items[sample->stack];
+            if (like.finding.kind == HP_FINDING_SPIN && culprit && culprit->pause)
+                node.location = culprit->pause - 1;
+            place = own_place(&grouping, node, MOST_CALLS_TO_OWN_CODE, NULL);
         }
         if (!place.frame)
             continue;

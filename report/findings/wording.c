@@ -8,7 +8,8 @@
 
 enum {
     NAME_WIDTH = 60,
-    MOST_OFFSETS = 8
+    MOST_OFFSETS = 8,
+    SELDOM = 5 // less than once in so many
 };
 
 const char *hp_finding_title(enum hp_finding_kind kind)
@@ -55,7 +56,7 @@ static void append_misses(char **text, const struct hp_finding *finding)
 {
     static const char *const patterns[HP_PATTERN_COUNT] = {
         "", " It is a dependent chain: each address comes from the load before.",
-        " It is a gather: the addresses are scattered, but do not depend on each other.",
+        " It is a gather: the addresses are scattered, and not computed from what it loads.",
         " It is a stream: the address moves in steps."};
     if (finding->measured) {
         hp_append(text, "%" PRIu64 " of ", finding->missed);
@@ -77,7 +78,7 @@ static void append_misses(char **text, const struct hp_finding *finding)
         hp_append(text, " at %s/s", size_of(finding->bytes_per_second).text);
     hp_append(text, "; the largest cache holds %s.%s", size_of(finding->cache_bytes).text,
               finding->stores && finding->pattern == HP_PATTERN_GATHER
-                  ? " It is a scatter: the addresses do not depend on each other."
+                  ? " It is a scatter."
                   : patterns[finding->pattern]);
 }
 
@@ -95,7 +96,7 @@ static void append_offsets(char **text, uint64_t offsets, int64_t first)
         hp_append(text, " and %d more", count - MOST_OFFSETS);
 }
 
-static void append_sharing(char **text, const struct hp_finding *finding)
+static void append_writers(char **text, const struct hp_finding *finding)
 {
     append_counted(text, finding->writers, "thread");
     hp_append(text, " write%s one cache line", finding->writers == 1 ? "s" : "");
@@ -106,10 +107,25 @@ static void append_sharing(char **text, const struct hp_finding *finding)
         hp_append(text, ", while %u more read%s it", readers, readers == 1 ? "s" : "");
         append_offsets(text, finding->read_offsets, finding->line_offset);
     }
-    hp_append(text, ". %" PRIu64 " of %" PRIu64 " sampled accesses alternated with another CPU's",
+}
+
+static void append_contention(char **text, const struct hp_finding *finding)
+{
+    hp_append(text, "%" PRIu64 " of %" PRIu64 " sampled accesses alternated with another CPU's",
               finding->contended, finding->accesses);
+}
+
+static void append_sharing(char **text, const struct hp_finding *finding)
+{
+    append_writers(text, finding);
+    hp_append(text, ". ");
+    append_contention(text, finding);
     hp_append(text, finding->cache_lines > 1 ? ", on %" PRIu64 " lines in all." : ".",
               finding->cache_lines);
+    if (finding->contended < finding->accesses / SELDOM)
+        hp_append(
+            text,
+            " The threads mostly took turns on one CPU; it costs more when they run at once.");
 }
 
 static void append_samples(char **text, const struct hp_finding *finding)
@@ -129,9 +145,13 @@ static void append_samples(char **text, const struct hp_finding *finding)
         hp_append(text, ", on ");
         append_counted(text, finding->cache_lines, "cache line");
         append_data(text, finding);
-        hp_append(text,
-                  "; %" PRIu64 " of %" PRIu64 " sampled accesses alternated with another CPU's",
-                  finding->contended, finding->accesses);
+        hp_append(text, "; ");
+        append_contention(text, finding);
+    }
+    if (finding->kind == HP_FINDING_ATOMIC && finding->threads > 1) {
+        hp_append(text, ". ");
+        append_writers(text, finding);
+        hp_append(text, ", which will cost more when they do not take turns on one CPU");
     }
     hp_append(text, ".");
 }

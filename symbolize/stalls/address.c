@@ -1,5 +1,7 @@
 #include "symbolize/stalls/address.h"
 
+#include <sys/uio.h>
+
 #include "base/cursor.h"
 
 enum {
@@ -16,7 +18,8 @@ struct hp_term {
         CONSTANT,
         REGISTER,
         BIAS,
-        STACK, // what is at the address `left`
+        STACK,  // what is at the address `left`
+        MEMORY, // the same, from the target as it is now
         ARITHMETIC
     } kind;
     enum hp_arithmetic arithmetic;
@@ -30,6 +33,7 @@ struct path {
     HP_VEC(struct hp_op) ops;
     size_t sampled;
     uint32_t spoilt; // registers of the sample that are of no use
+    bool may_read_target;
     struct hp_formula formula;
 };
 
@@ -77,14 +81,16 @@ static int address_value(struct path *path, size_t at)
                    combine(path, HP_DO_MULTIPLY, 64, index, constant(path, memory.scale)));
 }
 
-// Only locals are known: from the path's last store to them, or else from the sample's stack.
+// From the path's last store to that place, or else from memory.
 static int loaded_value(struct path *path, int bits, size_t at)
 {
     const struct hp_op *ops = path->ops.items, *load = &ops[at];
-    if (!hp_op_is_on_stack(load))
+    bool is_local = hp_op_is_on_stack(load);
+    if (!is_local && !path->may_read_target)
         return UNKNOWN;
+    path->formula.reads_target |= !is_local;
     for (size_t i = HP_MAX(at, path->sampled); i-- > HP_MIN(at, path->sampled);) {
-        if (ops[i].writes & hp_operand_registers(load->memory))
+        if (is_local && ops[i].writes & hp_operand_registers(load->memory))
             return UNKNOWN;
         if (!ops[i].stores || !hp_ops_are_within(&ops[i], load, 1))
             continue;
@@ -93,9 +99,9 @@ static int loaded_value(struct path *path, int bits, size_t at)
                    : UNKNOWN;
     }
     int address = address_value(path, at);
-    return address == UNKNOWN
-               ? UNKNOWN
-               : add_term(path, (struct hp_term){STACK, .bits = bits, .left = address});
+    return address == UNKNOWN ? UNKNOWN
+                              : add_term(path, (struct hp_term){is_local ? STACK : MEMORY,
+                                                                .bits = bits, .left = address});
 }
 
 static int argument_value(struct path *path, const struct hp_argument *argument, size_t at)
@@ -123,13 +129,33 @@ static int result_value(struct path *path, uint8_t number, size_t at)
                    right);
 }
 
+// Whether the instructions between `at` and the sample only add constants to a register, and if so
+// what must be added to the sampled value.
+static bool is_offset_of_sample(const struct path *path, uint8_t number, size_t at,
+                                uint64_t *offset)
+{
+    *offset = 0;
+    for (size_t i = HP_MIN(at, path->sampled); i < HP_MAX(at, path->sampled); i++) {
+        const struct hp_op *op = &path->ops.items[i];
+        if (!(op->writes >> number & 1))
+            continue;
+        if ((op->arithmetic != HP_DO_ADD && op->arithmetic != HP_DO_SUBTRACT) ||
+            op->right.kind != HP_IS_CONSTANT || op->result.kind != HP_IS_REGISTER ||
+            op->result.bits != 64)
+            return false;
+        bool adds = (op->arithmetic == HP_DO_ADD) == (i >= path->sampled);
+        *offset += adds ? op->right.constant : -op->right.constant;
+    }
+    return !(path->spoilt >> number & 1);
+}
+
 static int register_value(struct path *path, uint8_t number, size_t at)
 {
-    uint32_t changed = path->spoilt;
-    for (size_t i = HP_MIN(at, path->sampled); i < HP_MAX(at, path->sampled); i++)
-        changed |= path->ops.items[i].writes;
-    if (!(changed >> number & 1))
-        return add_term(path, (struct hp_term){REGISTER, .bits = 64, .value = number});
+    uint64_t offset;
+    if (is_offset_of_sample(path, number, at, &offset)) {
+        int sampled = add_term(path, (struct hp_term){REGISTER, .bits = 64, .value = number});
+        return offset ? combine(path, HP_DO_ADD, 64, sampled, constant(path, offset)) : sampled;
+    }
     while (at--)
         if (path->ops.items[at].writes >> number & 1)
             return result_value(path, number, at);
@@ -155,7 +181,7 @@ struct hp_formula hp_formula_before(const struct hp_op *op)
 }
 
 static struct hp_formula look_back(const struct hp_flow *flow, uint32_t step,
-                                   const struct hp_op *op, uint32_t since)
+                                   const struct hp_op *op, uint32_t since, bool may_read_target)
 {
     bool is_intact = !((op->writes | since) & hp_operand_registers(op->memory));
     uint32_t steps[MOST_STEPS_BACK];
@@ -163,7 +189,8 @@ static struct hp_formula look_back(const struct hp_flow *flow, uint32_t step,
     while (!is_intact && count < MOST_STEPS_BACK &&
            (step = hp_flow_only_way(flow, step)) != HP_NO_STEP)
         steps[count++] = step;
-    HP_SCOPED(path_deinit) struct path path = {.sampled = count + 1, .spoilt = since};
+    HP_SCOPED(path_deinit)
+    struct path path = {.sampled = count + 1, .spoilt = since, .may_read_target = may_read_target};
     while (count)
         HP_PUSH(path.ops, hp_flow_op(flow, steps[--count]));
     return formula_at(&path, HP_PUSH(path.ops, *op));
@@ -191,8 +218,10 @@ struct hp_formula hp_formula_after(const struct hp_flow *flow, uint32_t step, ui
     // A string instruction leaves its registers just beyond what it has touched.
     if (op.class == HP_OP_REPEATS)
         return hp_formula_before(&op);
-    struct hp_formula formula = look_back(flow, step, &op, since);
-    return formula.terms.count || !op.has_address ? formula : look_ahead(flow, step, &op, since);
+    struct hp_formula formula = look_back(flow, step, &op, since, false);
+    if (!formula.terms.count && op.has_address)
+        formula = look_ahead(flow, step, &op, since);
+    return formula.terms.count ? formula : look_back(flow, step, &op, since, true);
 }
 
 static uint64_t extend_sign(uint64_t value, int bits)
@@ -230,8 +259,16 @@ static bool read_stack(const struct hp_sample_event *sample, uint64_t address, u
     return !stack.overrun;
 }
 
+static bool read_target(pid_t tid, uint64_t address, size_t size, uint64_t *out)
+{
+    *out = 0;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    struct iovec ours = {out, size}, theirs = {(void *)address, size};
+    return tid && process_vm_readv(tid, &ours, 1, &theirs, 1, 0) == (ssize_t)size;
+}
+
 bool hp_formula_evaluate(const struct hp_formula *formula, const struct hp_sample_event *sample,
-                         uint64_t bias, uint64_t *address)
+                         uint64_t bias, pid_t live_tid, uint64_t *address)
 {
     uint64_t values[MOST_TERMS], value = 0;
     HP_EACH (term, formula->terms) {
@@ -241,7 +278,10 @@ bool hp_formula_evaluate(const struct hp_formula *formula, const struct hp_sampl
             value = sample->user.value[term->value];
         else if (term->kind == CONSTANT || term->kind == BIAS)
             value = term->kind == BIAS ? bias : term->value;
-        else if (term->kind != STACK || !read_stack(sample, values[term->left], &value))
+        else if (term->kind == REGISTER ||
+                 !(term->kind == STACK
+                       ? read_stack(sample, values[term->left], &value)
+                       : read_target(live_tid, values[term->left], term->bits / 8, &value)))
             return false;
         if (term->arithmetic != HP_DO_EXTEND_SIGN)
             value &= UINT64_MAX >> (64 - term->bits);

@@ -7,6 +7,7 @@
 // Arithmetic on a sample's registers and stack. Zero is a formula that gives nothing.
 struct hp_formula {
     HP_VEC(struct hp_term) terms; // the owner frees `items`
+    bool reads_target;            // its memory, which may have changed since the sample
 };
 
 // For registers taken just before `op` runs.
@@ -14,12 +15,14 @@ struct hp_formula hp_formula_before(const struct hp_op *op);
 
 // For registers taken after the step has run, and after those in `since` have changed too. If the
 // step has overwritten a register of its own address, the formula repeats the instructions that
-// computed that. Failing that it runs ahead, and gives the address of the loop's next turn.
+// computed that. Failing that it runs ahead, and gives the address of the loop's next turn. The
+// last resort is to repeat loads as well.
 struct hp_formula hp_formula_after(const struct hp_flow *flow, uint32_t step, uint32_t since);
 
-// `bias` is what loading added to ELF addresses. False if the sample lacks an input, or the result
+// `bias` is what loading added to ELF addresses, and `live_tid` is 0 if the target is not to be
+// read. False if the sample lacks an input, or the result
 // can be no address.
 bool hp_formula_evaluate(const struct hp_formula *formula, const struct hp_sample_event *sample,
-                         uint64_t bias, uint64_t *address);
+                         uint64_t bias, pid_t live_tid, uint64_t *address);
 
 #endif

@@ -87,16 +87,23 @@ static void take_traits(struct hp_culprit *culprit, const struct hp_op *op)
     culprit->loop.fixed_register = HP_NO_REGISTER;
 }
 
+static uint32_t location_of(struct hp_culprits *culprits, const struct hp_culprit *culprit,
+                            const struct hp_flow *flow, uint32_t step)
+{
+    uint64_t distance = flow->start + flow->steps.items[step].offset - culprit->elf_vaddr;
+    return hp_sites_find(culprits->sites, culprit->module, culprit->file_offset + distance, false)
+        ->location;
+}
+
 static void take_blame(struct hp_culprits *culprits, struct hp_culprit *culprit,
                        const struct hp_flow *flow, const struct hp_blame *blame)
 {
-    for (size_t i = 0; i < blame->count; i++) {
-        uint64_t elf_vaddr = flow->start + flow->steps.items[blame->steps[i]].offset;
+    for (size_t i = 0; i < blame->count; i++)
         culprit->locations[culprit->location_count++] =
-            hp_sites_find(culprits->sites, culprit->module,
-                          culprit->file_offset + (elf_vaddr - culprit->elf_vaddr), false)
-                ->location;
-    }
+            location_of(culprits, culprit, flow, blame->steps[i]);
+    uint32_t pause = blame->count ? hp_pause_beside(flow, blame->steps[0]) : HP_NO_STEP;
+    if (pause != HP_NO_STEP)
+        culprit->pause = location_of(culprits, culprit, flow, pause) + 1;
     struct hp_op op = blame->count ? hp_flow_op(flow, blame->steps[0]) : (struct hp_op){0};
     take_traits(culprit, &op);
 }
@@ -112,7 +119,7 @@ static void study(struct hp_culprit *culprit, const struct hp_flow *flow, uint32
     if (!coming.loads || !(coming.writes & hp_operand_registers(coming.memory)))
         return;
     struct hp_formula own = hp_formula_after(flow, sampled, 0);
-    if (!own.terms.count)
+    if (!own.terms.count || own.reads_target)
         culprit->coming_address = hp_formula_before(&coming);
     free(own.terms.items);
 }

@@ -14,11 +14,12 @@ struct hp_culprit {
     enum hp_op_class class;
     bool loads, stores, locked;
     uint8_t access_bytes;
+    uint32_t pause; // the location of the pause in its loop, plus one; or 0
 
     // These wait for a second sample.
     struct hp_loop_access loop;
     struct hp_formula address;
-    // For the instruction on which the samples fell, if its own samples do not give its address.
+    // For the instruction on which the samples fell, if its own samples may not give its address.
     struct hp_formula coming_address;
 
     uint64_t samples;

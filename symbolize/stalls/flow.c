@@ -90,6 +90,7 @@ struct hp_flow *hp_flow_create(const void *code, size_t size, uint64_t elf_vaddr
         HP_PUSH(flow->steps, {offset, outline.target && target < size ? target : HP_NO_STEP,
                               HP_NO_STEP, HP_NO_STEP, .control = outline.control});
         jumps_indirectly |= outline.control == HP_JUMPS_INDIRECTLY;
+        flow->has_pause |= outline.pauses;
         if (outline.table)
             HP_PUSH(tables, outline.table);
     }

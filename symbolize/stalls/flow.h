@@ -24,6 +24,7 @@ struct hp_flow {
     uint64_t start;
     uint8_t *code;
     size_t size;
+    bool has_pause;
     HP_VEC(struct hp_step) steps;
 };
 

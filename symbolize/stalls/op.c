@@ -64,6 +64,7 @@ bool hp_outline_decode(const uint8_t *code, size_t size, uint64_t elf_vaddr, str
         return false;
     *out = (struct hp_outline){decoded.length, .control = control_of(&decoded)};
     const ZydisDecodedInstructionRaw *raw = &decoded.raw;
+    out->pauses = decoded.mnemonic == M(PAUSE);
     uint64_t next = elf_vaddr + decoded.length;
     if (out->control == HP_JUMPS || out->control == HP_BRANCHES_IF)
         out->target = next + raw->imm[0].value.s;
@@ -212,8 +213,7 @@ bool hp_op_decode(const uint8_t *code, size_t size, uint64_t elf_vaddr, struct h
     if (ZYAN_FAILED(zydis.ZydisDecoderDecodeFull(&full_decoder, code, size, &decoded, operands)))
         return false;
     ZydisMnemonic mnemonic = out->mnemonic = decoded.mnemonic;
-    // Nothing waits for the operand of these.
-    if (mnemonic == M(NOP) || decoded.meta.category == ZYDIS_CATEGORY_PREFETCH)
+    if (mnemonic == M(NOP)) // its operands are only filling
         return true;
     out->class = class_of(&decoded);
     for (size_t i = 0; i < decoded.operand_count; i++) {

@@ -22,6 +22,7 @@ enum hp_control {
 struct hp_outline {
     uint8_t length;
     enum hp_control control;
+    bool pauses;
     uint64_t target; // of a direct jump or branch
     uint64_t table;  // a fixed address that it mentions, which may be that of a jump table; or 0
 };

@@ -1,7 +1,8 @@
 #include "symbolize/stalls/pattern.h"
 
 enum {
-    MOST_STEPS_TO_STORE = 4
+    MOST_STEPS_TO_STORE = 4,
+    MOST_STEPS_OF_SPIN = 12
 };
 
 typedef HP_VEC(struct hp_op) op_list;
@@ -84,4 +85,15 @@ struct hp_loop_access hp_loop_access_of(const struct hp_flow *flow, uint32_t ste
                      : is_lost                                    ? HP_PATTERN_UNKNOWN
                                                                   : HP_PATTERN_GATHER;
     return result;
+}
+
+uint32_t hp_pause_beside(const struct hp_flow *flow, uint32_t step)
+{
+    if (!flow->has_pause)
+        return HP_NO_STEP;
+    HP_AUTO_VEC hp_index_vec cycle = hp_flow_cycle(flow, step);
+    for (size_t i = 0; cycle.count <= MOST_STEPS_OF_SPIN && i < cycle.count; i++)
+        if (hp_flow_op(flow, cycle.items[i]).class == HP_OP_PAUSES)
+            return cycle.items[i];
+    return HP_NO_STEP;
 }

@@ -14,4 +14,7 @@ struct hp_loop_access {
 
 struct hp_loop_access hp_loop_access_of(const struct hp_flow *flow, uint32_t step);
 
+// The pause of the short loop that a step is in, or HP_NO_STEP.
+uint32_t hp_pause_beside(const struct hp_flow *flow, uint32_t step);
+
 #endif

@@ -87,7 +87,7 @@ Test(annotate, a_changed_or_missing_source_is_said)
     cr_assert(warning_with(answer, "--source-dir"));
     assert_near(hp_json_number(hottest(answer, "lines"), "line"), 3, 0);
     const char *clean = shell_ok("hotprof annotate -f mix --source-dir moved --top 0");
-    assert_contains(clean, "// hot\n");
+    assert_contains(clean, "// hot  ← division\n");
     shell_ok("sed -i '1s/^/\\xef\\xbb\\xbf/; s/$/\\r/' moved/app.c");
     cr_assert_str_eq(shell_ok("hotprof annotate -f mix --source-dir moved --top 0"), clean);
 }
