@@ -11,6 +11,7 @@
 
 enum {
     CHUNK_BYTES = 1 << 16,
+    KEPT_END_BYTES = 512, // at each end of a line that is too long
     USUAL_MOST_BYTES = 1 << 28
 };
 
@@ -22,9 +23,11 @@ static size_t most_bytes(const struct hp_lines *lines)
 void hp_lines_fill(struct hp_lines *lines)
 {
     size_t left = lines->buffer.count - lines->start;
-    if (left > most_bytes(lines)) {
+    if (left > HP_MAX(most_bytes(lines), 2UL * KEPT_END_BYTES)) {
+        char *text = lines->buffer.items + lines->start;
+        memmove(text + KEPT_END_BYTES, text + left - KEPT_END_BYTES, KEPT_END_BYTES);
         lines->dropping = true;
-        lines->searched = left = 0;
+        lines->searched = left = 2UL * KEPT_END_BYTES;
     }
     HP_RESERVE(lines->buffer, left + CHUNK_BYTES + 1);
     memmove(lines->buffer.items, lines->buffer.items + lines->start, left);

@@ -19,7 +19,7 @@ struct hp_lines {
 struct hp_line {
     char *text; // without its line end; it lasts until `lines` is next used
     size_t size;
-    bool too_long; // then the text is only a part
+    bool too_long; // then the text may lack its middle
 };
 
 // Calls read() once. Sets `ended` at the end of the stream, or if that fails.

@@ -13,6 +13,7 @@
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 enum {
+    END_BYTES = 256,
     CJSON_NUMBER_BYTES = 63 // cJSON 1.7.15 cannot read a longer number
 };
 
@@ -171,4 +172,26 @@ char *hp_mcp_id_text(const cJSON *id)
     bool is_integer =
         cJSON_IsNumber(id) && id->valuestring && id->valuedouble == floor(id->valuedouble);
     return is_integer ? hp_strdup(id->valuestring) : NULL;
+}
+
+// Takes `object`.
+static char *id_if_whole(char *object)
+{
+    HP_AUTO_FREE char *text = object;
+    const char *problem;
+    HP_AUTO(cJSON) cJSON *json = hp_mcp_parse(text, strlen(text), &problem);
+    return problem ? NULL : hp_mcp_id_text(hp_json_get(json, "id"));
+}
+
+// Only at a comma of the outermost object does one brace make either side whole.
+char *hp_mcp_id_at_ends(const char *text, size_t size)
+{
+    char *id = NULL;
+    for (int i = 0; !id && (size_t)i < HP_MIN(size, END_BYTES); i++) {
+        if (text[i] == ',')
+            id = id_if_whole(hp_format("%.*s}", i, text));
+        if (!id && text[size - 1 - i] == ',')
+            id = id_if_whole(hp_format("{%.*s", i, text + size - i));
+    }
+    return id;
 }

@@ -12,4 +12,7 @@ cJSON *hp_mcp_parse(const char *text, size_t size, const char **problem);
 // string or an integer. The caller frees it.
 char *hp_mcp_id_text(const cJSON *id);
 
+// The same for a message that is too long to read, if the id is near one of its ends.
+char *hp_mcp_id_at_ends(const char *text, size_t size);
+
 #endif

@@ -177,9 +177,9 @@ char *hp_mcp_request_next(struct hp_mcp_request *request, bool with_progress)
     return print_batch_replies(request);
 }
 
-char *hp_mcp_refusal(const char *message)
+char *hp_mcp_refusal(const char *message, char *id)
 {
-    struct hp_mcp_request request = {0};
+    struct hp_mcp_request request = {.id = id};
     hp_mcp_fail(&request, HP_MCP_INVALID_REQUEST, "%s", message);
     return print_reply(&request);
 }

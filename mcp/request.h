@@ -25,7 +25,7 @@ bool hp_mcp_request_start(struct hp_mcp_request *request);
 // it, then the reply. NULL when there are no more; a notification or a cancelled call has none.
 char *hp_mcp_request_next(struct hp_mcp_request *request, bool with_progress);
 
-// An error that answers no id, as text that the caller frees.
-HP_NEVER_NULL char *hp_mcp_refusal(const char *message);
+// An error as text that the caller frees. `id` is JSON text, or NULL.
+HP_NEVER_NULL char *hp_mcp_refusal(const char *message, char *id);
 
 #endif

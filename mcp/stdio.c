@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/lines.h"
 #include "mcp/limits.h"
+#include "mcp/parse.h"
 #include "mcp/request.h"
 
 struct connection {
@@ -60,7 +61,8 @@ static void *reply_slowly(void *argument)
 static void handle_line(struct connection *connection, const struct hp_line *line)
 {
     if (line->too_long) {
-        send_line(connection, hp_mcp_refusal("a message may be at most 1 MiB"));
+        HP_AUTO_FREE char *id = hp_mcp_id_at_ends(line->text, line->size);
+        send_line(connection, hp_mcp_refusal("a message may be at most 1 MiB", id));
         return;
     }
     if (strspn(line->text, " \t\r") == line->size)

@@ -73,7 +73,7 @@ static struct MHD_Response *json_response(char *owned_json)
 
 static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status, const char *why)
 {
-    struct MHD_Response *response = json_response(hp_mcp_refusal(why));
+    struct MHD_Response *response = json_response(hp_mcp_refusal(why, NULL));
     if (status == MHD_HTTP_UNAUTHORIZED)
         mhd.MHD_add_response_header(response, "WWW-Authenticate", "Bearer realm=\"hotprof\"");
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
