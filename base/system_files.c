@@ -1,5 +1,6 @@
 #include "base/system_files.h"
 
+#include "base/files.h"
 #include "base/text.h"
 
 bool hp_is_system_file(const char *path)
@@ -12,6 +13,17 @@ bool hp_is_system_file(const char *path)
             return rest != path ||
                    !(hp_equal(folders[i], "/include/") || hp_equal(folders[i], "/share/"));
     return false;
+}
+
+bool hp_is_system_library(const char *path)
+{
+    static const char *const runtimes[] = {"libc.so",   "libm.so", "libstdc++.", "libc++.",
+                                           "libgcc_s.", "ld-",     "["};
+    const char *name = hp_basename(path);
+    for (size_t i = 0; i < HP_COUNT(runtimes); i++)
+        if (hp_starts_with(name, runtimes[i]))
+            return true;
+    return hp_is_system_file(path) && strstr(name, ".so");
 }
 
 bool hp_is_system_source(const char *path)

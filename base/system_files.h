@@ -7,6 +7,9 @@
 // Whether `path` is where only a package manager writes. /usr/local and /usr/src are not.
 bool hp_is_system_file(const char *path);
 
+// Whether it is a library of the system's, or a language's runtime wherever that was installed.
+bool hp_is_system_library(const char *path);
+
 // Whether a source file is the system's or a toolchain's, wherever that was installed.
 bool hp_is_system_source(const char *path);
 

@@ -154,8 +154,8 @@ static struct hp_error *choose_format(const struct hp_command *command,
     }
     return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "'%s' has no format '%s'%s", command->name,
                                          name, implied ? ", which the file's name implies" : ""),
-                         "%s one of %s", implied ? "name it for, or give --format," : "choose",
-                         offered);
+                         "%s one of %s",
+                         implied ? "rename the file, or give --format with" : "choose", offered);
 }
 
 struct hp_error *hp_command_line_parse(const struct hp_command *command, int argc, char **argv,

@@ -29,12 +29,7 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static enum hp_module_kind kind_of(const char *path)
 {
-    static const char *const runtimes[] = {"libc.so",   "libm.so", "libstdc++.", "libc++.",
-                                           "libgcc_s.", "ld-",     "[",          NULL};
-    const char *name = hp_basename(path);
-    return (hp_is_system_file(path) && strstr(name, ".so")) || starts_with_any(name, runtimes)
-               ? HP_MODULE_LIBRARY
-               : HP_MODULE_PROGRAM;
+    return hp_is_system_library(path) ? HP_MODULE_LIBRARY : HP_MODULE_PROGRAM;
 }
 
 static void set_build_id(struct hp_modules *modules, const struct hp_code_module *module,

@@ -273,11 +273,11 @@ static struct hp_error *import_profile(struct hp_reply *reply)
 const struct hp_tool hp_import_tool = {
     .name = "import_profile",
     .title = "Import a recording",
-    .summary = "Store a perf.data file or a Perfetto trace as a run, and give its hotspots.",
+    .summary = "Store another tool's recording as a run, and give its hotspots.",
     .params = HP_PARAMS(
         HP_LIKE(hp_param_file,
-                .help =
-                    "a perf.data file, a Perfetto trace or a saved run, on the server's machine"),
+                .help = "perf.data, `perf script` text, folded stacks, pprof, a Perfetto or ftrace "
+                        "trace or a saved run, plain or compressed, on the server's machine"),
         &hp_param_labels, HP_TOP_N),
     .keys = HP_KEYS(HP_REPORT_KEYS),
     .effects = HP_EFFECT_CALLER_PATHS | HP_EFFECT_STORES,

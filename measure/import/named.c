@@ -88,7 +88,7 @@ uint32_t hp_named_module(struct hp_named *named, const char *path, const char *b
                       is_kernel                     ? HP_MODULE_KERNEL
                       : is_jit                      ? HP_MODULE_JIT
                       : hp_equal(name, "[unknown]") ? HP_MODULE_UNKNOWN
-                      : hp_is_system_file(path)     ? HP_MODULE_LIBRARY
+                      : hp_is_system_library(path)  ? HP_MODULE_LIBRARY
                                                     : HP_MODULE_PROGRAM);
 }
 

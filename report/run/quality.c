@@ -51,9 +51,15 @@ static void warn_of_few_samples(const struct hp_selection *selection, hp_notes *
     if (selection->choice.threads) {
         why = ": these threads ran little";
         fix = "measure for longer, or raise the rate ({frequency=9999})";
+    } else if (is_imported(selection->run) && !hp_stretch_is_whole(selection->choice.stretch)) {
+        why = ": the stretch is too short";
+        fix = "widen it";
     } else if (is_imported(selection->run)) {
         why = "";
-        fix = "record for longer, or raise the rate (`perf record -F 9999`)";
+        // Only perf's files tell a rate.
+        fix = selection->run->rate_hz
+                  ? "record for longer, or raise the rate (`perf record -F 9999`)"
+                  : "record for longer, or have the profiler sample more often";
     } else if (!selection->event->seconds_per_weight) {
         why = ": the event was rare";
         fix = "measure for longer, or sample another event";

@@ -179,6 +179,7 @@ Test(formats, pprof_from_go_has_the_figures_that_go_gives)
     cr_assert_str_eq(hp_json_text(heap, "event"), "inuse_space/bytes");
     cr_assert_gt(self_pct(heap, "main.hoard"), 80);
     cr_assert(cJSON_IsNull(hp_json_get(heap, "cpu_seconds")));
+    cr_assert_null(warning_with(heap, "perf record"));
 }
 
 Test(formats, a_mapped_file_may_grow_but_not_shrink)
