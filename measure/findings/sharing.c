@@ -35,6 +35,21 @@ static int by_line_and_time(const void *left, const void *right)
                                       : HP_ORDER(a->time_ns, b->time_ns);
 }
 
+// The thread's accesses of the same millisecond count too, or a higher rate would hide sharing.
+static void mark(struct hp_sharing *sharing, size_t index, int direction, int marks)
+{
+    const struct hp_access *first = sharing->by_line.items[index];
+    for (; index < sharing->by_line.count; index += direction) {
+        const struct hp_access *access = sharing->by_line.items[index];
+        uint64_t apart_ns =
+            direction > 0 ? access->time_ns - first->time_ns : first->time_ns - access->time_ns;
+        if (!share_line(access, first) || access->tid != first->tid || apart_ns >= HP_NS_PER_MS)
+            return;
+        sharing->contention[access - sharing->stalls->accesses.items] |=
+            access == first ? marks : marks & ~CONTENDED;
+    }
+}
+
 struct hp_sharing hp_sharing_of(const struct hp_stalls *stalls, bool knows_cpus)
 {
     const hp_accesses *all = &stalls->accesses;
@@ -54,8 +69,8 @@ struct hp_sharing hp_sharing_of(const struct hp_stalls *stalls, bool knows_cpus)
         bool overlaps = a->address < b->address + b->bytes && b->address < a->address + a->bytes;
         int marks = ALTERNATES | (!knows_cpus || a->cpu != b->cpu ? CONTENDED : 0) |
                     (overlaps ? OVERLAPS : 0);
-        sharing.contention[a - all->items] |= marks;
-        sharing.contention[b - all->items] |= marks;
+        mark(&sharing, i - 1, -1, marks);
+        mark(&sharing, i, 1, marks);
     }
     return sharing;
 }

@@ -85,19 +85,23 @@ static void measure_steps(const hp_access_list *accesses, struct hp_spread *spre
 static void measure_offsets(const hp_access_list *accesses, struct hp_spread *spread)
 {
     size_t at_offset[HP_CACHE_LINE_BYTES] = {0}, most = 0;
-    HP_AUTO_VEC numbers reaches = {0};
+    HP_AUTO_VEC numbers reaches = {0}, bounds = {0};
     HP_SCOPED(hp_map_deinit) struct hp_map bases = {0};
     HP_EACH (each, *accesses) {
         const struct hp_access *access = *each;
         size_t count = ++at_offset[access->address % HP_CACHE_LINE_BYTES];
         most = HP_MAX(most, count);
+        if (access->reach_bytes)
+            HP_PUSH(bounds, access->reach_bytes);
         if (access->fixed_base && access->fixed_base <= access->address) {
             HP_PUSH(reaches, access->address - access->fixed_base + 1);
             hp_map_put(&bases, access->pid, access->fixed_base, true);
         }
     }
     spread->commonest_offset_share = (double)most / HP_MAX(accesses->count, 1);
-    spread->block_bytes = bases.count > 1 ? 2 * median(&reaches) : 0;
+    spread->block_bytes = 2 * bounds.count > accesses->count ? median(&bounds)
+                          : bases.count > 1                  ? 2 * median(&reaches)
+                                                             : 0;
 }
 
 struct hp_spread hp_spread_of(hp_access_list *accesses)

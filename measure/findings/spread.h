@@ -17,8 +17,7 @@ struct hp_spread {
     bool turns_back; // else it is a single pass
     double bytes_per_second;
     double commonest_offset_share; // of the offsets in a cache line
-    double block_bytes; // how far addresses lie from a base that is fixed for a whole loop, if that
-                        // base changes; else 0
+    double block_bytes;            // within which they stay for a whole loop; 0 if nothing says so
 };
 
 // Reorders the list.

@@ -123,9 +123,7 @@ static void append_sharing(char **text, const struct hp_finding *finding)
     hp_append(text, finding->cache_lines > 1 ? ", on %" PRIu64 " lines in all." : ".",
               finding->cache_lines);
     if (finding->contended < finding->accesses / SELDOM)
-        hp_append(
-            text,
-            " The threads mostly took turns on one CPU; it costs more when they run at once.");
+        hp_append(text, " The threads seldom ran at once, and it costs more when they do.");
 }
 
 static void append_samples(char **text, const struct hp_finding *finding)
@@ -151,7 +149,7 @@ static void append_samples(char **text, const struct hp_finding *finding)
     if (finding->kind == HP_FINDING_ATOMIC && finding->threads > 1) {
         hp_append(text, ". ");
         append_writers(text, finding);
-        hp_append(text, ", which will cost more when they do not take turns on one CPU");
+        hp_append(text, ", which will cost more when they run at once");
     }
     hp_append(text, ".");
 }

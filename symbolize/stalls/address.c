@@ -88,7 +88,6 @@ static int loaded_value(struct path *path, int bits, size_t at)
     bool is_local = hp_op_is_on_stack(load);
     if (!is_local && !path->may_read_target)
         return UNKNOWN;
-    path->formula.reads_target |= !is_local;
     for (size_t i = HP_MAX(at, path->sampled); i-- > HP_MIN(at, path->sampled);) {
         if (is_local && ops[i].writes & hp_operand_registers(load->memory))
             return UNKNOWN;
@@ -98,6 +97,10 @@ static int loaded_value(struct path *path, int bits, size_t at)
                    ? argument_value(path, &ops[i].right, i)
                    : UNKNOWN;
     }
+    // Below the frame pointer may be below the stack pointer too, which the sample lacks.
+    if (load->memory.base != HP_RSP && !path->may_read_target)
+        return UNKNOWN;
+    path->formula.reads_target |= load->memory.base != HP_RSP;
     int address = address_value(path, at);
     return address == UNKNOWN ? UNKNOWN
                               : add_term(path, (struct hp_term){is_local ? STACK : MEMORY,
@@ -267,10 +270,21 @@ static bool read_target(pid_t tid, uint64_t address, size_t size, uint64_t *out)
     return tid && process_vm_readv(tid, &ours, 1, &theirs, 1, 0) == (ssize_t)size;
 }
 
+// A function that calls none keeps locals below the stack pointer, where the copy does not reach.
+static bool load(const struct hp_term *term, const struct hp_sample_event *sample, pid_t live_tid,
+                 uint64_t address, uint64_t *out, bool *is_late)
+{
+    if (term->kind == STACK && read_stack(sample, address, out))
+        return true;
+    *is_late = true;
+    return read_target(live_tid, address, term->bits / 8, out);
+}
+
 bool hp_formula_evaluate(const struct hp_formula *formula, const struct hp_sample_event *sample,
-                         uint64_t bias, pid_t live_tid, uint64_t *address)
+                         uint64_t bias, pid_t live_tid, struct hp_found_address *out)
 {
     uint64_t values[MOST_TERMS], value = 0;
+    out->is_late = false;
     HP_EACH (term, formula->terms) {
         if (term->kind == ARITHMETIC)
             value = compute(term, values[term->left], values[term->right]);
@@ -279,14 +293,12 @@ bool hp_formula_evaluate(const struct hp_formula *formula, const struct hp_sampl
         else if (term->kind == CONSTANT || term->kind == BIAS)
             value = term->kind == BIAS ? bias : term->value;
         else if (term->kind == REGISTER ||
-                 !(term->kind == STACK
-                       ? read_stack(sample, values[term->left], &value)
-                       : read_target(live_tid, values[term->left], term->bits / 8, &value)))
+                 !load(term, sample, live_tid, values[term->left], &value, &out->is_late))
             return false;
         if (term->arithmetic != HP_DO_EXTEND_SIGN)
             value &= UINT64_MAX >> (64 - term->bits);
         values[term - formula->terms.items] = value;
     }
-    *address = value;
+    out->address = value;
     return value >= LOWEST_ADDRESS && !(value >> ADDRESS_BITS);
 }

@@ -19,10 +19,15 @@ struct hp_formula hp_formula_before(const struct hp_op *op);
 // last resort is to repeat loads as well.
 struct hp_formula hp_formula_after(const struct hp_flow *flow, uint32_t step, uint32_t since);
 
+struct hp_found_address {
+    uint64_t address;
+    bool is_late; // it took memory that was read after the sample
+};
+
 // `bias` is what loading added to ELF addresses, and `live_tid` is 0 if the target is not to be
 // read. False if the sample lacks an input, or the result
 // can be no address.
 bool hp_formula_evaluate(const struct hp_formula *formula, const struct hp_sample_event *sample,
-                         uint64_t bias, pid_t live_tid, uint64_t *address);
+                         uint64_t bias, pid_t live_tid, struct hp_found_address *out);
 
 #endif

@@ -87,6 +87,12 @@ static void take_traits(struct hp_culprit *culprit, const struct hp_op *op)
     culprit->loop.fixed_register = HP_NO_REGISTER;
 }
 
+void hp_culprit_acquit(struct hp_culprit *culprit)
+{
+    culprit->location_count = 0;
+    take_traits(culprit, &(struct hp_op){0});
+}
+
 static uint32_t location_of(struct hp_culprits *culprits, const struct hp_culprit *culprit,
                             const struct hp_flow *flow, uint32_t step)
 {
@@ -96,12 +102,12 @@ static uint32_t location_of(struct hp_culprits *culprits, const struct hp_culpri
 }
 
 static void take_blame(struct hp_culprits *culprits, struct hp_culprit *culprit,
-                       const struct hp_flow *flow, const struct hp_blame *blame)
+                       const struct hp_flow *flow, uint32_t sampled, const struct hp_blame *blame)
 {
     for (size_t i = 0; i < blame->count; i++)
         culprit->locations[culprit->location_count++] =
             location_of(culprits, culprit, flow, blame->steps[i]);
-    uint32_t pause = blame->count ? hp_pause_beside(flow, blame->steps[0]) : HP_NO_STEP;
+    uint32_t pause = hp_pause_beside(flow, blame->count ? blame->steps[0] : sampled);
     if (pause != HP_NO_STEP)
         culprit->pause = location_of(culprits, culprit, flow, pause) + 1;
     struct hp_op op = blame->count ? hp_flow_op(flow, blame->steps[0]) : (struct hp_op){0};
@@ -133,7 +139,7 @@ static void examine(struct hp_culprits *culprits, struct hp_culprit *culprit, bo
     if (sampled != HP_NO_STEP) {
         struct hp_blame blame = hp_blame(flow, sampled);
         if (!culprit->is_blamed)
-            take_blame(culprits, culprit, flow, &blame);
+            take_blame(culprits, culprit, flow, sampled, &blame);
         if (wants_study)
             study(culprit, flow, sampled, &blame);
     }

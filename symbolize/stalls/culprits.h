@@ -29,6 +29,9 @@ struct hp_culprit {
     bool is_blamed, is_studied;
 };
 
+// Leaves its samples where they fell.
+void hp_culprit_acquit(struct hp_culprit *culprit);
+
 struct hp_culprits {
     struct hp_sites *sites;
     HP_VEC(struct hp_culprit) all;

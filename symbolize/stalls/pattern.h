@@ -10,6 +10,7 @@ struct hp_loop_access {
     bool is_written_back; // a load whose operand is stored again straight away
     // If the loop changes only one of two registers of the address, the other; else HP_NO_REGISTER.
     uint8_t fixed_register;
+    uint32_t reach_bytes; // how far it can move while the loop runs; 0 if the code sets no bound
 };
 
 struct hp_loop_access hp_loop_access_of(const struct hp_flow *flow, uint32_t step);

@@ -25,7 +25,8 @@ struct hp_access {
     uint32_t bytes;
     bool writes;
     uint64_t address, time_ns;
-    uint64_t fixed_base; // the part of the address that its loop does not change, or 0
+    uint32_t reach_bytes; // as in struct hp_loop_access
+    uint64_t fixed_base;  // the part of the address that its loop does not change, or 0
     // From the thread's last sample of this instruction; 0 for its first.
     int64_t step_bytes, step_ns;
     struct hp_data_place data;
@@ -65,7 +66,7 @@ void hp_stalls_add_address(struct hp_stalls *stalls, const struct hp_event *even
 void hp_stalls_end(struct hp_stalls *stalls);
 void hp_stalls_charge(struct hp_stalls *stalls);
 
-// After that: the instruction to which a row is charged, or NULL if nothing is known of it.
+// After that: what is known of the instruction to which a row is charged, or NULL.
 const struct hp_culprit *hp_stalls_culprit(const struct hp_stalls *stalls, uint32_t row);
 
 // With a variable's symbol, or else the path of the module. Names live as long as `stalls`.
