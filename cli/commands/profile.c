@@ -89,7 +89,8 @@ const struct hp_command hp_import_command = {
     .details =
         "It reads perf.data, the text of `perf script`, folded stacks, pprof, Perfetto traces and "
         "the text of ftrace or atrace. Each may be compressed with gzip, zstd or xz.",
-    .params = HP_PARAMS(&hp_param_file, HP_REPORT_PARAMS, HP_KEEP_PARAMS),
+    .params = HP_PARAMS(HP_LIKE(hp_param_file, .help = "the recording; - is standard input"),
+                        HP_REPORT_PARAMS, HP_KEEP_PARAMS),
     .formats = REPORT_FORMATS,
     .stores = true,
     .run = import,

@@ -130,8 +130,8 @@ void hp_findings_write(const hp_shown_findings *findings, const struct hp_select
     size_t count = hp_view_rows(view, "findings", findings->count, SCREENFUL);
     if (count)
         hp_ink_print(view, HP_INK_BOLD, "\nWhy it is slow:\n");
-    for (const struct hp_shown_finding *shown = findings->items; shown < findings->items + count;
-         shown++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct hp_shown_finding *shown = &findings->items[i];
         double pct = hp_account_pct(&selection->account, shown->weight);
         HP_AUTO_FREE char *headline = headline_of(shown->finding),
                           *evidence = hp_finding_evidence(shown->finding);
