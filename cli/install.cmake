@@ -30,7 +30,7 @@ endforeach()
 # dpkg-shlibdeps finds what is linked. What is loaded on first use is named differently in each
 # release, so it is taken from what its development package depends on.
 set(loaded_on_first_use "")
-foreach(library libpfm4 libpq libmicrohttpd libzydis)
+foreach(library libpfm4 libpq libmicrohttpd libzydis libdebuginfod)
   execute_process(COMMAND dpkg-query -W -f "\${Depends}" ${library}-dev
                   OUTPUT_VARIABLE needs ERROR_QUIET)
   string(REGEX MATCH "${library}[a-z0-9.]*" package "${needs}")

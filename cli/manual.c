@@ -20,6 +20,8 @@ static const char closing[] =
     "program is not executable, and 127 if it was not found. Otherwise 0, or 1 for a failure.\n"
     "A wrong command line gives 2.\n"
     ".SH ENVIRONMENT\n"
+    ".TP\n.B HOTPROF_DEBUGINFOD\nIf 1, debug files are fetched from the servers in "
+    "DEBUGINFOD_URLS.\n"
     ".TP\n.B HOTPROF_DB\nThe database: a file, or a postgresql:// URL.\n"
     ".TP\n.B HOTPROF_CPUID\nOverrides the detection of the CPU.\n"
     ".TP\n.B NO_COLOR\nTurns colour off.\n"

@@ -52,7 +52,8 @@ static bool is_exactly(const struct hp_function *function, const char *typed)
 static enum way way_of_matching(const struct hp_function *function, const char *typed,
                                 const char *bare_typed)
 {
-    if (is_exactly(function, typed))
+    if (is_exactly(function, typed) ||
+        (hp_ends_with(function->name, HP_FOLDED_SUFFIX) && hp_function_has_folded(function, typed)))
         return WAY_EXACT;
     HP_AUTO_FREE char *bare = bare_name(function->name);
     size_t length = strlen(bare), wanted = strlen(bare_typed);

@@ -5,6 +5,7 @@ static uint32_t merge_module(struct hp_profile *into, struct hp_module module)
     module.name = hp_intern(&into->strings, module.name);
     module.path = hp_intern(&into->strings, module.path);
     module.build_id = hp_intern(&into->strings, module.build_id);
+    module.evidence.debug_path = hp_intern(&into->strings, module.evidence.debug_path);
     // A JIT's addresses mean something else in each process.
     HP_EACH (known, into->modules)
         if (known->path == module.path && known->build_id == module.build_id &&
@@ -26,6 +27,19 @@ static void append_frames(struct hp_profile *into, const struct hp_profile *from
     }
 }
 
+// Folded code has a location for each function that it ran as.
+static uint64_t owner_key(struct hp_profile *into, uint32_t module, const struct hp_profile *of,
+                          const struct hp_location *location)
+{
+    if (!location->frame_count)
+        return module;
+    const struct hp_frame *outermost =
+        &of->frames.items[location->first_frame + location->frame_count - 1];
+    const struct hp_function *function = &of->functions.items[outermost->function];
+    return hp_pair(
+        function->folded ? hp_string_id(hp_intern(&into->strings, function->name)) + 1 : 0, module);
+}
+
 // Returns the index in `into` of each location of `from`.
 static uint32_t *merge_locations(struct hp_profile *into, const struct hp_profile *from)
 {
@@ -34,14 +48,17 @@ static uint32_t *merge_locations(struct hp_profile *into, const struct hp_profil
         modules[i] = merge_module(into, from->modules.items[i]);
     HP_SCOPED(hp_map_deinit) struct hp_map known = {0};
     for (size_t i = 0; i < into->locations.count; i++)
-        hp_map_put(&known, into->locations.items[i].module, into->locations.items[i].address,
-                   i + 1);
+        hp_map_put(
+            &known,
+            owner_key(into, into->locations.items[i].module, into, &into->locations.items[i]),
+            into->locations.items[i].address, i + 1);
 
     uint32_t *locations = hp_alloc(from->locations.count, sizeof(*locations));
     for (size_t i = 0; i < from->locations.count; i++) {
         struct hp_location location = from->locations.items[i];
         location.module = modules[location.module];
-        uint64_t found = hp_map_get(&known, location.module, location.address);
+        uint64_t found =
+            hp_map_get(&known, owner_key(into, location.module, from, &location), location.address);
         if (!found)
             append_frames(into, from, &location);
         locations[i] = found ? found - 1 : HP_PUSH(into->locations, location);

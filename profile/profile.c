@@ -43,6 +43,7 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
     function.signature =
         function.signature ? hp_intern(&profile->strings, function.signature) : function.name;
     function.file = hp_intern(&profile->strings, function.file);
+    function.folded = function.folded ? hp_intern(&profile->strings, function.folded) : NULL;
 
     // Namesakes differ in where they are defined, or failing that in their parameters.
     const char *path = profile->modules.items[function.module].path;
@@ -110,6 +111,17 @@ bool hp_profile_expand(const struct hp_profile *profile, uint32_t stack, hp_inde
             HP_PUSH(*frames, location->first_frame + i);
     }
     return stack == HP_STACK_TRUNCATED;
+}
+
+bool hp_function_has_folded(const struct hp_function *function, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *line = function->folded; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (strncmp(line, name, length) == 0 && strchr("(\n", line[length]))
+            return true;
+    }
+    return false;
 }
 
 bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)

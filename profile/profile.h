@@ -23,6 +23,60 @@ enum hp_name_gap {
     HP_GAP_NO_JIT_MAP,
     HP_GAP_KERNEL_HIDDEN,
     HP_GAP_UNMAPPED,
+    HP_GAP_NO_DESCRIPTORS, // we had run out of them
+    HP_GAP_CALLER_SKIPPED, // the module stands for callers that a call chain left out
+    HP_GAP_COUNT
+};
+
+// The language of a file, or what generated a JIT's code.
+enum hp_runtime {
+    HP_RUNTIME_NATIVE, // or unknown
+    HP_RUNTIME_GO,
+    HP_RUNTIME_RUST,
+    HP_RUNTIME_NODE,
+    HP_RUNTIME_JAVA,
+    HP_RUNTIME_DOTNET,
+    HP_RUNTIME_PYTHON,
+    HP_RUNTIME_COUNT
+};
+
+enum hp_module_trait {
+    HP_TRAIT_SYMBOLS = 1 << 0,       // a full symbol table; for a JIT, a perf map
+    HP_TRAIT_MAP_ASKED_FOR = 1 << 1, // the runtime was started with its flag for one
+    // Most stacks that are cut here have what unwinding needs: tables, or else a frame pointer.
+    HP_TRAIT_UNWINDABLE = 1 << 2,
+    HP_TRAIT_READ_AS_ROOT = 1 << 3,
+    HP_TRAIT_DEBUGINFOD = 1 << 4, // the user had opted in
+};
+
+// Why a file of debug information was not read.
+enum hp_debug_gap {
+    HP_DEBUG_READ, // or none is named
+    HP_DEBUG_ABSENT,
+    HP_DEBUG_STALE,
+    HP_DEBUG_DENIED,
+    HP_DEBUG_CORRUPT,
+    HP_DEBUG_NO_DESCRIPTORS,
+    HP_DEBUG_NO_CLIENT, // these three are of debuginfod
+    HP_DEBUG_NO_SERVERS,
+    HP_DEBUG_NOT_FETCHED,
+    HP_DEBUG_GAP_COUNT
+};
+
+enum hp_debug_role {
+    HP_DEBUG_SEPARATE,
+    HP_DEBUG_SHARED, // by dwz
+    HP_DEBUG_SPLIT,  // a .dwo or .dwp file
+    HP_DEBUG_ROLE_COUNT
+};
+
+// What advice about a module rests on. Zero knows nothing.
+struct hp_module_evidence {
+    enum hp_runtime runtime;
+    uint32_t traits;
+    enum hp_debug_gap debug_gap;
+    enum hp_debug_role debug_role;
+    const char *debug_path; // may be NULL
 };
 
 struct hp_module {
@@ -31,7 +85,11 @@ struct hp_module {
     int64_t mtime_ns, size; // of the file that was read; 0 if none was
     enum hp_module_kind kind;
     enum hp_name_gap gap;
+    struct hp_module_evidence evidence;
 };
+
+// Ends the name of folded code where nothing tells which of its functions was called.
+#define HP_FOLDED_SUFFIX " (folded)"
 
 struct hp_function {
     const char *name; // qualified, without parameters
@@ -40,6 +98,9 @@ struct hp_function {
     uint32_t line; // where its definition starts; 0 if unknown
     uint32_t module;
     bool unnamed; // `name` only says where the code is
+    // NULL, or if identical functions were folded into this code, all their signatures, a line
+    // each.
+    const char *folded;
 };
 
 // A source position. Several share one location where calls were inlined.
@@ -138,6 +199,9 @@ double hp_profile_whole_weight(const struct hp_profile *profile, uint32_t event)
 // Replaces `*frames` with the stack's frame indices, innermost first. Returns whether it is
 // truncated.
 bool hp_profile_expand(const struct hp_profile *profile, uint32_t stack, hp_index_vec *frames);
+
+// Whether `name`, with or without parameters, is one of those that were folded into the function.
+bool hp_function_has_folded(const struct hp_function *function, const char *name);
 
 // Whether a function is the user's own, and not the system's, the kernel's or a standard header's.
 bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function);

@@ -21,6 +21,10 @@ void hp_add_identity(cJSON *row, const struct hp_profile *profile, uint32_t func
     hp_json_add_string(row, "name", code->name);
     hp_json_add_string(row, "signature", code->signature);
     hp_json_add_string(row, "module", profile->modules.items[code->module].name);
+    HP_AUTO_FREE char *folded = code->folded ? hp_strdup(code->folded) : NULL;
+    cJSON *twins = folded ? hp_json_add_array(row, "folded") : NULL;
+    for (char *rest = folded; rest;)
+        hp_json_add_string(twins, NULL, strsep(&rest, "\n"));
 }
 
 void hp_add_place(cJSON *row, const char *file, uint32_t line)

@@ -75,12 +75,18 @@ static const struct hp_column hp_module_columns[] = {
     HP_COLUMN(hp_module, mtime_ns, PLAIN),
     HP_COLUMN(hp_module, size, PLAIN),
     HP_COLUMN(hp_module, kind, PLAIN, .limit = HP_MODULE_UNKNOWN + 1),
-    HP_COLUMN(hp_module, gap, PLAIN, .limit = HP_GAP_UNMAPPED + 1),
+    HP_COLUMN(hp_module, gap, PLAIN, .limit = HP_GAP_COUNT),
+    HP_COLUMN(hp_module, evidence.runtime, PLAIN, .limit = HP_RUNTIME_COUNT),
+    HP_COLUMN(hp_module, evidence.traits, PLAIN),
+    HP_COLUMN(hp_module, evidence.debug_gap, PLAIN, .limit = HP_DEBUG_GAP_COUNT),
+    HP_COLUMN(hp_module, evidence.debug_role, PLAIN, .limit = HP_DEBUG_ROLE_COUNT),
+    HP_COLUMN(hp_module, evidence.debug_path, OPTIONAL),
 };
 static const struct hp_column hp_function_columns[] = {
-    HP_COLUMN(hp_function, name, INTERNED), HP_COLUMN(hp_function, signature, INTERNED),
-    HP_COLUMN(hp_function, file, INTERNED), HP_COLUMN(hp_function, line, PLAIN),
-    HP_COLUMN(hp_function, module, PLAIN),  HP_COLUMN(hp_function, unnamed, PLAIN, .limit = 2),
+    HP_COLUMN(hp_function, name, INTERNED),   HP_COLUMN(hp_function, signature, INTERNED),
+    HP_COLUMN(hp_function, file, INTERNED),   HP_COLUMN(hp_function, line, PLAIN),
+    HP_COLUMN(hp_function, module, PLAIN),    HP_COLUMN(hp_function, unnamed, PLAIN, .limit = 2),
+    HP_COLUMN(hp_function, folded, OPTIONAL),
 };
 static const struct hp_column hp_frame_columns[] = {
     HP_COLUMN(hp_frame, file, INTERNED),

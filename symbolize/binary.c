@@ -11,6 +11,13 @@
 #include "base/system_files.h"
 #include "base/text.h"
 
+enum {
+    LARGEST_VDSO = 64 << 10,
+    LONGEST_SEARCH_BYTES = 1 << 20,
+    OPCODE_CALL = 0xe8,
+    CALL_BYTES = 5
+};
+
 int hp_open_regular(int root_fd, const char *path)
 {
     const char *relative = root_fd < 0 ? path : path + strspn(path, "/");
@@ -85,11 +92,12 @@ static void read_layout(struct hp_binary *binary, Elf *elf)
     if (!elf || !gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) < 0)
         return;
     binary->entry = header.e_entry;
+    binary->is_32_bit = header.e_machine == EM_386;
     binary->build_id = hp_elf_build_id(elf);
     GElf_Phdr segment;
     for (size_t i = 0; i < count && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-            hp_ranges_paint(&binary->code,
+        if (segment.p_type == PT_LOAD)
+            hp_ranges_paint(segment.p_flags & PF_X ? &binary->code : &binary->data,
                             (struct hp_range){segment.p_offset, segment.p_offset + segment.p_filesz,
                                               segment.p_vaddr - segment.p_offset});
 }
@@ -106,25 +114,59 @@ struct hp_binary *hp_binary_create(int fd, const char *path)
     return binary->code.count ? HP_MOVE(binary) : NULL;
 }
 
+static struct hp_binary *vdso_from(const void *image, size_t size)
+{
+    HP_AUTO_FD int fd = memfd_create("vdso", MFD_CLOEXEC);
+    return fd < 0 || write(fd, image, size) < 0 ? NULL
+                                                : hp_binary_create(hp_move_fd(&fd), "[vdso]");
+}
+
 struct hp_binary *hp_binary_create_vdso(void)
 {
     const Elf64_Ehdr *image =
         (const void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
-    HP_AUTO_FD int fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-    if (fd < 0 ||
-        write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) < 0)
-        return NULL;
-    return hp_binary_create(hp_move_fd(&fd), "[vdso]");
+    return image ? vdso_from(image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize)
+                 : NULL;
+}
+
+struct hp_binary *hp_binary_create_vdso_of(uint32_t pid, const struct hp_map_event *map)
+{
+    HP_AUTO_FREE char *path = hp_format("/proc/%u/mem", pid), *image = hp_alloc(LARGEST_VDSO, 1);
+    HP_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : pread(fd, image, HP_MIN(map->length, LARGEST_VDSO), map->start);
+    return size > 0 ? vdso_from(image, size) : NULL;
+}
+
+struct hp_binary *hp_binary_outline(const struct hp_binary *binary)
+{
+    struct hp_binary *outline = HP_NEW(struct hp_binary);
+    *outline = (struct hp_binary){-1,
+                                  -1,
+                                  hp_strdup(binary->path),
+                                  binary->build_id,
+                                  binary->status,
+                                  binary->entry,
+                                  .is_32_bit = binary->is_32_bit};
+    HP_EACH (segment, binary->code)
+        HP_PUSH(outline->code, *segment);
+    return outline;
+}
+
+struct hp_binary *hp_binary_share(struct hp_binary *binary)
+{
+    binary->sharers++;
+    return binary;
 }
 
 void hp_binary_destroy(struct hp_binary *binary)
 {
-    if (!binary)
+    if (!binary || binary->sharers--)
         return;
     hp_close(&binary->fd);
     hp_close(&binary->root_fd);
     free(binary->path);
     free(binary->code.items);
+    free(binary->data.items);
     free(binary);
 }
 
@@ -166,4 +208,21 @@ void hp_binary_read_code(const struct hp_binary *binary, uint64_t elf_vaddr, voi
     ssize_t got = segment ? pread(binary->fd, bytes, size, elf_vaddr - segment->value) : 0;
     got = got > 0 && hp_binary_unchanged(binary) ? got : 0;
     memset((char *)bytes + got, 0, size - got);
+}
+
+size_t hp_binary_find_calls(const struct hp_binary *binary, struct hp_range within, uint64_t target,
+                            uint64_t *return_vaddr)
+{
+    size_t size = HP_MIN(within.end - within.start, LONGEST_SEARCH_BYTES), count = 0;
+    HP_AUTO_FREE uint8_t *code = hp_alloc(size + 1, 1);
+    hp_binary_read_code(binary, within.start, code, size);
+    for (size_t end = CALL_BYTES; end <= size; end++) {
+        int32_t distance;
+        memcpy(&distance, code + end - sizeof(distance), sizeof(distance));
+        if (code[end - CALL_BYTES] == OPCODE_CALL && within.start + end + distance == target) {
+            *return_vaddr = within.start + end;
+            count++;
+        }
+    }
+    return count;
 }

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "base/files.h"
+#include "base/system_files.h"
+#include "base/text.h"
 #include "symbolize/demangle.h"
-#include "symbolize/dwarf/sections.h"
+#include "symbolize/dwarf/debuginfod.h"
 #include "symbolize/dwarf_index.h"
 #include "symbolize/dwarf_names.h"
 #include "symbolize/symbols.h"
@@ -16,27 +18,47 @@ enum key_kind {
 
 struct binary_names {
     struct hp_name_source source;
-    const struct hp_binary *binary;
+    struct hp_binary *binary;
     struct hp_elf_files *files;
     struct hp_symbols *symbols;
-    struct hp_dwarf_sections sections;
-    Dwarf *dwarf;
+    struct hp_debug_info info;
     struct hp_dwarf_index *index;
     struct hp_dwarf_names dwarf_names;
     struct hp_map functions; // to an index in the names, plus one
 };
 
+// Stripped Rust is known by what its panic handler prints.
+static enum hp_runtime language_of(const struct hp_elf_files *files, bool has_symbols)
+{
+    static const char mark[] = "RUST_BACKTRACE";
+    GElf_Shdr header;
+    if (hp_elf_section(files->main, ".go.buildinfo", &header))
+        return HP_RUNTIME_GO;
+    if (has_symbols || hp_is_system_file(files->binary->path))
+        return HP_RUNTIME_NATIVE;
+    Elf_Data *constants = elf_rawdata(hp_elf_section(files->main, ".rodata", &header), NULL);
+    return constants && constants->d_buf &&
+                   memmem(constants->d_buf, constants->d_size, mark, strlen(mark))
+               ? HP_RUNTIME_RUST
+               : HP_RUNTIME_NATIVE;
+}
+
 static void load(struct binary_names *self, struct hp_names *names)
 {
     self->files = hp_elf_files_create(self->binary);
+    self->files->may_fetch = true;
     self->symbols = hp_symbols_create(self->files);
     self->dwarf_names.strings = &names->strings;
-    Elf *elf = hp_elf_files_with_dwarf(self->files, "info");
-    self->sections = hp_dwarf_sections_prepare(elf);
-    self->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    hp_debug_info_init(&self->info, self->files);
+    GElf_Shdr header;
+    bool has_symbols = hp_elf_section(self->files->main, ".symtab", &header) ||
+                       hp_elf_section(self->files->debug.elf, ".symtab", &header);
+    names->evidence.runtime = language_of(self->files, has_symbols);
+    names->evidence.traits = (has_symbols ? HP_TRAIT_SYMBOLS : 0) |
+                             (hp_debuginfod_is_wanted() ? HP_TRAIT_DEBUGINFOD : 0);
     bool unchanged = hp_binary_unchanged(self->binary);
-    if (self->dwarf && unchanged)
-        self->index = hp_dwarf_index_create(self->dwarf, self->binary);
+    if (self->info.dwarf && unchanged)
+        self->index = hp_dwarf_index_create(&self->info, self->binary);
     names->gap = !unchanged                          ? HP_GAP_FILE_GONE
                  : hp_symbols_damaged(self->symbols) ? HP_GAP_FILE_CORRUPT
                                                      : HP_GAP_STRIPPED;
@@ -62,6 +84,36 @@ static uint32_t dwarf_function(struct binary_names *self, struct hp_names *names
     return remember(self, names, KEY_DWARF, key, function);
 }
 
+// Names folded code after the function that its DWARF describes, and lists them all.
+static void describe_twins(struct binary_names *self, struct hp_names *names,
+                           const struct hp_symbol *symbol, Dwarf_Die *unit, Dwarf_Die *die,
+                           struct hp_function *function)
+{
+    HP_AUTO_VEC hp_symbol_names twins = hp_symbols_twins(self->symbols, symbol);
+    struct hp_function described = twins.count > 1 && die
+                                       ? hp_dwarf_function(&self->dwarf_names, unit, die, true)
+                                       : (struct hp_function){0};
+    HP_SCOPED(hp_map_deinit) struct hp_map seen = {0};
+    HP_AUTO_FREE char *list = NULL;
+    HP_EACH (twin, twins) {
+        struct hp_demangled demangled = hp_demangle(&names->strings, *twin);
+        if (hp_map_get(&seen, hp_string_id(demangled.signature), 0))
+            continue;
+        hp_map_put(&seen, hp_string_id(demangled.signature), 0, 1);
+        hp_append(&list, "%s%s", list ? "\n" : "", demangled.signature);
+        if (described.signature ? described.signature == demangled.signature
+                                : described.name == demangled.name) {
+            function->name = demangled.name;
+            function->signature = demangled.signature;
+        }
+    }
+    if (seen.count < 2)
+        return;
+    HP_AUTO_FREE char *marked = hp_format("%s" HP_FOLDED_SUFFIX, function->name);
+    function->name = hp_intern(&names->strings, marked);
+    function->folded = hp_intern(&names->strings, list);
+}
+
 // `die` may be NULL.
 static uint32_t symbol_function(struct binary_names *self, struct hp_names *names,
                                 const struct hp_symbol *symbol, Dwarf_Die *unit, Dwarf_Die *die)
@@ -76,6 +128,7 @@ static uint32_t symbol_function(struct binary_names *self, struct hp_names *name
     if (symbol->name && !symbol->is_stub) {
         function.name = demangled.name;
         function.signature = demangled.signature;
+        describe_twins(self, names, symbol, unit, die, &function);
     } else {
         HP_AUTO_FREE char *name =
             symbol->name
@@ -87,11 +140,9 @@ static uint32_t symbol_function(struct binary_names *self, struct hp_names *name
     return remember(self, names, KEY_SYMBOL, symbol->start, function);
 }
 
-static void name(struct hp_name_source *source, uint64_t address, struct hp_names *names)
+static void add_frames(struct binary_names *self, uint64_t address, struct hp_names *names)
 {
-    struct binary_names *self = (struct binary_names *)source;
-    if (!self->files)
-        load(self, names);
+    size_t first = names->frames.count;
     struct hp_symbol symbol;
     bool has_symbol = hp_symbols_find(self->symbols, address, &symbol);
     struct hp_dwarf_position *position = self->index && !(has_symbol && symbol.is_stub)
@@ -111,7 +162,9 @@ static void name(struct hp_name_source *source, uint64_t address, struct hp_name
         if (call.line == names->functions.items[frame.function].line &&
             hp_dwarf_function_key(outermost) == hp_dwarf_function_key(outermost + 1))
             continue;
-        HP_PUSH(names->frames, frame);
+        // One whose name is in a file that is missing counts as its caller.
+        if (!names->functions.items[frame.function].unnamed)
+            HP_PUSH(names->frames, frame);
         frame = call;
     }
     // The symbol table has the public name, where DWARF often has an internal alias.
@@ -121,26 +174,51 @@ static void name(struct hp_name_source *source, uint64_t address, struct hp_name
         frame.function = symbol_function(self, names, &symbol, unit, outermost);
     else
         return;
+    const struct hp_function *function = &names->functions.items[frame.function];
+    if (function->folded && function->line && names->frames.count == first) {
+        struct hp_frame own = hp_dwarf_line_in(&self->dwarf_names, unit, address, function);
+        frame = (struct hp_frame){own.file, own.line, frame.function};
+    }
     HP_PUSH(names->frames, frame);
+
+    Dwarf_Die callee;
+    if (unit && hp_dwarf_index_callee(self->index, address + 1, &callee)) {
+        struct hp_function called = hp_dwarf_function(&self->dwarf_names, unit, &callee, true);
+        hp_map_put(&names->callee_at, address, 0, HP_PUSH(names->callees, called) + 1);
+    }
+}
+
+static void name(struct hp_name_source *source, uint64_t address, struct hp_names *names)
+{
+    struct binary_names *self = (struct binary_names *)source;
+    if (!self->files)
+        load(self, names);
+    add_frames(self, address, names);
+    struct hp_module_evidence *evidence = &names->evidence;
+    if (self->info.gap && !evidence->debug_gap) {
+        evidence->debug_gap = self->info.gap;
+        evidence->debug_role = self->info.gap_role;
+        evidence->debug_path = hp_intern(&names->strings, self->info.gap_path);
+    }
 }
 
 static void destroy(struct hp_name_source *source)
 {
     struct binary_names *self = (struct binary_names *)source;
     hp_dwarf_index_destroy(self->index);
-    dwarf_end(self->dwarf);
+    hp_debug_info_deinit(&self->info);
     hp_symbols_destroy(self->symbols);
     hp_elf_files_destroy(self->files);
-    hp_dwarf_sections_deinit(&self->sections);
+    hp_binary_destroy(self->binary);
     hp_map_deinit(&self->dwarf_names.paths);
     hp_map_deinit(&self->functions);
     free(self);
 }
 
-struct hp_name_source *hp_binary_names_create(const struct hp_binary *binary)
+struct hp_name_source *hp_binary_names_create(struct hp_binary *binary)
 {
     struct binary_names *self = HP_NEW(struct binary_names);
     self->source = (struct hp_name_source){name, destroy};
-    self->binary = binary;
+    self->binary = hp_binary_share(binary);
     return &self->source;
 }

@@ -5,7 +5,7 @@
 #include "symbolize/binary.h"
 #include "symbolize/names.h"
 
-// Reads nothing until the first address. `binary` must outlive the source.
-HP_NEVER_NULL struct hp_name_source *hp_binary_names_create(const struct hp_binary *binary);
+// Reads nothing until the first address. It shares `binary`.
+HP_NEVER_NULL struct hp_name_source *hp_binary_names_create(struct hp_binary *binary);
 
 #endif

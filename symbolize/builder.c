@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "base/cursor.h"
+#include "symbolize/folding.h"
 #include "symbolize/sites.h"
 #include "symbolize/stalls/stalls.h"
 #include "symbolize/tasks.h"
@@ -82,8 +83,7 @@ static const struct hp_code_site *kernel_site(struct hp_builder *builder, uint64
 static bool confirm(void *context, const struct hp_code_site *callee,
                     const struct hp_code_site *caller)
 {
-    (void)context;
-    return hp_sites_confirm(callee, caller);
+    return hp_sites_confirm(&((struct hp_builder *)context)->sites, callee, caller);
 }
 
 // Adds the part of the kernel's call chain that follows the mark `wanted`. Returns its length.
@@ -104,6 +104,9 @@ static size_t add_chain(struct hp_builder *builder, const struct hp_sample_event
                                                   : user_site(builder, address, added);
             if (!site)
                 break;
+            if (added)
+                stack->count += hp_sites_skipped(&builder->sites, stack->sites[stack->count - 1],
+                                                 site, stack->sites + stack->count);
             stack->sites[stack->count++] = site;
             added++;
         }
@@ -126,8 +129,11 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
         else
             stack->end = HP_UNWIND_STUCK;
         stack->count += count;
-    } else if (stack->sites[stack->count - 1]->rule.kind != HP_RULE_ROOT) {
+        if (count && stack->end == HP_UNWIND_STUCK)
+            hp_sites_count_cut(stack->sites[stack->count - 1], false);
+    } else if (!hp_sites_begins_stack(&builder->sites, stack->sites[stack->count - 1])) {
         stack->end = HP_UNWIND_STUCK;
+        hp_sites_count_cut(stack->sites[stack->count - 1], true);
     }
 }
 
@@ -141,7 +147,7 @@ static size_t place_sampled_instruction(struct hp_builder *builder,
                                                         : user_site(builder, sample->ip, false);
     for (size_t i = 0; i < HP_MIN(stack->count, MOST_SKIDDED_FRAMES); i++) {
         if (site == stack->sites[i] || sample->in_kernel ||
-            hp_sites_share_function(site, stack->sites[i])) {
+            hp_sites_share_function(&builder->sites, site, stack->sites[i])) {
             stack->sites[i] = site;
             return i;
         }
@@ -225,6 +231,7 @@ struct hp_stalls *hp_builder_stalls(const struct hp_builder *builder)
 
 void hp_builder_pause(struct hp_builder *builder)
 {
+    hp_tasks_sweep(&builder->tasks);
     hp_sites_end_round(&builder->sites);
 }
 
@@ -233,4 +240,5 @@ void hp_builder_finish(struct hp_builder *builder)
     hp_stalls_end(builder->stalls);
     hp_sites_finish(&builder->sites);
     hp_stalls_charge(builder->stalls);
+    hp_folding_resolve(&builder->modules);
 }

@@ -1,9 +1,12 @@
 #include "symbolize/code_rules.h"
 
 #include "base/cursor.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "symbolize/cfi.h"
 #include "symbolize/cfi_program.h"
+#include "symbolize/code_walk.h"
+#include "symbolize/dwarf/sections.h"
 #include "symbolize/plt.h"
 #include "symbolize/symbols.h"
 
@@ -24,7 +27,8 @@ struct hp_code_rules {
     Dwarf *dwarf; // for .debug_frame; like `symbols`, read only when .eh_frame has a hole
     bool looked_for_dwarf;
     struct hp_symbols *symbols;
-    struct hp_arena arena;
+    struct hp_dwarf_sections sections;
+    struct hp_arena *arena;
     bool is_go;
 };
 
@@ -45,9 +49,10 @@ static Dwarf_CFI *open_eh_frame(Elf *elf)
     return elf ? dwarf_getcfi_elf(elf) : NULL;
 }
 
-struct hp_code_rules *hp_code_rules_create(const struct hp_binary *binary)
+struct hp_code_rules *hp_code_rules_create(const struct hp_binary *binary, struct hp_arena *arena)
 {
     struct hp_code_rules *rules = HP_NEW(struct hp_code_rules);
+    rules->arena = arena;
     rules->files = hp_elf_files_create(binary);
     rules->eh_frame = open_eh_frame(rules->files->main);
     GElf_Shdr header;
@@ -69,7 +74,7 @@ void hp_code_rules_destroy(struct hp_code_rules *rules)
     dwarf_cfi_end(rules->eh_frame);
     dwarf_end(rules->dwarf);
     hp_elf_files_destroy(rules->files);
-    hp_arena_deinit(&rules->arena);
+    hp_dwarf_sections_deinit(&rules->sections);
     free(rules);
 }
 
@@ -78,6 +83,7 @@ static Dwarf_CFI *debug_frame(struct hp_code_rules *rules)
     if (!rules->looked_for_dwarf) {
         rules->looked_for_dwarf = true;
         Elf *elf = hp_elf_files_with_dwarf(rules->files, "frame");
+        rules->sections = hp_dwarf_sections_prepare(elf, HP_DWARF_FOR_UNWINDING);
         rules->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
         if (!hp_binary_unchanged(rules->files->binary))
             dwarf_end(HP_MOVE(rules->dwarf));
@@ -93,9 +99,10 @@ static struct hp_symbol symbol_at(struct hp_code_rules *rules, uint64_t elf_vadd
     return hp_symbols_find(rules->symbols, elf_vaddr, &symbol) ? symbol : (struct hp_symbol){0};
 }
 
-uint64_t hp_code_rules_function(struct hp_code_rules *rules, uint64_t elf_vaddr)
+struct hp_range hp_code_rules_function(struct hp_code_rules *rules, uint64_t elf_vaddr)
 {
-    return symbol_at(rules, elf_vaddr).start;
+    struct hp_symbol symbol = symbol_at(rules, elf_vaddr);
+    return (struct hp_range){symbol.start, symbol.end, 0};
 }
 
 // The unwind tables come first, since they are open already.
@@ -104,52 +111,123 @@ struct hp_range hp_code_rules_extent(struct hp_code_rules *rules, uint64_t elf_v
     struct hp_cfi_program program;
     if (rules->entries && hp_unwind_ranges_find(rules->entries, elf_vaddr, &program))
         return program.extent;
-    uint64_t start = hp_code_rules_function(rules, elf_vaddr), last = elf_vaddr;
+    uint64_t start = symbol_at(rules, elf_vaddr).start, last = elf_vaddr;
     for (uint64_t step = 1U << 31; start && step; step /= 2)
-        last += hp_code_rules_function(rules, last + step) == start ? step : 0;
+        last += symbol_at(rules, last + step).start == start ? step : 0;
     return (struct hp_range){start, .end = start ? last + 1 : 0};
 }
 
-static struct hp_unwind_rule after_pushes(int pushes, enum hp_rule_check check)
+static struct hp_unwind_rule after_pushes(const struct hp_code_rules *rules, int pushes,
+                                          enum hp_rule_check check)
 {
+    int word = hp_binary_word(rules->files->binary);
     return (struct hp_unwind_rule){.kind = HP_RULE_OFFSETS,
                                    .check = check,
                                    .cfa_register = HP_RSP,
-                                   .cfa_offset = 8 + 8 * pushes,
-                                   .saved_at[HP_SLOT_RIP] = -8};
+                                   .cfa_offset = word + word * pushes,
+                                   .saved_at[HP_SLOT_RIP] = -word};
 }
 
 // A lazy stub is `jmp *slot; push index; jmp header`, and the header `push link; jmp *loader`.
-static struct hp_unwind_rule stub_rule(const struct hp_plt_stub *stub, uint64_t elf_vaddr)
+static struct hp_unwind_rule stub_rule(const struct hp_code_rules *rules,
+                                       const struct hp_plt_stub *stub, uint64_t elf_vaddr)
 {
     uint64_t offset = elf_vaddr - stub->start;
-    return after_pushes(stub->is_header ? 1 + (offset >= 6) : stub->binds_lazily && offset >= 9,
+    return after_pushes(rules,
+                        stub->is_header ? 1 + (offset >= 6) : stub->binds_lazily && offset >= 9,
                         HP_CHECK_NONE);
 }
 
-static struct hp_unwind_rule rule_from_code(struct hp_code_rules *rules, uint64_t start,
-                                            uint64_t elf_vaddr, bool is_caller)
+// V8's builtins keep the frame pointer as generated code does, without the usual prologue.
+static bool keeps_frame_pointer(struct hp_code_rules *rules, uint64_t elf_vaddr)
 {
-    uint8_t here, prologue[PROLOGUE_BYTES];
-    hp_binary_read_code(rules->files->binary, elf_vaddr, &here, 1);
-    if (!is_caller && (here == OPCODE_RET || elf_vaddr == start))
-        return after_pushes(0, HP_CHECK_ANY_CALL);
-    // V8's builtins keep the frame pointer as generated code does, without the usual prologue.
     const char *name = symbol_at(rules, elf_vaddr).name;
-    if (!start || rules->is_go || (name && hp_starts_with(name, "Builtins_")))
-        return hp_frame_pointer_rule();
+    return rules->is_go || (name && hp_starts_with(name, "Builtins_"));
+}
 
-    hp_binary_read_code(rules->files->binary, start, prologue, sizeof(prologue));
-    const uint8_t *mov = memmem(prologue, sizeof(prologue), "\x48\x89\xe5", 3); // mov %rsp,%rbp
+bool hp_code_rules_lacks_frame(const struct hp_code_rules *rules, const struct hp_unwind_rule *rule)
+{
+    // Go's tables count from the stack pointer even in a function with a frame pointer.
+    return rule->kind == HP_RULE_OFFSETS && rule->cfa_register == HP_RSP &&
+           (!rules->is_go || rule->cfa_offset == hp_binary_word(rules->files->binary));
+}
+
+// For code that could not be followed.
+static struct hp_unwind_rule rule_from_prologue(struct hp_code_rules *rules, uint64_t start,
+                                                uint64_t elf_vaddr, bool is_caller)
+{
+    const struct hp_binary *binary = rules->files->binary;
+    struct hp_unwind_rule by_frame = hp_frame_pointer_rule_for(hp_binary_word(binary));
+    uint8_t here, prologue[PROLOGUE_BYTES];
+    hp_binary_read_code(binary, elf_vaddr, &here, 1);
+    if (!is_caller && (here == OPCODE_RET || elf_vaddr == start))
+        return after_pushes(rules, 0, HP_CHECK_ANY_CALL);
+    if (!start || keeps_frame_pointer(rules, elf_vaddr))
+        return by_frame;
+
+    hp_binary_read_code(binary, start, prologue, sizeof(prologue));
+    const char *set_frame = binary->is_32_bit ? "\x89\xe5" : "\x48\x89\xe5"; // mov %rsp,%rbp
+    const uint8_t *mov = memmem(prologue, sizeof(prologue), set_frame, strlen(set_frame));
     const uint8_t *push = mov ? memrchr(prologue, OPCODE_PUSH_RBP, mov - prologue) : NULL;
-    bool has_frame = push && hp_code_rules_function(rules, start + (mov - prologue)) == start;
+    bool has_frame = push && symbol_at(rules, start + (mov - prologue)).start == start;
     if (has_frame && elf_vaddr > start + (mov - prologue))
-        return hp_frame_pointer_rule();
+        return by_frame;
     if (is_caller)
         return (struct hp_unwind_rule){0};
     // Without a frame of its own, rbp is some caller's, and following it would skip callers.
-    return has_frame ? after_pushes(elf_vaddr > start + (push - prologue), HP_CHECK_ANY_CALL)
-                     : after_pushes(0, HP_CHECK_DIRECT_CALL);
+    return has_frame ? after_pushes(rules, elf_vaddr > start + (push - prologue), HP_CHECK_ANY_CALL)
+                     : after_pushes(rules, 0, HP_CHECK_DIRECT_CALL);
+}
+
+static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
+{
+    while (count && !hp_starts_with(text, prefixes[count - 1]))
+        count--;
+    return count;
+}
+
+// Stripped, the C library's callers of main and of a thread's function are known by what they do:
+// they call through a pointer, and never return.
+bool hp_code_rules_begins_stack(struct hp_code_rules *rules, uint64_t elf_vaddr)
+{
+    static const char *const starters[] = {"__libc_start_call_main", "__libc_start_main",
+                                           "libc_start_main_stage2", "start_thread"};
+    static const char *const c_libraries[] = {"libc.so", "libc-", "libc.musl", "ld-musl",
+                                              "libpthread"};
+    const struct hp_binary *binary = rules->files->binary;
+    struct hp_symbol symbol = symbol_at(rules, elf_vaddr);
+    if (symbol.name)
+        return starts_with_any(symbol.name, starters, HP_COUNT(starters));
+    uint64_t target;
+    struct hp_unwind_rule unused;
+    return starts_with_any(hp_basename(binary->path), c_libraries, HP_COUNT(c_libraries)) &&
+           hp_call_ends_at(binary, elf_vaddr + 1, &target) && !target &&
+           hp_walk_to_return(binary, elf_vaddr + 1, true, symbol.end, &unused) ==
+               HP_WALK_NEVER_RETURNS;
+}
+
+static struct hp_unwind_rule rule_from_code(struct hp_code_rules *rules, struct hp_range function,
+                                            uint64_t elf_vaddr, bool is_caller)
+{
+    const struct hp_binary *binary = rules->files->binary;
+    struct hp_unwind_rule rule;
+    if (keeps_frame_pointer(rules, elf_vaddr))
+        return rule_from_prologue(rules, function.start, elf_vaddr, is_caller);
+    const char *name = symbol_at(rules, elf_vaddr).name;
+    // A new thread comes out of clone on a stack of its own, and makes the only call there.
+    if (is_caller && name && (hp_equal(name, "__clone") || hp_equal(name, "clone")))
+        return (struct hp_unwind_rule){.kind = HP_RULE_ROOT};
+    // The cold part of a function is entered with that function's frame on the stack.
+    bool is_called = function.start && !(name && strstr(name, ".cold"));
+    if ((is_called && hp_walk_from_start(binary, function, elf_vaddr, &rule) && rule.kind) ||
+        hp_walk_to_return(binary, elf_vaddr + is_caller, is_caller, function.end, &rule) ==
+            HP_WALK_RETURNS)
+        return rule;
+    // 32-bit main realigns the stack, in a way that hides where its caller's frame is.
+    if ((name && hp_equal(name, "main")) ||
+        (is_caller && hp_code_rules_begins_stack(rules, elf_vaddr)))
+        return (struct hp_unwind_rule){.kind = HP_RULE_ROOT};
+    return rule_from_prologue(rules, function.start, elf_vaddr, is_caller);
 }
 
 // Go's tables do not mark where a stack begins, nor the functions that move to another stack.
@@ -190,7 +268,7 @@ static bool eh_frame_rule(struct hp_code_rules *rules, uint64_t elf_vaddr,
     struct hp_cfi_program program;
     return (rules->entries && hp_unwind_ranges_find(rules->entries, elf_vaddr, &program) &&
             hp_cfi_program_run(&program, elf_vaddr, out)) ||
-           hp_cfi_rule(rules->eh_frame, elf_vaddr, &rules->arena, out);
+           hp_cfi_rule(rules->eh_frame, elf_vaddr, rules->arena, out);
 }
 
 struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t elf_vaddr,
@@ -202,16 +280,16 @@ struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t e
         return rule;
     struct hp_plt_stub stub;
     if (hp_plt_find(rules->files, elf_vaddr, &stub))
-        return stub_rule(&stub, elf_vaddr);
-    if (hp_cfi_rule(debug_frame(rules), elf_vaddr, &rules->arena, &rule))
+        return stub_rule(rules, &stub, elf_vaddr);
+    if (hp_cfi_rule(debug_frame(rules), elf_vaddr, rules->arena, &rule))
         return rule;
 
     const struct hp_binary *binary = rules->files->binary;
-    uint64_t start = hp_code_rules_function(rules, elf_vaddr);
+    struct hp_range function = hp_code_rules_function(rules, elf_vaddr);
     bool is_loader = strstr(binary->path, "/ld-") && elf_vaddr - binary->entry < ENTRY_CODE_BYTES;
-    if (binary->entry && (start == binary->entry || is_loader))
+    if (binary->entry && (function.start == binary->entry || is_loader))
         return (struct hp_unwind_rule){.kind = HP_RULE_ROOT};
-    return rule_from_code(rules, start, elf_vaddr, is_caller);
+    return rule_from_code(rules, function, elf_vaddr, is_caller);
 }
 
 // The length of `call *operand`, from its ModRM and SIB bytes; 0 for another instruction.

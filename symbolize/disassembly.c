@@ -101,9 +101,7 @@ void hp_disassembly_destroy(struct hp_disassembly *disassembly)
         return;
     if (disassembly->source)
         disassembly->source->destroy(disassembly->source);
-    free(disassembly->names.functions.items);
-    free(disassembly->names.frames.items);
-    hp_string_table_deinit(&disassembly->names.strings);
+    hp_names_deinit(&disassembly->names);
     hp_symbols_destroy(disassembly->symbols);
     hp_elf_files_destroy(disassembly->files);
     hp_binary_destroy(disassembly->binary);

@@ -19,7 +19,10 @@ struct scope {
 struct hp_dwarf_index {
     const struct hp_binary *binary;
     HP_VEC(struct scope) scopes; // units, functions and inlined calls; ranges index this
+    struct hp_debug_info *info;
     Dwarf *dwarf;
+    HP_VEC(Dwarf_Die) calls;
+    struct hp_map call_by_return_address;
     hp_ranges units;
     bool has_units;
     hp_ranges listed_units; // from .debug_aranges; the value is the offset of the unit's entry
@@ -46,10 +49,13 @@ static uint32_t add_scope(struct hp_dwarf_index *index, Dwarf_Die *die, uint32_t
     return scope;
 }
 
-struct hp_dwarf_index *hp_dwarf_index_create(Dwarf *dwarf, const struct hp_binary *binary)
+struct hp_dwarf_index *hp_dwarf_index_create(struct hp_debug_info *info,
+                                             const struct hp_binary *binary)
 {
+    Dwarf *dwarf = info->dwarf;
     struct hp_dwarf_index *index = HP_NEW(struct hp_dwarf_index);
     index->binary = binary;
+    index->info = info;
     index->dwarf = dwarf;
     Dwarf_Aranges *table;
     size_t count = 0;
@@ -105,6 +111,8 @@ void hp_dwarf_index_destroy(struct hp_dwarf_index *index)
         free(scope->inner.items);
     free(index->scopes.items);
     free(index->units.items);
+    free(index->calls.items);
+    hp_map_deinit(&index->call_by_return_address);
     free(index->listed_units.items);
     hp_map_deinit(&index->listed_scopes);
     free(index->position.scopes.items);
@@ -140,6 +148,14 @@ static void collect_functions(struct hp_dwarf_index *index, Dwarf_Die *parent, h
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
+static void add_call(struct hp_dwarf_index *index, Dwarf_Die *call, unsigned return_attribute)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr address;
+    if (dwarf_formaddr(dwarf_attr(call, return_attribute, &attribute), &address) == 0)
+        hp_map_put(&index->call_by_return_address, address, 0, HP_PUSH(index->calls, *call) + 1);
+}
+
 // An inner call comes after its outer one, and is painted over it.
 static void collect_inlines(struct hp_dwarf_index *index, Dwarf_Die *parent, uint32_t caller,
                             hp_ranges *ranges, int depth)
@@ -149,6 +165,8 @@ static void collect_inlines(struct hp_dwarf_index *index, Dwarf_Die *parent, uin
         return;
     do {
         int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
+            add_call(index, &die, tag == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc);
         uint32_t scope = tag == DW_TAG_inlined_subroutine ? add_scope(index, &die, caller, ranges)
                          : tag == DW_TAG_lexical_block    ? caller
                                                           : NO_SCOPE;
@@ -161,11 +179,11 @@ static const struct hp_range *find_inner(struct hp_dwarf_index *index, uint32_t 
                                          uint64_t elf_vaddr)
 {
     if (!index->scopes.items[scope].indexed) {
-        Dwarf_Die die = index->scopes.items[scope].die, split = {0};
+        Dwarf_Die die = index->scopes.items[scope].die;
         hp_ranges inner = {0};
         if (is_unit) {
-            dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-            collect_functions(index, split.addr ? &split : &die, &inner, 0);
+            die = hp_debug_info_contents(index->info, die);
+            collect_functions(index, &die, &inner, 0);
             hp_ranges_sort(&inner);
         } else {
             collect_inlines(index, &die, scope, &inner, 0);
@@ -194,4 +212,13 @@ struct hp_dwarf_position *hp_dwarf_index_find(struct hp_dwarf_index *index, uint
          scope != NO_SCOPE; scope = index->scopes.items[scope].parent)
         HP_PUSH(position->scopes, index->scopes.items[scope].die);
     return position;
+}
+
+bool hp_dwarf_index_callee(struct hp_dwarf_index *index, uint64_t return_vaddr, Dwarf_Die *out)
+{
+    uint64_t known = hp_map_get(&index->call_by_return_address, return_vaddr, 0);
+    Dwarf_Die *call = known ? &index->calls.items[known - 1] : NULL;
+    Dwarf_Attribute attribute;
+    return call && (dwarf_formref_die(dwarf_attr(call, DW_AT_call_origin, &attribute), out) ||
+                    dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), out));
 }

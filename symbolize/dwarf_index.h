@@ -5,7 +5,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "symbolize/binary.h"
+#include "symbolize/dwarf/debug_info.h"
 
 struct hp_dwarf_position {
     Dwarf_Die unit;           // the one with the line table: for split DWARF, the skeleton
@@ -15,11 +15,15 @@ struct hp_dwarf_position {
 struct hp_dwarf_index;
 
 // The arguments must outlive the index.
-HP_NEVER_NULL struct hp_dwarf_index *hp_dwarf_index_create(Dwarf *dwarf,
+HP_NEVER_NULL struct hp_dwarf_index *hp_dwarf_index_create(struct hp_debug_info *info,
                                                            const struct hp_binary *binary);
 void hp_dwarf_index_destroy(struct hp_dwarf_index *index);
 
 // NULL if no unit covers the address. The result lasts until the next call.
 struct hp_dwarf_position *hp_dwarf_index_find(struct hp_dwarf_index *index, uint64_t elf_vaddr);
+
+// The function that the source calls there, if the compiler recorded it. The call's own address
+// must have been looked up.
+bool hp_dwarf_index_callee(struct hp_dwarf_index *index, uint64_t return_vaddr, Dwarf_Die *out);
 
 #endif

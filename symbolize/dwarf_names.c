@@ -86,6 +86,37 @@ struct hp_frame hp_dwarf_line_at(struct hp_dwarf_names *names, Dwarf_Die *unit, 
                              .line = line};
 }
 
+struct hp_frame hp_dwarf_line_in(struct hp_dwarf_names *names, Dwarf_Die *unit, uint64_t elf_vaddr,
+                                 const struct hp_function *function)
+{
+    struct hp_frame best = {.file = function->file, .line = function->line};
+    Dwarf_Lines *rows;
+    size_t count, low = 0;
+    Dwarf_Addr address, wanted;
+    if (dwarf_lineaddr(dwarf_getsrc_die(unit, elf_vaddr), &wanted) != 0 ||
+        dwarf_getsrclines(unit, &rows, &count) != 0)
+        return best;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (dwarf_lineaddr(dwarf_onesrcline(rows, middle), &address) == 0 && address < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    uint32_t nearest = UINT32_MAX;
+    for (; low < count; low++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, low);
+        int line;
+        if (dwarf_lineaddr(row, &address) != 0 || address != wanted ||
+            dwarf_lineno(row, &line) != 0)
+            break;
+        if ((uint32_t)line >= function->line && (uint32_t)line < nearest &&
+            full_path(names, unit, dwarf_linesrc(row, NULL, NULL)) == function->file)
+            best.line = nearest = line;
+    }
+    return best;
+}
+
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
     Dwarf_Attribute attribute;

@@ -23,4 +23,8 @@ struct hp_frame hp_dwarf_line_at(struct hp_dwarf_names *names, Dwarf_Die *unit, 
 struct hp_frame hp_dwarf_call_site(struct hp_dwarf_names *names, Dwarf_Die *unit,
                                    Dwarf_Die *inlined);
 
+// Folded code has a line from each of its functions. This gives the one that is in `function`.
+struct hp_frame hp_dwarf_line_in(struct hp_dwarf_names *names, Dwarf_Die *unit, uint64_t elf_vaddr,
+                                 const struct hp_function *function);
+
 #endif

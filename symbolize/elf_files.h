@@ -2,16 +2,17 @@
 #ifndef HP_SYMBOLIZE_ELF_FILES_H
 #define HP_SYMBOLIZE_ELF_FILES_H
 
-#include "symbolize/binary.h"
+#include "symbolize/debug_file.h"
 
 struct hp_elf_files {
     const struct hp_binary *binary;
     Elf *main;                  // NULL if it cannot be read
     GElf_Shdr stub_sections[4]; // the PLTs, the lazy one first; empty where there is none
+    bool may_fetch;             // set it only on a thread that can wait for the network
+    struct hp_debug_file debug; // once hp_elf_files_debug() has looked
 
     // The rest is private.
-    Elf *debug, *mini;
-    int debug_fd;
+    Elf *mini;
     void *mini_image;
     bool looked_for_debug;
 };

@@ -11,16 +11,22 @@ struct hp_frame_state {
     const uint8_t *stack;
     uint64_t stack_address, stack_size;
     bool read_past_copy;
+    bool is_32_bit;
 };
 
 static inline bool hp_frame_read(struct hp_frame_state *state, uint64_t address, uint64_t *value)
 {
     uint64_t offset = address - state->stack_address;
-    if (offset >= state->stack_size || state->stack_size - offset < sizeof(*value)) {
+    size_t word = state->is_32_bit ? sizeof(uint32_t) : sizeof(*value);
+    if (offset >= state->stack_size || state->stack_size - offset < word) {
         state->read_past_copy |= offset < (8 << 20); // further off, it is garbage and not depth
         return false;
     }
-    memcpy(value, state->stack + offset, sizeof(*value));
+    *value = 0;
+    if (state->is_32_bit) // a constant size makes each copy one load
+        memcpy(value, state->stack + offset, sizeof(uint32_t));
+    else
+        memcpy(value, state->stack + offset, sizeof(*value));
     return true;
 }
 

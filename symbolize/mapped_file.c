@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "base/clock.h"
+#include "base/system_files.h"
 #include "base/text.h"
 #include "symbolize/origin.h"
 
@@ -38,6 +39,16 @@ static bool written_since(const struct stat *status, uint64_t mapped_ns)
            written_ns > now_ns - (hp_now_ns() - (int64_t)mapped_ns) + HP_NS_PER_MS;
 }
 
+// Only the inode's time shows an overwrite that kept the old date, as `cp -p` does. But a new hard
+// link moves it too, and nobody overwrites a package's file.
+static bool is_as_recorded(const struct stat *status, const char *path,
+                           const struct hp_origin *origin)
+{
+    bool has_excuse = status->st_nlink > 1 || hp_is_system_file(path);
+    return hp_timespec_ns(status->st_ctim) <= origin->ended_ns ||
+           (has_excuse && hp_timespec_ns(status->st_mtim) <= origin->ended_ns);
+}
+
 // Overlayfs and btrfs show stat() another device than the kernel records, so the device counts
 // only for a file that is not known to be on the target's own file system.
 static bool has_mapped_inode(int fd, const struct hp_event *event, const struct hp_origin *origin,
@@ -53,7 +64,7 @@ static bool has_mapped_inode(int fd, const struct hp_event *event, const struct 
         (uint32_t)generation != (uint32_t)map->generation)
         return false;
     if (origin)
-        return hp_timespec_ns(status.st_ctim) <= origin->ended_ns;
+        return is_as_recorded(&status, map->path, origin);
     return !event->time_ns || !written_since(&status, event->time_ns);
 }
 
@@ -63,7 +74,9 @@ static struct hp_binary *try_candidate(const char *candidate, const struct hp_ev
 {
     const struct hp_map_event *map = &event->map;
     HP_AUTO_FD int fd = hp_open_regular(-1, candidate);
-    if (fd < 0 && errno == EACCES)
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE))
+        *gap = HP_GAP_NO_DESCRIPTORS;
+    else if (fd < 0 && errno == EACCES && *gap != HP_GAP_NO_DESCRIPTORS)
         *gap = HP_GAP_FILE_DENIED;
     if (fd < 0 || (!map->build_id.size && !has_mapped_inode(fd, event, origin, through_target)))
         return NULL;
@@ -98,9 +111,11 @@ static struct hp_binary *open_live(const struct hp_event *event, const char *pat
 }
 
 // Every 64-bit process on a kernel has the same vDSO.
-static struct hp_binary *open_own_vdso(const struct hp_map_event *map,
-                                       const struct hp_origin *origin)
+static struct hp_binary *open_vdso(const struct hp_event *event, const struct hp_origin *origin)
 {
+    const struct hp_map_event *map = &event->map;
+    if (!origin && map->start <= UINT32_MAX)
+        return hp_binary_create_vdso_of(event->tid, map);
     HP_AUTO(hp_binary)
     struct hp_binary *ours = map->start > UINT32_MAX ? hp_binary_create_vdso() : NULL;
     bool same =
@@ -116,7 +131,7 @@ struct hp_binary *hp_mapped_file_open(const struct hp_event *event, const struct
     bool is_vdso = hp_equal(path, "[vdso]");
     *gap = HP_GAP_FILE_GONE;
     struct hp_binary *binary =
-        is_vdso  ? open_own_vdso(&event->map, origin)
+        is_vdso  ? open_vdso(event, origin)
         : origin ? try_candidate(path, event, origin, hp_origin_is_this_host(origin), gap)
                  : open_live(event, path, gap);
     if (binary || !origin || !event->map.build_id.size)

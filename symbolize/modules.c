@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/system_files.h"
 #include "base/text.h"
+#include "symbolize/held_files.h"
 #include "symbolize/mapped_file.h"
 
 static struct hp_code_module *add(struct hp_modules *modules, const char *name, const char *path,
@@ -11,11 +12,13 @@ static struct hp_code_module *add(struct hp_modules *modules, const char *name, 
 {
     struct hp_profile *profile = modules->profile;
     struct hp_code_module *module = HP_NEW(struct hp_code_module);
-    module->index = HP_PUSH(profile->modules, {.name = hp_intern(&profile->strings, name),
-                                               .path = hp_intern(&profile->strings, path),
-                                               .build_id = hp_intern(&profile->strings, ""),
-                                               .kind = kind,
-                                               .gap = gap});
+    module->index =
+        HP_PUSH(profile->modules, {.name = hp_intern(&profile->strings, name),
+                                   .path = hp_intern(&profile->strings, path),
+                                   .build_id = hp_intern(&profile->strings, ""),
+                                   .kind = kind,
+                                   .gap = gap,
+                                   .evidence.traits = geteuid() ? 0 : HP_TRAIT_READ_AS_ROOT});
     HP_PUSH(modules->all, module);
     return module;
 }
@@ -44,14 +47,15 @@ static struct hp_code_module *open_module(struct hp_modules *modules, const stru
                                           const char *path, struct hp_code_module *unopened)
 {
     enum hp_name_gap gap;
-    struct hp_binary *binary = hp_mapped_file_open(event, modules->origin, &gap);
+    struct hp_binary *binary = hp_modules_open_file(modules, event, &gap);
     if (!binary && unopened)
         return unopened;
     struct hp_code_module *module =
         add(modules, hp_basename(path), path, kind_of(path), binary ? HP_GAP_STRIPPED : gap);
     struct hp_module *described = &modules->profile->modules.items[module->index];
     set_build_id(modules, module, binary ? &binary->build_id : &event->map.build_id);
-    if ((module->binary = binary)) {
+    if (binary) {
+        hp_module_hold(modules, module, binary, event);
         described->mtime_ns = hp_timespec_ns(binary->status.st_mtim);
         described->size = binary->status.st_size;
     }
@@ -78,7 +82,9 @@ struct hp_code_module *hp_modules_for_mapping(struct hp_modules *modules,
     struct hp_code_module *module = known ? modules->all.items[known - 1] : NULL;
 
     // A live file that could not be reached through one process may be through the next.
-    if (!module || (module->binary ? !hp_binary_unchanged(module->binary) : !modules->origin)) {
+    bool is_stale = module && (module->binary ? !hp_module_map_again(modules, module, event)
+                                              : !modules->origin);
+    if (!module || is_stale) {
         module = open_module(modules, event, path, module && !module->binary ? module : NULL);
         hp_map_put(&modules->by_identity, who, which, module->index + 1);
     }
@@ -86,9 +92,9 @@ struct hp_code_module *hp_modules_for_mapping(struct hp_modules *modules,
 }
 
 struct hp_code_module *hp_modules_add_jit(struct hp_modules *modules, uint32_t pid,
-                                          uint64_t started_ns)
+                                          uint64_t started_ns, struct hp_jit_heritage heritage)
 {
-    struct hp_jit_map *jit = hp_jit_map_create(pid, started_ns, !modules->origin);
+    struct hp_jit_map *jit = hp_jit_map_create(pid, started_ns, !modules->origin, heritage);
     struct hp_code_module *module =
         add(modules, "[jit]", hp_jit_map_path(jit), HP_MODULE_JIT, HP_GAP_NO_JIT_MAP);
     module->jit = jit;
@@ -149,17 +155,28 @@ struct hp_code_module *hp_modules_unknown(struct hp_modules *modules)
     return modules->unknown;
 }
 
+struct hp_code_module *hp_modules_skipped(struct hp_modules *modules)
+{
+    if (!modules->skipped)
+        modules->skipped =
+            add(modules, "[skipped]", "[skipped]", HP_MODULE_UNKNOWN, HP_GAP_CALLER_SKIPPED);
+    return modules->skipped;
+}
+
 void hp_modules_deinit(struct hp_modules *modules)
 {
+    hp_namer_destroy(modules->namer);
     HP_EACH (module, modules->all) {
         if ((*module)->kernel_names)
             (*module)->kernel_names->destroy((*module)->kernel_names);
-        hp_code_rules_destroy((*module)->rules);
+        hp_module_drop_readers(*module);
         hp_jit_map_destroy((*module)->jit);
         hp_binary_destroy((*module)->binary);
         free(*module);
     }
     free(modules->all.items);
+    free(modules->held.items);
+    hp_arena_deinit(&modules->rule_arena);
     hp_map_deinit(&modules->by_identity);
     free(modules->kernel_ranges.items);
     hp_recorded_kernel_deinit(&modules->recorded_kernel);

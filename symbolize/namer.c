@@ -2,8 +2,14 @@
 
 #include <pthread.h>
 
+#include "base/clock.h"
+
 enum {
-    THREADS = 2
+    THREADS = 2,
+    // A source that is retired stays open for this many times what it took to load, so that a
+    // program that is run again and again is not read again and again.
+    LINGER_FACTOR = 10,
+    LONGEST_LINGER_MS = 2000
 };
 
 struct request {
@@ -16,19 +22,24 @@ typedef HP_VEC(struct request) requests;
 
 struct hp_naming_job {
     uint32_t module;
-    struct hp_name_source *source;
-    requests fresh;   // the requesting thread's
-    requests waiting; // under the lock, as `claimed` is
+    requests fresh; // the requesting thread's
+    // These are under the lock.
+    struct hp_name_source *source; // NULL once it is closed
+    requests waiting;
     bool claimed;
+    int64_t retired_ns; // 0 while more requests may come
+    int64_t longest_answer_ns;
+
     requests done; // the claimer's, as `names` is
     struct hp_names names;
 };
 
 struct hp_namer {
     pthread_mutex_t lock;
-    pthread_cond_t work;
+    pthread_cond_t work, progress;
     HP_VEC(struct hp_naming_job *) jobs; // grows under the lock
     bool has_fresh, closing;
+    bool hurried; // retired sources are not to linger
     pthread_t threads[THREADS];
     size_t thread_count;
 };
@@ -36,7 +47,9 @@ struct hp_namer {
 struct hp_namer *hp_namer_create(void)
 {
     struct hp_namer *namer = HP_NEW(struct hp_namer);
-    *namer = (struct hp_namer){.lock = PTHREAD_MUTEX_INITIALIZER, .work = PTHREAD_COND_INITIALIZER};
+    *namer = (struct hp_namer){.lock = PTHREAD_MUTEX_INITIALIZER,
+                               .work = PTHREAD_COND_INITIALIZER,
+                               .progress = PTHREAD_COND_INITIALIZER};
     return namer;
 }
 
@@ -58,43 +71,120 @@ void hp_namer_request(struct hp_namer *namer, struct hp_naming_job *job, uint32_
     namer->has_fresh = true;
 }
 
-static struct hp_naming_job *unclaimed_work(const struct hp_namer *namer)
+void hp_namer_retire(struct hp_namer *namer, struct hp_naming_job *job)
 {
-    HP_EACH (job, namer->jobs)
-        if ((*job)->waiting.count && !(*job)->claimed)
-            return *job;
+    HP_LOCK(&namer->lock);
+    HP_EACH (request, job->fresh)
+        HP_PUSH(job->waiting, *request);
+    job->fresh.count = 0;
+    job->retired_ns = hp_now_ns();
+    namer->has_fresh = true;
+}
+
+void hp_namer_revive(struct hp_namer *namer, struct hp_naming_job *job,
+                     struct hp_name_source *source)
+{
+    HP_LOCK(&namer->lock);
+    job->retired_ns = 0;
+    if (job->source)
+        source->destroy(source);
+    else
+        job->source = source;
+}
+
+// A job with requests, or one whose source is due to be closed. Else `*due_ns` says when one is.
+static struct hp_naming_job *unclaimed_work(const struct hp_namer *namer, int64_t *due_ns)
+{
+    int64_t now_ns = hp_now_ns();
+    *due_ns = now_ns + 3600 * HP_NS_PER_SECOND;
+    HP_EACH (entry, namer->jobs) {
+        struct hp_naming_job *job = *entry;
+        if (job->claimed || !job->source)
+            continue;
+        if (job->waiting.count)
+            return job;
+        if (!job->retired_ns || namer->closing)
+            continue;
+        int64_t close_ns = job->retired_ns + HP_MIN(LINGER_FACTOR * job->longest_answer_ns,
+                                                    LONGEST_LINGER_MS * HP_NS_PER_MS);
+        if (namer->hurried || close_ns <= now_ns)
+            return job;
+        *due_ns = HP_MIN(*due_ns, close_ns);
+    }
     return NULL;
 }
 
-static void answer(struct hp_naming_job *job, const requests *batch)
+// Returns how long the slowest answer took, which is the one that loaded the source.
+static int64_t answer(struct hp_naming_job *job, struct hp_name_source *source,
+                      const requests *batch)
 {
+    int64_t longest_ns = 0, before_ns = hp_now_ns();
     HP_EACH (request, *batch) {
         request->first_frame = job->names.frames.count;
-        job->source->name(job->source, request->address, &job->names);
+        source->name(source, request->address, &job->names);
         request->frame_count = job->names.frames.count - request->first_frame;
         HP_PUSH(job->done, *request);
+        int64_t now_ns = hp_now_ns();
+        longest_ns = HP_MAX(longest_ns, now_ns - before_ns);
+        before_ns = now_ns;
     }
+    return longest_ns;
+}
+
+// Called with the lock, which it gives up meanwhile.
+static void serve(struct hp_namer *namer, struct hp_naming_job *job)
+{
+    HP_AUTO_VEC requests batch = job->waiting;
+    struct hp_name_source *source = batch.count ? job->source : HP_MOVE(job->source);
+    job->waiting = (requests){0};
+    job->claimed = true;
+    pthread_mutex_unlock(&namer->lock);
+    int64_t longest_ns = answer(job, source, &batch);
+    if (!batch.count)
+        source->destroy(source);
+    pthread_mutex_lock(&namer->lock);
+    job->longest_answer_ns = HP_MAX(job->longest_answer_ns, longest_ns);
+    job->claimed = false;
+    pthread_cond_broadcast(&namer->progress);
 }
 
 static void *work(void *argument)
 {
     struct hp_namer *namer = argument;
-    pthread_mutex_lock(&namer->lock);
-    for (struct hp_naming_job *job; (job = unclaimed_work(namer)) || !namer->closing;) {
-        if (!job) {
-            pthread_cond_wait(&namer->work, &namer->lock);
-            continue;
-        }
-        HP_AUTO_VEC requests batch = job->waiting;
-        job->waiting = (requests){0};
-        job->claimed = true;
-        pthread_mutex_unlock(&namer->lock);
-        answer(job, &batch);
-        pthread_mutex_lock(&namer->lock);
-        job->claimed = false;
+    HP_LOCK(&namer->lock);
+    int64_t due_ns;
+    for (struct hp_naming_job *job; (job = unclaimed_work(namer, &due_ns)) || !namer->closing;) {
+        if (job)
+            serve(namer, job);
+        else
+            pthread_cond_clockwait(
+                &namer->work, &namer->lock, CLOCK_MONOTONIC,
+                &(struct timespec){due_ns / HP_NS_PER_SECOND, due_ns % HP_NS_PER_SECOND});
     }
-    pthread_mutex_unlock(&namer->lock);
     return NULL;
+}
+
+static bool is_serving_retired(const struct hp_namer *namer)
+{
+    HP_EACH (job, namer->jobs)
+        if ((*job)->claimed && (*job)->retired_ns)
+            return true;
+    return false;
+}
+
+void hp_namer_close_retired(struct hp_namer *namer)
+{
+    HP_LOCK(&namer->lock);
+    namer->hurried = true;
+    int64_t due_ns;
+    for (struct hp_naming_job *job;
+         (job = unclaimed_work(namer, &due_ns)) || is_serving_retired(namer);) {
+        if (job)
+            serve(namer, job);
+        else
+            pthread_cond_wait(&namer->progress, &namer->lock);
+    }
+    namer->hurried = false;
 }
 
 void hp_namer_flush(struct hp_namer *namer)
@@ -130,7 +220,12 @@ static void close_and_join(struct hp_namer *namer)
 static void copy_to_profile(const struct hp_naming_job *job, struct hp_profile *profile)
 {
     const struct hp_names *names = &job->names;
-    profile->modules.items[job->module].gap = names->gap;
+    struct hp_module *module = &profile->modules.items[job->module];
+    uint32_t traits = module->evidence.traits;
+    module->gap = names->gap;
+    module->evidence = names->evidence;
+    module->evidence.traits |= traits;
+    module->evidence.debug_path = hp_intern(&profile->strings, names->evidence.debug_path);
     HP_AUTO_FREE uint32_t *functions = hp_alloc(names->functions.count, sizeof(*functions));
     for (size_t i = 0; i < names->functions.count; i++) {
         struct hp_function function = names->functions.items[i];
@@ -155,6 +250,12 @@ void hp_namer_finish(struct hp_namer *namer, struct hp_profile *profile)
         copy_to_profile(*job, profile);
 }
 
+const struct hp_function *hp_namer_callee(const struct hp_naming_job *job, uint64_t address)
+{
+    uint64_t known = job ? hp_map_get(&job->names.callee_at, address, 0) : 0;
+    return known ? &job->names.callees.items[known - 1] : NULL;
+}
+
 void hp_namer_destroy(struct hp_namer *namer)
 {
     if (!namer)
@@ -162,13 +263,12 @@ void hp_namer_destroy(struct hp_namer *namer)
     close_and_join(namer);
     HP_EACH (entry, namer->jobs) {
         struct hp_naming_job *job = *entry;
-        job->source->destroy(job->source);
+        if (job->source)
+            job->source->destroy(job->source);
         free(job->fresh.items);
         free(job->waiting.items);
         free(job->done.items);
-        free(job->names.functions.items);
-        free(job->names.frames.items);
-        hp_string_table_deinit(&job->names.strings);
+        hp_names_deinit(&job->names);
         free(job);
     }
     free(namer->jobs.items);

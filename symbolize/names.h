@@ -10,7 +10,20 @@ struct hp_names {
     HP_VEC(struct hp_function) functions; // `module` is unset; `signature` may be NULL
     HP_VEC(struct hp_frame) frames;       // `function` indexes the array above
     enum hp_name_gap gap;
+    struct hp_module_evidence evidence;
+    // What the source code calls, by the last byte of the call; the value is an index plus one.
+    HP_VEC(struct hp_function) callees;
+    struct hp_map callee_at;
 };
+
+static inline void hp_names_deinit(struct hp_names *names)
+{
+    hp_string_table_deinit(&names->strings);
+    free(names->functions.items);
+    free(names->frames.items);
+    free(names->callees.items);
+    hp_map_deinit(&names->callee_at);
+}
 
 // A source of names. Its functions are called on one thread at a time.
 struct hp_name_source {

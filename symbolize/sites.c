@@ -1,13 +1,17 @@
 #include "symbolize/sites.h"
 
-#include "symbolize/binary_names.h"
-
 struct hp_cached_site {
     struct hp_code_site site;
     struct hp_code_module *module;
     bool in_binary;   // `address` is an ELF address
     uint64_t address; // for a return address, one less
-    const char *jit_name;
+    uint32_t jit_label;
+    bool lacks_frame; // the frame pointer is still a caller's
+    enum {
+        START_UNREAD,
+        START_ABSENT,
+        START_PRESENT
+    } start;
     enum {
         CALL_UNREAD,
         CALL_ABSENT,
@@ -18,12 +22,13 @@ struct hp_cached_site {
 
 void hp_sites_init(struct hp_sites *sites, struct hp_modules *modules)
 {
-    *sites = (struct hp_sites){.modules = modules, .namer = hp_namer_create(), .round = 1};
+    *sites = (struct hp_sites){.modules = modules, .round = 1};
+    modules->namer = hp_namer_create();
 }
 
 void hp_sites_deinit(struct hp_sites *sites)
 {
-    hp_namer_destroy(sites->namer);
+    hp_map_deinit(&sites->skipped);
     hp_map_deinit(&sites->by_offset);
     hp_map_deinit(&sites->locations);
     hp_arena_deinit(&sites->arena);
@@ -35,23 +40,23 @@ static void request_name(struct hp_sites *sites, const struct hp_cached_site *si
 {
     struct hp_code_module *module = site->module;
     if (module->kernel_names)
-        module->job =
-            hp_namer_add_module(sites->namer, module->index, HP_MOVE(module->kernel_names));
-    else if (site->in_binary && !module->job)
-        module->job = hp_namer_add_module(sites->namer, module->index,
-                                          hp_binary_names_create(module->binary));
-    if (module->job && (site->in_binary || !module->binary))
-        hp_namer_request(sites->namer, module->job, location, site->address);
+        module->job = hp_namer_add_module(sites->modules->namer, module->index,
+                                          HP_MOVE(module->kernel_names));
+    struct hp_naming_job *job = site->in_binary  ? hp_module_job(sites->modules, module)
+                                : module->binary ? NULL
+                                                 : module->job;
+    if (job)
+        hp_namer_request(sites->modules->namer, job, location, site->address);
 }
 
-static uint64_t module_key(const struct hp_code_module *module, const char *jit_name, bool flag)
+static uint64_t module_key(const struct hp_code_module *module, uint32_t jit_label, bool flag)
 {
-    return hp_pair(jit_name ? hp_string_id(jit_name) + 1 : 0, module->index << 1 | flag);
+    return hp_pair(jit_label, module->index << 1 | flag);
 }
 
 static uint32_t location_of(struct hp_sites *sites, const struct hp_cached_site *site)
 {
-    uint64_t key = module_key(site->module, site->jit_name, site->in_binary);
+    uint64_t key = module_key(site->module, site->jit_label, site->in_binary);
     uint64_t known = hp_map_get(&sites->locations, key, site->address);
     if (known)
         return known - 1;
@@ -62,7 +67,7 @@ static uint32_t location_of(struct hp_sites *sites, const struct hp_cached_site 
     return location;
 }
 
-static void describe(struct hp_cached_site *site, bool is_return_address)
+static void describe(struct hp_sites *sites, struct hp_cached_site *site, bool is_return_address)
 {
     struct hp_code_module *module = site->module;
     site->in_binary =
@@ -70,47 +75,61 @@ static void describe(struct hp_cached_site *site, bool is_return_address)
     if (module->jit) {
         site->site.rule = hp_frame_pointer_rule();
     } else if (site->in_binary) {
-        if (!module->rules)
-            module->rules = hp_code_rules_create(module->binary);
-        site->site.rule = hp_code_rules_find(module->rules, site->address, is_return_address);
+        struct hp_code_rules *rules = hp_module_rules(sites->modules, module);
+        site->site.rule = hp_code_rules_find(rules, site->address, is_return_address);
+        site->lacks_frame = hp_code_rules_lacks_frame(rules, &site->site.rule);
         // A handler returns to the first byte of the signal trampoline, not to after a call.
         site->address += is_return_address && site->site.rule.is_signal_frame;
     }
 }
 
-static const char *current_jit_name(const struct hp_sites *sites, struct hp_code_module *module,
-                                    uint64_t address)
+static uint32_t current_jit_label(const struct hp_sites *sites, struct hp_code_module *module,
+                                  uint64_t address)
 {
     if (module->jit_round != sites->round)
-        hp_jit_map_refresh(module->jit, false);
+        hp_jit_map_refresh(module->jit);
     module->jit_round = sites->round;
-    return hp_jit_map_find(module->jit, address);
+    return hp_jit_map_label(module->jit, address);
 }
 
 const struct hp_code_site *hp_sites_find(struct hp_sites *sites, struct hp_code_module *module,
                                          uint64_t offset, bool is_return_address)
 {
     offset -= is_return_address;
-    const char *jit_name = module->jit ? current_jit_name(sites, module, offset) : NULL;
-    uint64_t key = module_key(module, jit_name, is_return_address);
+    uint32_t jit_label = module->jit ? current_jit_label(sites, module, offset) : 0;
+    uint64_t key = module_key(module, jit_label, is_return_address);
     uint64_t known = hp_map_get(&sites->by_offset, key, offset);
     if (known)
         return &sites->all.items[known - 1]->site;
 
     struct hp_cached_site *site = hp_arena_alloc(&sites->arena, sizeof(*site));
-    *site = (struct hp_cached_site){.module = module, .address = offset, .jit_name = jit_name};
-    describe(site, is_return_address);
+    *site = (struct hp_cached_site){.module = module, .address = offset, .jit_label = jit_label};
+    describe(sites, site, is_return_address);
     site->site.location = location_of(sites, site);
     hp_map_put(&sites->by_offset, key, offset, HP_PUSH(sites->all, site) + 1);
     return &site->site;
 }
 
-static uint64_t function_start(const struct hp_cached_site *site)
+static struct hp_range function_of(struct hp_sites *sites, const struct hp_cached_site *site)
 {
-    return site->in_binary ? hp_code_rules_function(site->module->rules, site->address) : 0;
+    return site->in_binary ? hp_code_rules_function(hp_module_rules(sites->modules, site->module),
+                                                    site->address)
+                           : (struct hp_range){0};
 }
 
-bool hp_sites_confirm(const struct hp_code_site *callee, const struct hp_code_site *caller)
+static bool follows_call(struct hp_sites *sites, struct hp_cached_site *site)
+{
+    if (site->call == CALL_UNREAD)
+        site->call =
+            site->in_binary && hp_module_open(sites->modules, site->module) &&
+                    hp_call_ends_at(site->module->binary, site->address + 1, &site->call_target)
+                ? CALL_PRESENT
+                : CALL_ABSENT;
+    return site->call == CALL_PRESENT;
+}
+
+bool hp_sites_confirm(struct hp_sites *sites, const struct hp_code_site *callee,
+                      const struct hp_code_site *caller)
 {
     const struct hp_cached_site *inner = (const struct hp_cached_site *)callee;
     struct hp_cached_site *outer = (struct hp_cached_site *)caller;
@@ -118,30 +137,118 @@ bool hp_sites_confirm(const struct hp_code_site *callee, const struct hp_code_si
         return outer->module->jit && callee->rule.check == HP_CHECK_ANY_CALL;
     if (caller->rule.is_signal_frame || caller->rule.kind == HP_RULE_ROOT)
         return true;
-    if (outer->call == CALL_UNREAD)
-        outer->call =
-            hp_call_ends_at(outer->module->binary, outer->address + 1, &outer->call_target)
-                ? CALL_PRESENT
-                : CALL_ABSENT;
-    if (outer->call == CALL_ABSENT || callee->rule.check == HP_CHECK_ANY_CALL)
-        return outer->call == CALL_PRESENT;
-    return outer->module == inner->module && outer->call_target == function_start(inner);
+    return follows_call(sites, outer) && (callee->rule.check == HP_CHECK_ANY_CALL ||
+                                          (outer->module == inner->module &&
+                                           outer->call_target == function_of(sites, inner).start));
 }
 
-bool hp_sites_share_function(const struct hp_code_site *a, const struct hp_code_site *b)
+bool hp_sites_share_function(struct hp_sites *sites, const struct hp_code_site *a,
+                             const struct hp_code_site *b)
 {
     const struct hp_cached_site *left = (const struct hp_cached_site *)a,
                                 *right = (const struct hp_cached_site *)b;
     if (left->module != right->module)
         return false;
-    return left->jit_name ? left->jit_name == right->jit_name
-                          : function_start(left) && function_start(left) == function_start(right);
+    if (left->jit_label)
+        return left->jit_label == right->jit_label;
+    uint64_t start = function_of(sites, left).start;
+    return start && start == function_of(sites, right).start;
+}
+
+static const struct hp_code_site *site_in_binary(struct hp_sites *sites,
+                                                 struct hp_code_module *module, uint64_t elf_vaddr,
+                                                 bool is_return_address)
+{
+    HP_EACH (segment, module->binary->code)
+        if (elf_vaddr - segment->value - segment->start < segment->end - segment->start)
+            return hp_sites_find(sites, module, elf_vaddr - segment->value, is_return_address);
+    return NULL;
+}
+
+// The frame that the chain went through is that of the function that `next` called. It is shown at
+// its call of `callee` if it has just one, and else at its start. `*is_caller` is false if it has
+// none, so that yet another function lies between.
+static const struct hp_code_site *frame_owner(struct hp_sites *sites,
+                                              const struct hp_cached_site *callee,
+                                              struct hp_cached_site *next, bool *is_caller)
+{
+    *is_caller = false;
+    if (!follows_call(sites, next) || !next->call_target)
+        return NULL;
+    struct hp_code_module *module = next->module;
+    uint64_t return_vaddr = 0;
+    size_t calls = 0;
+    if (callee->module == module) {
+        uint64_t start = function_of(sites, callee).start;
+        struct hp_range owner =
+            hp_code_rules_extent(hp_module_rules(sites->modules, module), next->call_target);
+        calls = hp_binary_find_calls(module->binary, owner, start, &return_vaddr);
+        *is_caller = calls || start == next->call_target;
+        if (!calls && *is_caller) // the frame pointer was the callee's own after all
+            return NULL;
+    } else {
+        *is_caller = true;
+    }
+    return site_in_binary(sites, module, calls == 1 ? return_vaddr : next->call_target, calls == 1);
+}
+
+size_t hp_sites_skipped(struct hp_sites *sites, const struct hp_code_site *callee,
+                        const struct hp_code_site *next, const struct hp_code_site *out[2])
+{
+    struct between {
+        const struct hp_code_site *sites[2];
+        size_t count;
+    };
+    if (!((const struct hp_cached_site *)callee)->lacks_frame)
+        return 0;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are pointers into the arena
+    struct between *between =
+        (void *)hp_map_get(&sites->skipped, (uintptr_t)callee, (uintptr_t)next);
+    if (!between) {
+        between = hp_arena_copy(&sites->arena, &(struct between){0}, sizeof(*between));
+        bool is_caller;
+        const struct hp_code_site *owner = frame_owner(sites, (const struct hp_cached_site *)callee,
+                                                       (struct hp_cached_site *)next, &is_caller);
+        if (!is_caller)
+            between->sites[between->count++] =
+                hp_sites_find(sites, hp_modules_skipped(sites->modules), 0, false);
+        if (owner)
+            between->sites[between->count++] = owner;
+        hp_map_put(&sites->skipped, (uintptr_t)callee, (uintptr_t)next, (uintptr_t)between);
+    }
+    for (size_t i = 0; i < between->count; i++)
+        out[i] = between->sites[i];
+    return between->count;
+}
+
+bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site)
+{
+    struct hp_cached_site *cached = (struct hp_cached_site *)site;
+    if (cached->start == START_UNREAD)
+        cached->start =
+            site->rule.kind == HP_RULE_ROOT ||
+                    (cached->in_binary &&
+                     hp_code_rules_begins_stack(hp_module_rules(sites->modules, cached->module),
+                                                cached->address))
+                ? START_PRESENT
+                : START_ABSENT;
+    return cached->start == START_PRESENT;
+}
+
+void hp_sites_count_cut(const struct hp_code_site *site, bool by_chain)
+{
+    const struct hp_cached_site *cached = (const struct hp_cached_site *)site;
+    bool has_rule =
+        site->rule.kind && (by_chain ? !cached->lacks_frame : site->rule.check == HP_CHECK_NONE);
+    if (cached->in_binary)
+        cached->module->cut_with_rule_lead += has_rule ? 1 : -1;
 }
 
 void hp_sites_end_round(struct hp_sites *sites)
 {
     sites->round++;
-    hp_namer_flush(sites->namer);
+    hp_modules_close_unmapped(sites->modules);
+    hp_namer_flush(sites->modules->namer);
 }
 
 // A NULL `name` stands for all of the module's code of which nothing is known.
@@ -160,17 +267,23 @@ static void name_plainly(struct hp_profile *profile, struct hp_location *locatio
 void hp_sites_finish(struct hp_sites *sites)
 {
     struct hp_profile *profile = sites->modules->profile;
-    hp_namer_finish(sites->namer, profile);
-    HP_EACH (module, sites->modules->all)
-        if ((*module)->jit && (*module)->jit_round)
-            hp_jit_map_refresh((*module)->jit, true);
+    hp_namer_finish(sites->modules->namer, profile);
+    HP_EACH (entry, sites->modules->all) {
+        const struct hp_code_module *module = *entry;
+        struct hp_module *described = hp_module_in_profile(sites->modules, module);
+        if (module->jit_round && hp_jit_map_finish(module->jit))
+            described->evidence.traits |= HP_TRAIT_SYMBOLS;
+        if (module->cut_with_rule_lead > 0)
+            described->evidence.traits |= HP_TRAIT_UNWINDABLE;
+        if (module->lacks_names)
+            described->gap = module->lost_gap;
+    }
     HP_EACH (entry, sites->all) {
         const struct hp_cached_site *site = *entry;
         struct hp_location *location = &profile->locations.items[site->site.location];
         if (!location->frame_count)
             name_plainly(profile, location,
-                         site->jit_name || !site->module->jit
-                             ? site->jit_name
-                             : hp_jit_map_find(site->module->jit, site->address));
+                         site->jit_label ? hp_jit_map_name(site->module->jit, site->jit_label)
+                                         : NULL);
     }
 }

@@ -3,13 +3,13 @@
 #ifndef HP_SYMBOLIZE_SITES_H
 #define HP_SYMBOLIZE_SITES_H
 
-#include "symbolize/modules.h"
+#include "symbolize/held_files.h"
 #include "symbolize/unwind.h"
 
 struct hp_sites {
     struct hp_modules *modules;
-    struct hp_namer *namer;
     struct hp_map by_offset, locations;
+    struct hp_map skipped; // by two sites: what lies between them
     struct hp_arena arena;
     HP_VEC(struct hp_cached_site *) all;
     uint64_t round; // JIT maps are read once per round
@@ -24,9 +24,22 @@ const struct hp_code_site *hp_sites_find(struct hp_sites *sites, struct hp_code_
                                          uint64_t offset, bool is_return_address);
 
 // The check of struct hp_code_lookup.
-bool hp_sites_confirm(const struct hp_code_site *callee, const struct hp_code_site *caller);
+bool hp_sites_confirm(struct hp_sites *sites, const struct hp_code_site *callee,
+                      const struct hp_code_site *caller);
 
-bool hp_sites_share_function(const struct hp_code_site *a, const struct hp_code_site *b);
+bool hp_sites_share_function(struct hp_sites *sites, const struct hp_code_site *a,
+                             const struct hp_code_site *b);
+
+// A chain of frame pointers goes from a function without a frame straight to its caller's caller,
+// `next`. Gives what is known to lie between, innermost first, and returns how many sites that is.
+size_t hp_sites_skipped(struct hp_sites *sites, const struct hp_code_site *callee,
+                        const struct hp_code_site *next, const struct hp_code_site *out[2]);
+
+// Whether a chain of frame pointers that ends here is whole.
+bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site);
+
+// Notes that a stack was cut at the site, as evidence for advice.
+void hp_sites_count_cut(const struct hp_code_site *site, bool by_chain);
 
 void hp_sites_end_round(struct hp_sites *sites);
 

@@ -2,12 +2,20 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "symbolize/code_walk.h"
 #include "symbolize/plt.h"
 #include "symbolize/unwind_ranges.h"
 
+enum {
+    NEIGHBOURHOOD_BYTES = 32 << 10, // where the callers of a local routine are looked for
+    MOST_TWINS = 1000
+};
+
 struct entry {
     const char *name;
-    uint8_t binding;
+    uint32_t next_alias; // another name for the same address, plus one
+    uint32_t routine;    // of a label, once known: the range that it is part of, plus one
+    uint8_t binding, type;
     bool sized; // assembly labels have no size, and reach to the next symbol
 };
 
@@ -36,8 +44,8 @@ static void add_symbol(struct hp_symbols *symbols, Elf *elf, const GElf_Sym *sym
             return;
         end = section.sh_addr + section.sh_size;
     }
-    size_t index =
-        HP_PUSH(symbols->entries, {name, GELF_ST_BIND(symbol->st_info), symbol->st_size});
+    size_t index = HP_PUSH(symbols->entries, {name, .binding = GELF_ST_BIND(symbol->st_info),
+                                              .type = type, .sized = symbol->st_size});
     HP_PUSH(symbols->ranges, {symbol->st_value, end, index});
 }
 
@@ -75,6 +83,8 @@ static bool is_better_alias(const struct entry *a, const struct entry *b)
         return hp_starts_with(a->name, "__vdso_");
     if ((a->binding == STB_LOCAL) != (b->binding == STB_LOCAL))
         return b->binding == STB_LOCAL;
+    if ((a->type == STT_NOTYPE) != (b->type == STT_NOTYPE))
+        return b->type == STT_NOTYPE;
     size_t a_underscores = strspn(a->name, "_"), b_underscores = strspn(b->name, "_");
     if (a_underscores != b_underscores)
         return a_underscores < b_underscores;
@@ -87,10 +97,16 @@ static void index_by_address(struct hp_symbols *symbols)
     size_t kept = 0;
     HP_EACH (range, symbols->ranges) {
         struct hp_range *last = kept ? &symbols->ranges.items[kept - 1] : NULL;
-        const struct entry *entry = &symbols->entries.items[range->value];
+        struct entry *entry = &symbols->entries.items[range->value];
         if (last && last->start == range->start) {
-            if (is_better_alias(entry, &symbols->entries.items[last->value]))
+            struct entry *best = &symbols->entries.items[last->value];
+            if (is_better_alias(entry, best)) {
+                entry->next_alias = last->value + 1;
                 *last = *range;
+            } else if (entry != best) {
+                entry->next_alias = best->next_alias;
+                best->next_alias = range->value + 1;
+            }
         } else if (entry->sized || !last || !symbols->entries.items[last->value].sized ||
                    range->start >= last->end) {
             symbols->ranges.items[kept++] = *range;
@@ -181,8 +197,52 @@ static bool find_stub(struct hp_symbols *symbols, uint64_t elf_vaddr, struct hp_
     if (ifunc)
         name = symbols->entries.items[ifunc->value].name;
     *out = (struct hp_symbol){stub.start, hp_binary_unchanged(symbols->files->binary) ? name : NULL,
-                              true};
+                              true, stub.end};
     return true;
+}
+
+static struct entry *entry_of(const struct hp_symbols *symbols, size_t range)
+{
+    return &symbols->entries.items[symbols->ranges.items[range].value];
+}
+
+static bool is_label(const struct entry *entry)
+{
+    return !entry->sized && entry->type == STT_NOTYPE && entry->binding == STB_LOCAL;
+}
+
+// NASM spells a local label `routine.label`. Other assemblers leave nothing to tell a label from a
+// local routine, except that the code before it leads there and nothing calls it.
+static bool is_part_of(const struct hp_symbols *symbols, size_t label, size_t routine)
+{
+    const struct hp_binary *binary = symbols->files->binary;
+    struct hp_range code = symbols->ranges.items[routine];
+    uint64_t at = symbols->ranges.items[label].start, caller;
+    if (at >= code.end)
+        return false;
+    if (strchr(entry_of(symbols, label)->name, '.'))
+        return true;
+    struct hp_range around = {at - HP_MIN(at, NEIGHBOURHOOD_BYTES), at + NEIGHBOURHOOD_BYTES, 0};
+    HP_EACH (segment, binary->code)
+        if (segment->start + segment->value <= at)
+            around.start = HP_MAX(around.start, segment->start + segment->value);
+    struct hp_unwind_rule unused;
+    return hp_walk_from_start(binary, code, at, &unused) &&
+           !hp_binary_find_calls(binary, around, at, &caller);
+}
+
+static const struct hp_range *routine_of(struct hp_symbols *symbols, const struct hp_range *range)
+{
+    size_t wanted = range - symbols->ranges.items, known = wanted;
+    while (known && is_label(entry_of(symbols, known)) && !entry_of(symbols, known)->routine)
+        known--;
+    size_t routine =
+        entry_of(symbols, known)->routine ? entry_of(symbols, known)->routine - 1 : known;
+    for (size_t label = known + 1; label <= wanted; label++) {
+        routine = is_part_of(symbols, label, routine) ? routine : label;
+        entry_of(symbols, label)->routine = routine + 1;
+    }
+    return &symbols->ranges.items[routine];
 }
 
 bool hp_symbols_find(struct hp_symbols *symbols, uint64_t elf_vaddr, struct hp_symbol *out)
@@ -192,13 +252,48 @@ bool hp_symbols_find(struct hp_symbols *symbols, uint64_t elf_vaddr, struct hp_s
         const struct hp_range *extent = unwind_range_at(symbols, elf_vaddr);
         // A signal trampoline's unwind range starts a byte early.
         if (!range || (extent && extent->start > range->start)) {
-            *out = (struct hp_symbol){.start = extent ? extent->start : 0};
+            *out = (struct hp_symbol){.start = extent ? extent->start : 0,
+                                      .end = extent ? extent->end : 0};
             return find_stub(symbols, elf_vaddr, out) || extent;
         }
     }
+    range = routine_of(symbols, range);
     *out = (struct hp_symbol){.start = range->start,
+                              .end = range->end,
                               .name = symbols->entries.items[range->value].name};
     return true;
+}
+
+static bool is_mangled(const char *name)
+{
+    return hp_starts_with(name, "_Z") || hp_starts_with(name, "_R");
+}
+
+// A C library gives a function further names that are weak, versioned or reserved.
+static bool is_alias(const struct entry *entry)
+{
+    return !is_mangled(entry->name) &&
+           (entry->binding == STB_WEAK || *entry->name == '_' || strchr(entry->name, '@'));
+}
+
+hp_symbol_names hp_symbols_twins(const struct hp_symbols *symbols, const struct hp_symbol *symbol)
+{
+    hp_symbol_names names = {0};
+    const struct hp_range *range = hp_ranges_find(&symbols->ranges, symbol->start);
+    if (!range || symbol->is_stub || !symbols->entries.items[range->value].next_alias)
+        return names;
+    for (size_t next = range->value + 1; next && names.count < MOST_TWINS;) {
+        const struct entry *entry = &symbols->entries.items[next - 1];
+        next = entry->next_alias;
+        if (entry->type != STT_FUNC || !entry->sized)
+            continue;
+        if (is_alias(entry)) {
+            names.count = 0;
+            break;
+        }
+        HP_PUSH(names, entry->name);
+    }
+    return names;
 }
 
 bool hp_symbols_damaged(const struct hp_symbols *symbols)

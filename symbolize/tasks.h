@@ -2,11 +2,12 @@
 #ifndef HP_SYMBOLIZE_TASKS_H
 #define HP_SYMBOLIZE_TASKS_H
 
-#include "symbolize/modules.h"
+#include "symbolize/live_layout.h"
 
 struct hp_mapping {
     struct hp_code_module *module; // NULL for generated code
     uint64_t file_start;           // the address at which offset 0 of the file would be
+    uint64_t unmapped_ns;          // when it was found to be gone, or 0
 };
 
 struct hp_process {
@@ -14,7 +15,9 @@ struct hp_process {
     const char *name;
     uint64_t started_ns;
     bool in_exec; // its registers are still those of the program it is replacing
+    const struct hp_code_module *executable;
     struct hp_code_module *jit;
+    struct hp_jit_heritage heritage;
     hp_ranges ranges; // the value indexes `mappings`
     HP_VEC(struct hp_mapping) mappings;
 };
@@ -32,6 +35,9 @@ struct hp_tasks {
     HP_VEC(struct hp_process) processes;
     HP_VEC(struct hp_task) tasks;
     struct hp_map by_pid, by_tid;
+    struct hp_live_layout layout; // of the process that is being listed, as on attaching
+    uint64_t last_ns;             // of the last event
+    int64_t swept_ns;
 };
 
 // Follows mappings, names, forks and exits.
@@ -44,6 +50,9 @@ struct hp_process *hp_tasks_sampled(struct hp_tasks *tasks, const struct hp_even
 // The module at `address`, or NULL. `*offset` is the offset in its file; in a JIT, the address.
 struct hp_code_module *hp_tasks_resolve(struct hp_tasks *tasks, struct hp_process *process,
                                         uint64_t address, uint64_t *offset);
+
+// Drops the mappings of files that live processes have unmapped, of which no event tells.
+void hp_tasks_sweep(struct hp_tasks *tasks);
 
 void hp_tasks_deinit(struct hp_tasks *tasks);
 

@@ -84,8 +84,8 @@ enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
                              const struct hp_code_lookup *lookup, const struct hp_code_site **sites,
                              size_t *count, uint64_t *root_sp)
 {
-    struct hp_frame_state state = {sample->user, sample->stack, sample->user.value[HP_RSP],
-                                   sample->stack_size, false};
+    struct hp_frame_state state = {sample->user,       sample->stack, sample->user.value[HP_RSP],
+                                   sample->stack_size, false,         sample->is_32_bit};
     const uint64_t *registers = state.registers.value;
     const struct hp_code_site *site = lookup->find(lookup->context, registers[HP_RIP], false);
     for (*count = 0; *count < HP_MOST_FRAMES;) {
@@ -96,7 +96,7 @@ enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
             return HP_UNWIND_COMPLETE;
         }
         state.read_past_copy = false;
-        if (sample->is_32_bit || !step(rule, &state, *count == 1))
+        if (!step(rule, &state, *count == 1))
             return state.read_past_copy ? HP_UNWIND_TOO_DEEP : HP_UNWIND_STUCK;
         if (!registers[HP_RIP]) // how coroutine libraries end a stack
             return rule->check == HP_CHECK_NONE ? HP_UNWIND_COMPLETE : HP_UNWIND_STUCK;

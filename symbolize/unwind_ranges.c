@@ -68,7 +68,10 @@ static const struct common_entry *common_at(struct hp_unwind_ranges *ranges, Dwa
     if (!known && offset < ranges->frames->d_size &&
         dwarf_next_cfi(ranges->identity, ranges->frames, true, offset, &next, &entry) == 0 &&
         dwarf_cfi_cie_p(&entry)) {
-        known = HP_PUSH(ranges->commons, {entry.cie, address_encoding(&entry.cie)}) + 1;
+        uint8_t encoding = address_encoding(&entry.cie);
+        if (encoding == DW_EH_PE_absptr && ranges->identity[EI_CLASS] == ELFCLASS32)
+            encoding = DW_EH_PE_udata4;
+        known = HP_PUSH(ranges->commons, {entry.cie, encoding}) + 1;
         hp_map_put(&ranges->common_index, offset, 0, known);
     }
     return known ? &ranges->commons.items[known - 1] : NULL;

@@ -55,15 +55,20 @@ struct hp_unwind_rule {
 };
 
 // For code that keeps a frame pointer: `push %rbp; mov %rsp,%rbp`.
-static inline struct hp_unwind_rule hp_frame_pointer_rule(void)
+static inline struct hp_unwind_rule hp_frame_pointer_rule_for(int word)
 {
     return (struct hp_unwind_rule){
         .kind = HP_RULE_OFFSETS,
         .check = HP_CHECK_ANY_CALL,
         .cfa_register = HP_RBP,
-        .cfa_offset = 16,
-        .saved_at = {[HP_SLOT_RBP] = -16, [HP_SLOT_RIP] = -8},
+        .cfa_offset = 2 * word,
+        .saved_at = {[HP_SLOT_RBP] = -2 * word, [HP_SLOT_RIP] = -word},
     };
+}
+
+static inline struct hp_unwind_rule hp_frame_pointer_rule(void)
+{
+    return hp_frame_pointer_rule_for(8);
 }
 
 #endif

@@ -1,20 +1,28 @@
 // Prepares a file's compressed DWARF for libdw. Left to itself, libdw inflates every section with
-// zlib, which for libc takes longer than all the rest of a report.
+// zlib, which for libc takes longer than all the rest of a report, and before 0.189 it
+// cannot read zstd.
 #ifndef HP_SYMBOLIZE_DWARF_SECTIONS_H
 #define HP_SYMBOLIZE_DWARF_SECTIONS_H
 
 #include <gelf.h>
+#include <stdbool.h>
 
 // Zero holds nothing.
 struct hp_dwarf_sections {
     void *memory;
     size_t size;
+    bool damaged; // some section could not be inflated
 };
 
-// Inflates the sections that naming reads and empties those that it does not. Call it before
+enum hp_dwarf_use {
+    HP_DWARF_FOR_NAMING,
+    HP_DWARF_FOR_UNWINDING
+};
+
+// Inflates the sections that the use needs and empties the others. Call it before
 // dwarf_begin_elf(), and keep the result until the last use of the DWARF. A section that cannot be
 // inflated stays as it is.
-struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf);
+struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, enum hp_dwarf_use use);
 void hp_dwarf_sections_deinit(struct hp_dwarf_sections *sections);
 
 #endif

@@ -32,11 +32,8 @@ void hp_culprits_deinit(struct hp_culprits *culprits)
         free(culprit->address.terms.items);
         free(culprit->coming_address.terms.items);
     }
-    HP_EACH (image, culprits->images)
-        hp_image_destroy(*image);
     drop_flows(culprits);
     free(culprits->all.items);
-    free(culprits->images.items);
     free(culprits->functions.items);
     hp_map_deinit(&culprits->by_offset);
     hp_map_deinit(&culprits->by_start);
@@ -45,10 +42,8 @@ void hp_culprits_deinit(struct hp_culprits *culprits)
 struct hp_image *hp_culprits_image(struct hp_culprits *culprits,
                                    const struct hp_code_module *module)
 {
-    while (culprits->images.count <= module->index)
-        HP_PUSH(culprits->images, NULL);
-    struct hp_image **image = &culprits->images.items[module->index];
-    return *image = *image ? *image : hp_image_create(module->binary);
+    struct hp_modules *modules = culprits->sites->modules;
+    return hp_module_image(modules, modules->all.items[module->index]);
 }
 
 static const struct hp_flow *flow_of(struct hp_culprits *culprits, const struct hp_culprit *culprit)
@@ -169,7 +164,8 @@ static struct hp_culprit new_culprit(struct hp_culprits *culprits, struct hp_cod
         .file_offset = file_offset};
     struct hp_range extent = {0};
     if (hp_binary_address(module->binary, file_offset, &culprit.elf_vaddr) && !is_precise)
-        extent = hp_code_rules_extent(module->rules, culprit.elf_vaddr);
+        extent = hp_code_rules_extent(hp_module_rules(culprits->sites->modules, module),
+                                      culprit.elf_vaddr);
     culprit.function = HP_FIND_OR_PUSH(&culprits->by_start, module->index, extent.start,
                                        culprits->functions, {.extent = extent});
     if (is_precise)

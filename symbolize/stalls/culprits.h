@@ -37,7 +37,6 @@ struct hp_culprits {
     HP_VEC(struct hp_culprit) all;
 
     // The rest is private.
-    HP_VEC(struct hp_image *) images; // by module
     HP_VEC(struct hp_sampled_function) functions;
     struct hp_map by_offset, by_start;
     size_t read_bytes, held_steps;

@@ -74,7 +74,7 @@ Test(blob, refuses_each_index_just_out_of_range)
     ASSERT_REFUSED_WITH(ending, HP_ENDING_INTERRUPTED + 1, "description");
     ASSERT_REFUSED_WITH(id[0], '/', "bad id");
     ASSERT_REFUSED_WITH(profile->modules.items[1].kind, HP_MODULE_UNKNOWN + 1, "modules");
-    ASSERT_REFUSED_WITH(profile->modules.items[1].gap, HP_GAP_UNMAPPED + 1, "modules");
+    ASSERT_REFUSED_WITH(profile->modules.items[1].gap, HP_GAP_COUNT, "modules");
     ASSERT_REFUSED_WITH(profile->functions.items[1].module, 5, "bad function");
     ASSERT_REFUSED_WITH(profile->frames.items[1].function, 5, "bad frame");
     ASSERT_REFUSED_WITH(profile->locations.items[1].module, 5, "bad location");

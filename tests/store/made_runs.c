@@ -35,10 +35,18 @@ static void add_code(struct maker *m)
 {
     struct hp_profile *profile = m->profile;
     for (unsigned i = 0; i < m->size; i++) {
-        HP_PUSH(profile->modules, {text(m), text(m), text(m), number(m), number(m),
-                                   below(m, HP_MODULE_UNKNOWN + 1), below(m, HP_GAP_UNMAPPED + 1)});
+        HP_PUSH(profile->modules,
+                {text(m),
+                 text(m),
+                 text(m),
+                 number(m),
+                 number(m),
+                 below(m, HP_MODULE_UNKNOWN + 1),
+                 below(m, HP_GAP_COUNT),
+                 {below(m, HP_RUNTIME_COUNT), number(m), below(m, HP_DEBUG_GAP_COUNT),
+                  below(m, HP_DEBUG_ROLE_COUNT), text(m)}});
         HP_PUSH(profile->functions,
-                {text(m), text(m), text(m), number(m), below(m, m->size), below(m, 2)});
+                {text(m), text(m), text(m), number(m), below(m, m->size), below(m, 2), text(m)});
         HP_PUSH(profile->frames, {text(m), number(m), below(m, m->size)});
         unsigned first = below(m, m->size);
         HP_PUSH(profile->locations,
@@ -135,6 +143,8 @@ static bool same_bits(const void *a, const void *b, size_t size)
 }
 
 #define SAME(field) cr_assert(same_bits(&a->field, &b->field, sizeof(a->field)), #field)
+#define SAME_OPTIONAL(field)                                                                       \
+    cr_assert_str_eq(a->field ? a->field : "(none)", b->field ? b->field : "(none)")
 #define SAME_TEXT(field) cr_assert(hp_equal(a->field, b->field), #field)
 
 // Runs the checks with `a` and `b` as each pair of rows.
@@ -154,9 +164,11 @@ static void assert_same_profile(const struct hp_profile *p, const struct hp_prof
               SAME(lost_weight); SAME(kernel_unseen_weight); SAME(unsampled_weight);
               SAME(too_deep_weight); SAME(skids));
     SAME_ROWS(p, q, modules, SAME_TEXT(name); SAME_TEXT(path); SAME_TEXT(build_id); SAME(mtime_ns);
-              SAME(size); SAME(kind); SAME(gap));
+              SAME(size); SAME(kind); SAME(gap); SAME(evidence.runtime); SAME(evidence.traits);
+              SAME(evidence.debug_gap); SAME(evidence.debug_role);
+              SAME_OPTIONAL(evidence.debug_path));
     SAME_ROWS(p, q, functions, SAME_TEXT(name); SAME_TEXT(signature); SAME_TEXT(file); SAME(line);
-              SAME(module); SAME(unnamed));
+              SAME(module); SAME(unnamed); SAME_OPTIONAL(folded));
     SAME_ROWS(p, q, frames, SAME_TEXT(file); SAME(line); SAME(function));
     SAME_ROWS(p, q, locations, SAME(module); SAME(address); SAME(first_frame); SAME(frame_count));
     SAME_ROWS(p, q, stacks, SAME(parent); SAME(location));

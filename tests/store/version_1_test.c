@@ -12,13 +12,13 @@ static struct hp_profile *stored_profile(void)
 {
     struct hp_profile *profile = hp_profile_create();
     HP_PUSH(profile->events, {"cpu-clock", 1e-9, 3, 4.5, 5.5, 6.5, .too_deep_weight = 7.5});
+    HP_PUSH(profile->modules, {"app", "/opt/app", "c0ffee", 1700000000, 4096, HP_MODULE_PROGRAM,
+                               .gap = HP_GAP_FILE_GONE});
     HP_PUSH(profile->modules,
-            {"app", "/opt/app", "c0ffee", 1700000000, 4096, HP_MODULE_PROGRAM, HP_GAP_FILE_GONE});
-    HP_PUSH(profile->modules,
-            {"[kernel]", "[kernel]", "", 0, 0, HP_MODULE_KERNEL, HP_GAP_KERNEL_HIDDEN});
-    HP_PUSH(profile->functions, {"main", "main(int)", "app.c", 10, 0, false});
-    HP_PUSH(profile->functions, {"step", "step()", "step.h", 20, 0, false});
-    HP_PUSH(profile->functions, {"[kernel]", "[kernel]", "", 0, 1, true});
+            {"[kernel]", "[kernel]", "", 0, 0, HP_MODULE_KERNEL, .gap = HP_GAP_KERNEL_HIDDEN});
+    HP_PUSH(profile->functions, {"main", "main(int)", "app.c", 10, 0, .unnamed = false});
+    HP_PUSH(profile->functions, {"step", "step()", "step.h", 20, 0, .unnamed = false});
+    HP_PUSH(profile->functions, {"[kernel]", "[kernel]", "", 0, 1, .unnamed = true});
     HP_PUSH(profile->frames, {"step.h", 22, 1});
     HP_PUSH(profile->frames, {"app.c", 12, 0});
     HP_PUSH(profile->frames, {"", 0, 2});

@@ -64,19 +64,19 @@ Test(names, a_jit_map_gives_the_latest_name_however_it_is_typed_and_flushed)
         fclose(lines);
         size -= trial % 3 == 0; // no final line end
 
-        struct hp_jit_map *map = hp_jit_map_create(pid, 0, false);
+        struct hp_jit_map *map = hp_jit_map_create(pid, 0, false, (struct hp_jit_heritage){0});
         HP_AUTO_FD int fd =
             open(hp_jit_map_path(map), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         for (size_t done = 0, piece; done < size; done += piece) {
             piece = 1 + random_below(&seed, size - done);
             cr_assert_eq(write(fd, text + done, piece), (ssize_t)piece);
-            hp_jit_map_refresh(map, false);
+            hp_jit_map_refresh(map);
         }
         if (trial % 3 == 0)
-            hp_jit_map_refresh(map, true);
+            hp_jit_map_close(map);
         unlink(hp_jit_map_path(map));
         for (size_t i = 0; i < JIT_BYTES; i++) {
-            const char *found = hp_jit_map_find(map, JIT_BASE + i);
+            const char *found = hp_jit_map_name(map, hp_jit_map_label(map, JIT_BASE + i));
             cr_assert_str_eq(found ? found : "", model[i] ? model[i] : "", "trial %" PRIu64, trial);
         }
         hp_jit_map_destroy(map);

@@ -95,11 +95,95 @@ Test(naming, jit_code_that_is_replaced_keeps_both_names)
     cr_assert_gt(self_pct(report, "après: two words"), 20);
 }
 
-Test(naming, jit_code_without_a_map_names_the_flags)
+Test(naming, jit_code_that_a_map_leaves_out_gets_no_flags_of_other_runtimes)
 {
     write_file("jit.py", jit_source);
     const cJSON *report = shell_json("hotprof --json -o - python3 jit.py '1 1 elsewhere %%x'");
-    assert_contains(warning_with(report, "[jit]"), "--perf-basic-prof");
+    assert_contains(warning_with(report, "[jit]"), "its perf map leaves this code out");
+    assert_lacks(warning_with(report, "[jit]"), "Fix");
+}
+
+// The parent gives the address another name after the fork.
+Test(naming, a_forked_child_keeps_the_jit_names_that_it_was_born_with)
+{
+    write_file("fork.py", "import ctypes, mmap, os\n"
+                          "page = mmap.mmap(-1, 4096, mmap.MAP_PRIVATE, prot=7)\n"
+                          "page.write(bytes.fromhex('554889e548ffcf75fb5dc3'))\n"
+                          "at = ctypes.addressof(ctypes.c_char.from_buffer(page))\n"
+                          "spin = ctypes.CFUNCTYPE(None, ctypes.c_long)(at)\n"
+                          "names = open(f'/tmp/perf-{os.getpid()}.map', 'w', buffering=1)\n"
+                          "names.write('%x b inherited\\n' % at)\n"
+                          "if not os.fork():\n"
+                          "    spin(1_000_000_000)\n"
+                          "    os._exit(0)\n"
+                          "os.wait()\n"
+                          "names.write('%x b later\\n' % at)\n"
+                          "os.remove(names.name)\n");
+    cr_assert_gt(self_pct(shell_json("hotprof --json -o - python3 fork.py"), "inherited"), 50);
+}
+
+Test(naming, node_is_told_its_own_flag)
+{
+    require_tool("node");
+    const char *warning = warning_with(
+        shell_json("hotprof --json -o - node -e 'for (let i = 0, x = 1; i < 3e8; i++) x ^= i'"),
+        "in [jit]:");
+    assert_contains(warning, "--perf-basic-prof");
+    assert_lacks(warning, "java");
+}
+
+Test(naming, folded_functions_are_told_apart_by_their_call_sites)
+{
+    static const char *const builds[] = {"clang -fuse-ld=lld", "gcc -fuse-ld=gold -gdwarf-4"};
+    for (size_t i = 0; i < HP_COUNT(builds); i++) {
+        shell_ok("%s -O2 -g -ffunction-sections -Wl,--icf=all -I\"$SOURCE\" \"$WORKLOADS/twins.c\" "
+                 "-o app",
+                 builds[i]);
+        const cJSON *report = shell_json("hotprof --repeat 2 --json -o - ./app");
+        assert_near(total_pct(report, "second"), 33, 5);
+        assert_near(total_pct(report, "third"), 33, 5);
+        cr_assert_eq(cJSON_GetArraySize(hp_json_get(
+                         row_named(hp_json_get(report, "functions"), "third"), "folded")),
+                     3);
+        assert_contains(warning_with(report, "identical functions"), "first");
+        assert_contains(shell_ok("hotprof report --function first"), "in all");
+    }
+}
+
+Test(naming, labels_belong_to_their_routine_and_a_local_routine_does_not)
+{
+    write_file("app.s", ".globl main; main: push %rbx; mov $200000000, %ebx\n"
+                        "main.warm: dec %ebx; jnz main.warm; mov $200000000, %ebx\n"
+                        "again: dec %ebx; jnz again; call helper; pop %rbx; xor %eax, %eax; ret\n"
+                        "helper: mov $200000000, %ebx\n"
+                        "inner: dec %ebx; jnz inner; ret\n"
+                        ".section .note.GNU-stack, \"\", @progbits\n");
+    const cJSON *report = shell_json("gcc app.s -o app && hotprof --json -o - ./app");
+    cr_assert_gt(self_pct(report, "helper"), 10);
+    cr_assert_gt(self_pct(report, "main") + self_pct(report, "helper"), 92);
+    cr_assert_gt(total_pct(report, "main"), 92);
+}
+
+Test(naming, text_that_was_moved_to_anonymous_memory_keeps_its_names)
+{
+    build_workload("moved_text.c", "-D_GNU_SOURCE");
+    static const char *const commands[] = {
+        "hotprof --json -o - ./app 200",
+        "rm moved; ./app 20000 >&2 & until [ -e moved ]; do sleep .01; done; "
+        "hotprof --json -p $! -d 0.2; kill $!"};
+    for (size_t i = 0; i < HP_COUNT(commands); i++) {
+        const cJSON *report = shell_json("%s", commands[i]);
+        cr_assert_gt(total_pct(report, "serve"), 85);
+        cr_assert_gt(total_pct(report, "main"), 85);
+    }
+}
+
+Test(naming, a_new_hard_link_does_not_lose_an_imported_file)
+{
+    require_tool("perf");
+    build_workload("halves.c", "-Wl,--build-id=none");
+    shell_ok("perf record -q -e cpu-clock:u -o perf.data ./app 100 && sleep .02 && ln app backup");
+    cr_assert_gt(self_pct(shell_json("hotprof import --json perf.data"), "heavy"), 45);
 }
 
 Test(naming, hostile_names_stay_text)

@@ -28,14 +28,75 @@ Test(unwinding, in_a_static_pie)
     check_halves("-static-pie");
 }
 
-Test(unwinding, without_either_the_stack_is_marked_as_cut)
+Test(unwinding, with_neither_the_code_is_followed)
 {
-    build_workload("halves.c", "-g0 -fno-asynchronous-unwind-tables -fomit-frame-pointer");
+    check_halves("-g0 -fno-asynchronous-unwind-tables -fomit-frame-pointer");
+}
+
+// The function moves the stack pointer by an amount that its code does not show.
+Test(unwinding, code_that_cannot_be_followed_is_marked_as_cut)
+{
+    write_file(
+        "app.c",
+        "__asm__(\".type lost, @function; lost: mov $64, %eax; sub %rax, %rsp\\n\"\n"
+        "\"movq $0, (%rsp); 1: dec %rdi; jnz 1b; add %rax, %rsp; ret; .size lost, . - lost\");\n"
+        "void lost(long);\n"
+        "int main(void) { lost(600000000); return 0; }\n");
+    shell_ok("gcc -O2 app.c -o app");
     const cJSON *report = shell_json("hotprof --json -o - ./app");
-    assert_near(self_pct(report, "heavy"), 60, 5);
-    cr_assert_gt(quality_pct(report, "truncated_pct"), 95);
+    cr_assert_gt(quality_pct(report, "truncated_pct"), 90);
     assert_contains(warning_with(report, "truncated"), "-fasynchronous-unwind-tables");
-    assert_contains(shell_ok("hotprof --format folded -o - ./app"), "[truncated];heavy ");
+    assert_contains(shell_ok("hotprof report --format folded"), "[truncated];lost ");
+}
+
+Test(unwinding, a_32_bit_program_with_tables_or_without)
+{
+    check_halves("-m32");
+    check_halves("-m32 -g0 -fno-asynchronous-unwind-tables");
+}
+
+Test(unwinding, through_musl_which_has_no_tables)
+{
+    require_tool("musl-gcc");
+    for (int is_static = 0; is_static < 2; is_static++) {
+        shell_ok("musl-gcc -O2 -I\"$SOURCE\" \"$WORKLOADS/sorting.c\" -o app %s",
+                 is_static ? "-static" : "");
+        const cJSON *report = shell_json("hotprof --json -o - ./app");
+        cr_assert_gt(total_pct(report, "sort_words"), 93);
+        assert_near(total_pct(report, "main"), 50, 7);
+        cr_assert_lt(quality_pct(report, "truncated_pct"), 5);
+    }
+}
+
+static const cJSON *import_chains(const char *flags)
+{
+    require_tool("perf");
+    build_workload("chains.c", flags);
+    shell_ok("perf record -q -e cpu-clock:u -F 999 -g -o perf.data ./app");
+    return shell_json("hotprof import --json perf.data");
+}
+
+Test(unwinding, a_chain_of_frame_pointers_gets_back_the_caller_that_it_skips)
+{
+    const cJSON *report = import_chains("-fno-omit-frame-pointer -momit-leaf-frame-pointer");
+    cr_assert_lt(quality_pct(report, "truncated_pct"), 3);
+    assert_near(total_pct(report, "named"), 50, 6);
+    assert_contains(warning_with(report, "skip a caller"), "--call-graph dwarf");
+    const char *folded = shell_ok("hotprof report --format folded");
+    assert_contains(folded, "main;named;leaf ");
+    assert_contains(folded, "main;[skipped];leaf ");
+    assert_lacks(folded, "main;leaf ");
+}
+
+Test(unwinding, a_recording_whose_mappings_were_overwritten_says_so)
+{
+    require_tool("perf");
+    build_workload("halves.c", "");
+    shell_ok("taskset -c 0 perf record -q -e cpu-clock:u -F 999 --call-graph dwarf --overwrite -m "
+             "64 -o perf.data ./app 200");
+    const cJSON *report = shell_json("hotprof import --json perf.data");
+    assert_contains(warning_with(report, "unnamed"), "--tail-synthesize");
+    assert_contains(warning_with(report, "truncated"), "--tail-synthesize");
 }
 
 // The callers keep frame pointers, so following rbp from `frameless` would skip one of them.
