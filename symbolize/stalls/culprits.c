@@ -3,10 +3,11 @@
 #include "symbolize/stalls/blame.h"
 
 enum {
-    // Reading a function costs far more than a sample does. So past this much code, one that has
-    // too few samples to rank its lines is not read.
-    FREELY_READ_BYTES = 128 << 10,
-    LEAST_SAMPLES_TO_READ = 4,
+    FREELY_READ_BYTES = 32 << 10,
+    LEAST_SAMPLES_TO_READ = 8,
+    BYTES_READ_PER_SAMPLE = 32,
+    SAMPLES_TO_STUDY = 16, // an instruction in a function that is not hot
+    HOT_ONE_IN = 100,
     LONGEST_FUNCTION_BYTES = 1 << 20,
     MOST_HELD_STEPS = 1 << 18,
     LONGEST_INSTRUCTION_BYTES = 15,
@@ -46,13 +47,27 @@ struct hp_image *hp_culprits_image(struct hp_culprits *culprits,
     return hp_module_image(modules, modules->all.items[module->index]);
 }
 
+static bool is_hot(const struct hp_culprits *culprits, uint64_t samples)
+{
+    return samples * HOT_ONE_IN >= culprits->samples;
+}
+
+// Reading a function costs far more than a sample does. So past the first few, one is read only
+// once it is hot, or has samples enough to pay for its size.
+static bool is_worth_reading(const struct hp_culprits *culprits, uint64_t samples, size_t size)
+{
+    if (!size || size > LONGEST_FUNCTION_BYTES)
+        return false;
+    return culprits->read_bytes + size <= FREELY_READ_BYTES ||
+           (samples >= LEAST_SAMPLES_TO_READ &&
+            (is_hot(culprits, samples) || samples * BYTES_READ_PER_SAMPLE >= size));
+}
+
 static const struct hp_flow *flow_of(struct hp_culprits *culprits, const struct hp_culprit *culprit)
 {
     struct hp_sampled_function *function = &culprits->functions.items[culprit->function];
     size_t size = function->extent.end - function->extent.start;
-    if (!function->is_wanted && size && size <= LONGEST_FUNCTION_BYTES &&
-        (function->samples >= LEAST_SAMPLES_TO_READ ||
-         culprits->read_bytes + size <= FREELY_READ_BYTES)) {
+    if (!function->is_wanted && is_worth_reading(culprits, function->samples, size)) {
         function->is_wanted = true;
         culprits->read_bytes += size;
     }
@@ -180,10 +195,12 @@ uint32_t hp_culprits_count(struct hp_culprits *culprits, struct hp_code_module *
         HP_FIND_OR_PUSH(&culprits->by_offset, hp_pair(module->index, is_precise), file_offset,
                         culprits->all, new_culprit(culprits, module, file_offset, is_precise));
     struct hp_culprit *culprit = &culprits->all.items[index];
-    culprits->functions.items[culprit->function].samples++;
+    uint64_t of_function = ++culprits->functions.items[culprit->function].samples;
+    culprits->samples++;
     culprit->samples++;
-    if (!culprit->is_studied)
-        examine(culprits, culprit, culprit->samples > 1);
+    bool wants_study = culprit->samples >= (is_hot(culprits, of_function) ? 2 : SAMPLES_TO_STUDY);
+    if (!culprit->is_blamed || (wants_study && !culprit->is_studied))
+        examine(culprits, culprit, wants_study);
     return index;
 }
 

@@ -16,7 +16,7 @@ struct hp_culprit {
     uint8_t access_bytes;
     uint32_t pause; // the location of the pause in its loop, plus one; or 0
 
-    // These wait for a second sample.
+    // These wait until it has had a few samples.
     struct hp_loop_access loop;
     struct hp_formula address;
     // For the instruction on which the samples fell, if its own samples may not give its address.
@@ -39,6 +39,7 @@ struct hp_culprits {
     // The rest is private.
     HP_VEC(struct hp_sampled_function) functions;
     struct hp_map by_offset, by_start;
+    uint64_t samples;
     size_t read_bytes, held_steps;
 };
 

@@ -47,7 +47,6 @@ struct hp_stalls {
     struct hp_map last_accesses;
     uint32_t last_row;
     unsigned short random[3];
-    bool has_tried_decoder;
 };
 
 HP_NEVER_NULL struct hp_stalls *hp_stalls_create(struct hp_sites *sites, struct hp_tasks *tasks);
