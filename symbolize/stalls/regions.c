@@ -1,28 +1,22 @@
 #include "symbolize/stalls/regions.h"
 
-#include "base/files.h"
 #include "base/text.h"
+#include "symbolize/live_layout.h"
 
 // A list is read again after so many of either.
 enum {
     MOST_MISSES = 8,
     MOST_LOOKUPS = 500,
-    FIELDS_BEFORE_PATH = 5,
 };
 
 static void read_list(struct hp_regions *regions, struct hp_process_regions *process)
 {
-    HP_AUTO_FREE char *list = hp_read_file(NULL, "/proc/%u/maps", process->pid);
+    HP_SCOPED(hp_live_layout_deinit) struct hp_live_layout layout = {0};
+    hp_live_layout_read(&layout, process->pid);
     process->ranges.count = process->lookups = process->misses = 0;
-    for (char *rest = list, *line; (line = strsep(&rest, "\n")) && *line;) {
-        char *next;
-        uint64_t start = strtoull(line, &next, 16), end = strtoull(next + (*next == '-'), NULL, 16);
-        for (int field = 0; field < FIELDS_BEFORE_PATH; field++) {
-            line += strcspn(line, " ");
-            line += strspn(line, " ");
-        }
-        HP_PUSH(process->ranges, {start, end, hp_string_id(hp_intern(&regions->paths, line))});
-    }
+    HP_EACH (line, layout.lines)
+        HP_PUSH(process->ranges, {line->start, line->start + line->length,
+                                  hp_string_id(hp_intern(&regions->paths, line->path))});
 }
 
 enum hp_data_kind hp_regions_find(struct hp_regions *regions, uint32_t pid, uint64_t address,
