@@ -1,29 +1,15 @@
 #include "sampler/snapshot.h"
 
-#include <sys/sysmacros.h>
-
 #include "base/files.h"
 #include "base/text.h"
+#include "profile/maps_line.h"
 #include "sampler/processes.h"
 
-// A line is `start-end perms offset major:minor inode path`.
-static void emit_mapping(struct hp_event event, char *line, const struct hp_event_sink *sink)
+static void emit_mapping(struct hp_event event, const char *line, const struct hp_event_sink *sink)
 {
-    struct hp_map_event *map = &event.map;
-    char *next;
-    map->start = strtoull(line, &next, 16);
-    if (strlen(next) < sizeof("-0 r-xp 0 0:0 0") - 1)
+    if (!hp_maps_line_parse(line, &event.map) || !event.map.executable)
         return;
-    map->length = strtoull(next + 1, &next, 16) - map->start;
-    if (next[3] != 'x')
-        return;
-    map->executable = true;
-    map->file_offset = strtoull(next + strlen(" r-xp"), &next, 16);
-    unsigned major = strtoul(next, &next, 16), minor = strtoul(next + 1, &next, 16);
-    map->device = makedev(major, minor);
-    map->inode = strtoull(next, &next, 10);
-    next += strspn(next, " ");
-    map->path = *next ? next : "//anon";
+    event.map.path = *event.map.path ? event.map.path : "//anon";
     sink->consume(sink->context, &event);
 }
 

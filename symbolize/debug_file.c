@@ -49,7 +49,10 @@ static bool adopt(struct hp_debug_file *file, int fd, const char *path,
         return note_gap(file, is_whole ? HP_DEBUG_STALE : HP_DEBUG_CORRUPT, path);
     }
     free(file->path);
-    *file = (struct hp_debug_file){.elf = elf, .fd = fd, .path = hp_strdup(path)};
+    file->path = hp_strdup(path);
+    file->elf = elf;
+    file->fd = fd;
+    file->gap = HP_DEBUG_READ;
     return true;
 }
 
@@ -119,6 +122,7 @@ void hp_debug_file_deinit(struct hp_debug_file *file)
         elf_end(file->elf);
         close(file->fd);
     }
-    free(file->path);
-    *file = (struct hp_debug_file){0};
+    free(HP_MOVE(file->path));
+    file->elf = NULL;
+    file->gap = HP_DEBUG_READ;
 }

@@ -1,9 +1,8 @@
 #include "symbolize/live_layout.h"
 
-#include <sys/sysmacros.h>
-
 #include "base/files.h"
 #include "base/text.h"
+#include "profile/maps_line.h"
 #include "symbolize/mapped_file.h"
 
 enum {
@@ -17,25 +16,15 @@ void hp_live_layout_deinit(struct hp_live_layout *layout)
     *layout = (struct hp_live_layout){0};
 }
 
-// A line is `start-end perms offset major:minor inode path`.
 void hp_live_layout_read(struct hp_live_layout *layout, uint32_t pid)
 {
+    struct hp_live_layout now = {pid, .text = hp_read_file(NULL, "/proc/%u/maps", pid)};
+    struct hp_map_event map;
+    for (char *rest = now.text; rest;)
+        if (hp_maps_line_parse(strsep(&rest, "\n"), &map))
+            HP_PUSH(now.lines, map);
     hp_live_layout_deinit(layout);
-    layout->pid = pid;
-    layout->text = hp_read_file(NULL, "/proc/%u/maps", pid);
-    for (char *rest = layout->text, *next; (next = strsep(&rest, "\n")) && *next;) {
-        struct hp_map_event map = {.start = strtoull(next, &next, 16)};
-        map.length = strtoull(next + 1, &next, 16) - map.start;
-        if (strlen(next) < sizeof(" r-xp 0 0:0 0") - 1)
-            continue;
-        map.executable = next[3] == 'x';
-        map.file_offset = strtoull(next + strlen(" r-xp"), &next, 16);
-        unsigned major = strtoul(next, &next, 16), minor = strtoul(next + 1, &next, 16);
-        map.device = makedev(major, minor);
-        map.inode = strtoull(next, &next, 10);
-        map.path = next + strspn(next, " ");
-        HP_PUSH(layout->lines, map);
-    }
+    *layout = now;
 }
 
 bool hp_live_layout_has_file(const struct hp_live_layout *layout, const char *path)

@@ -137,6 +137,6 @@ struct hp_binary *hp_mapped_file_open(const struct hp_event *event, const struct
     if (binary || !origin || !event->map.build_id.size)
         return binary;
     HP_AUTO_FREE char *cached = hp_perf_cache_path(&event->map.build_id, is_vdso ? "vdso" : "elf");
-    enum hp_name_gap ignored;
+    enum hp_name_gap ignored = HP_GAP_FILE_GONE;
     return try_candidate(cached, event, origin, false, &ignored);
 }

@@ -28,7 +28,8 @@ void hp_sites_init(struct hp_sites *sites, struct hp_modules *modules)
 
 void hp_sites_deinit(struct hp_sites *sites)
 {
-    hp_map_deinit(&sites->skipped);
+    hp_map_deinit(&sites->skipped_index);
+    free(sites->skipped.items);
     hp_map_deinit(&sites->by_offset);
     hp_map_deinit(&sites->locations);
     hp_arena_deinit(&sites->arena);
@@ -195,30 +196,25 @@ static const struct hp_code_site *frame_owner(struct hp_sites *sites,
 size_t hp_sites_skipped(struct hp_sites *sites, const struct hp_code_site *callee,
                         const struct hp_code_site *next, const struct hp_code_site *out[2])
 {
-    struct between {
-        const struct hp_code_site *sites[2];
-        size_t count;
-    };
     if (!((const struct hp_cached_site *)callee)->lacks_frame)
         return 0;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are pointers into the arena
-    struct between *between =
-        (void *)hp_map_get(&sites->skipped, (uintptr_t)callee, (uintptr_t)next);
-    if (!between) {
-        between = hp_arena_copy(&sites->arena, &(struct between){0}, sizeof(*between));
+    uint64_t known = hp_map_get(&sites->skipped_index, (uintptr_t)callee, (uintptr_t)next);
+    if (!known) {
         bool is_caller;
         const struct hp_code_site *owner = frame_owner(sites, (const struct hp_cached_site *)callee,
                                                        (struct hp_cached_site *)next, &is_caller);
-        if (!is_caller)
-            between->sites[between->count++] =
-                hp_sites_find(sites, hp_modules_skipped(sites->modules), 0, false);
-        if (owner)
-            between->sites[between->count++] = owner;
-        hp_map_put(&sites->skipped, (uintptr_t)callee, (uintptr_t)next, (uintptr_t)between);
+        const struct hp_code_site *unknown =
+            is_caller ? NULL : hp_sites_find(sites, hp_modules_skipped(sites->modules), 0, false);
+        known = HP_PUSH(sites->skipped, {unknown, owner}) + 1;
+        hp_map_put(&sites->skipped_index, (uintptr_t)callee, (uintptr_t)next, known);
     }
-    for (size_t i = 0; i < between->count; i++)
-        out[i] = between->sites[i];
-    return between->count;
+    const struct hp_skipped_sites *between = &sites->skipped.items[known - 1];
+    size_t count = 0;
+    if (between->unknown)
+        out[count++] = between->unknown;
+    if (between->owner)
+        out[count++] = between->owner;
+    return count;
 }
 
 bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site)

@@ -9,7 +9,8 @@
 struct hp_sites {
     struct hp_modules *modules;
     struct hp_map by_offset, locations;
-    struct hp_map skipped; // by two sites: what lies between them
+    HP_VEC(struct hp_skipped_sites { const struct hp_code_site *unknown, *owner; }) skipped;
+    struct hp_map skipped_index; // by the two sites that they lie between
     struct hp_arena arena;
     HP_VEC(struct hp_cached_site *) all;
     uint64_t round; // JIT maps are read once per round

@@ -85,6 +85,9 @@ static struct hp_advice unwinding_advice(const struct hp_run *run, const struct 
         return (struct hp_advice){"where the sample held no registers of user code", NULL};
     if (!module->size || (module->gap != HP_GAP_STRIPPED && module->gap != HP_GAP_FILE_CORRUPT))
         return (struct hp_advice){"whose file could not be read", hp_gap_advice(run, module).fix};
+    if (module->evidence.runtime == HP_RUNTIME_GO && !(module->evidence.traits & HP_TRAIT_SYMBOLS))
+        return (struct hp_advice){"which lacks the symbols that tell where Go's stacks begin",
+                                  "build it without `-ldflags=-s`, and do not strip it"};
     if (module->evidence.runtime == HP_RUNTIME_GO)
         return (struct hp_advice){"where Go's runtime has moved to another stack", NULL};
     if (module->evidence.traits & HP_TRAIT_UNWINDABLE)
