@@ -5,15 +5,30 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-const char *hp_intern_bytes(struct hp_string_table *table, const char *text, size_t length)
+// Counts the other strings that have this hash.
+static const char *find(const struct hp_string_table *table, const char *text, size_t length,
+                        uint64_t hash, uint64_t *collisions)
 {
-    length = strnlen(text, length);
-    uint64_t hash = XXH3_64bits(text, length), collisions = 0;
-    for (uint64_t found; (found = hp_map_get(&table->by_hash, hash, collisions)); collisions++) {
+    for (uint64_t found; (found = hp_map_get(&table->by_hash, hash, *collisions)); ++*collisions) {
         const char *known = table->by_id.items[found - 1];
         if (strncmp(known, text, length) == 0 && !known[length])
             return known;
     }
+    return NULL;
+}
+
+const char *hp_string_find(const struct hp_string_table *table, const char *text)
+{
+    return find(table, text, strlen(text), XXH3_64bits(text, strlen(text)), &(uint64_t){0});
+}
+
+const char *hp_intern_bytes(struct hp_string_table *table, const char *text, size_t length)
+{
+    length = strnlen(text, length);
+    uint64_t hash = XXH3_64bits(text, length), collisions = 0;
+    const char *known = find(table, text, length, hash, &collisions);
+    if (known)
+        return known;
 
     uint32_t *id = hp_arena_alloc(&table->arena, sizeof(*id) + length + 1);
     char *copy = memcpy(id + 1, text, length);

@@ -5,7 +5,6 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "base/vec.h"
 
 struct hp_string_table {
     HP_VEC(const char *) by_id;
@@ -17,6 +16,9 @@ struct hp_string_table {
 HP_NEVER_NULL const char *hp_intern(struct hp_string_table *table, const char *text);
 HP_NEVER_NULL const char *hp_intern_bytes(struct hp_string_table *table, const char *text,
                                           size_t length);
+
+// The text as it was interned, or NULL if it never was.
+const char *hp_string_find(const struct hp_string_table *table, const char *text);
 
 // The index in `by_id` of a pointer that hp_intern() returned.
 static inline uint32_t hp_string_id(const char *interned)

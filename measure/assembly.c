@@ -1,6 +1,7 @@
 #include "measure/assembly.h"
 
 #include "measure/findings/findings.h"
+#include "sampler/event_choice.h"
 #include "sampler/ibs_event.h"
 
 struct hp_assembly hp_assembly_of(struct hp_run *run, bool live)
@@ -14,6 +15,8 @@ void hp_assembly_describe_event(struct hp_assembly *assembly, const struct perf_
 {
     size_t event = HP_PUSH(assembly->sources, source);
     struct hp_event_totals *totals = &assembly->run->profile->events.items[event];
+    if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES)
+        hp_map_put(&assembly->switch_events, event, 0, true);
     totals->skids = hp_event_skids(attr);
     totals->is_cpu_time = hp_event_is_cpu_time(attr) || hp_ibs_measures_time(source.ibs, attr);
 }
@@ -22,6 +25,13 @@ void hp_assembly_follow_threads(struct hp_assembly *assembly, int64_t since_ns, 
 {
     assembly->run->utilisation = HP_NEW(struct hp_utilisation);
     assembly->switches = hp_switches_create(assembly->run->utilisation, since_ns, knows_cpus);
+}
+
+void hp_assembly_follow_waits(struct hp_assembly *assembly, enum hp_wait_gap gap)
+{
+    assembly->ledger =
+        hp_ledger_create(assembly->run, assembly->builder, assembly->switches, &assembly->start_ns);
+    assembly->wait_gap = gap;
 }
 
 static void count_memory(struct hp_assembly *assembly, const struct hp_event *event,
@@ -63,6 +73,10 @@ void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
         count_memory(assembly, event, location);
     if (assembly->switches)
         hp_switches_add(assembly->switches, event);
+    if (assembly->ledger)
+        hp_ledger_add(assembly->ledger, event,
+                      event->type == HP_EVENT_SAMPLE &&
+                          hp_map_get(&assembly->switch_events, event->sample.event, 0));
 }
 
 void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t window_ns)
@@ -75,7 +89,11 @@ void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t wi
     if (!assembly->switches)
         return;
     struct hp_utilisation *utilisation = assembly->run->utilisation;
+    if (assembly->ledger)
+        hp_ledger_find_deadlocks(assembly->ledger, end_ns);
     int64_t blind_ns = hp_switches_finish(assembly->switches, end_ns);
+    if (assembly->ledger)
+        hp_ledger_finish(assembly->ledger, assembly->wait_gap);
     utilisation->window_ns = window_ns;
     utilisation->recorded_ns = HP_MAX(window_ns - blind_ns, 0);
     hp_utilisation_finish(utilisation, assembly->start_ns, end_ns);
@@ -90,6 +108,8 @@ void hp_assembly_deinit(struct hp_assembly *assembly)
 {
     hp_builder_destroy(assembly->builder);
     hp_switches_destroy(assembly->switches);
+    hp_ledger_destroy(assembly->ledger);
+    hp_map_deinit(&assembly->switch_events);
     hp_map_deinit(&assembly->memory_rows);
     free(assembly->sources.items);
 }

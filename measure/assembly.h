@@ -2,11 +2,10 @@
 #ifndef HP_MEASURE_ASSEMBLY_H
 #define HP_MEASURE_ASSEMBLY_H
 
-#include "profile/run.h"
-#include "profile/switches.h"
-#include "sampler/event_choice.h"
+#include <linux/perf_event.h>
+
+#include "measure/waits/ledger.h"
 #include "sampler/memory_counts.h"
-#include "symbolize/builder.h"
 
 struct hp_assembly {
     struct hp_run *run;
@@ -15,7 +14,11 @@ struct hp_assembly {
     uint64_t start_ns, last_ns;
     HP_VEC(struct hp_memory_source) sources; // by event; one that has none tells nothing of memory
 
+    struct hp_map switch_events; // those that are sampled at context switches
+
     struct hp_switches *switches; // or NULL
+    struct hp_ledger *ledger;     // or NULL
+    enum hp_wait_gap wait_gap;
     struct hp_map memory_rows;
 };
 
@@ -28,6 +31,9 @@ void hp_assembly_describe_event(struct hp_assembly *assembly, const struct perf_
 
 // Gives the run a utilisation too. Threads that were there before count from `since_ns`.
 void hp_assembly_follow_threads(struct hp_assembly *assembly, int64_t since_ns, bool knows_cpus);
+
+// Once it follows threads, gives the run waits too. `gap` is why one would have no stack.
+void hp_assembly_follow_waits(struct hp_assembly *assembly, enum hp_wait_gap gap);
 
 void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event);
 

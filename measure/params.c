@@ -52,6 +52,8 @@ const struct hp_param hp_param_repeat =
     HP_PARAM("repeat", INTEGER, "N",
              "record this many times, so that a comparison knows the noise; 5 is usually enough",
              .fallback = "1", .least = 1, .most = 1000);
+const struct hp_param hp_param_no_waits =
+    HP_FLAG("no_waits", "do not find where threads wait, nor for what");
 const struct hp_param hp_param_no_switches =
     HP_FLAG("no_switches",
             "take no context-switch records: cheaper for a program that switches very often, but "
@@ -102,7 +104,9 @@ struct hp_record_options hp_record_options_of(struct hp_call *call)
         .subject = hp_subject_of(call),
         .pipeline = {.sampler = {hp_arg_text(call, &hp_param_event),
                                  hp_arg_number(call, &hp_param_frequency),
-                                 !hp_arg_flag(call, &hp_param_no_switches)},
+                                 hp_arg_flag(call, &hp_param_no_switches) ? HP_NO_SCHEDULING
+                                 : hp_arg_flag(call, &hp_param_no_waits)  ? HP_SWITCHES
+                                                                          : HP_SWITCHES_AND_WAITS},
                      .with_topdown = !hp_arg_flag(call, &hp_param_no_topdown)},
         .repeats = fmax(hp_arg_number(call, &hp_param_repeat), 1),
     };

@@ -108,8 +108,10 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
         hp_profile_add_event(run->profile, event->name);
         hp_assembly_describe_event(assembly, &event->attr, memory_source(&event->attr));
     }
-    if (options->sampler.context_switches) {
+    if (options->sampler.scheduling != HP_NO_SCHEDULING) {
         hp_assembly_follow_threads(assembly, opened_ns, true);
+        if (pipeline->sampler->follows_waits)
+            hp_assembly_follow_waits(assembly, HP_WAIT_MISSED);
         pipeline->cpufreq = (struct hp_cpufreq){HP_CPU_DIRECTORY, .cpus = hp_online_cpus()};
     }
     if (options->with_topdown)

@@ -94,13 +94,24 @@ static const char *matching_name(const struct side *side, const struct hp_functi
     return hp_intern(strings, name);
 }
 
+// A wait counts for the user's function that made it.
+static const struct hp_function *charged_function(const struct hp_profile *profile,
+                                                  const struct hp_sample *sample)
+{
+    uint32_t frame = hp_stack_is_wait(profile, sample->stack)
+                         ? hp_own_call_of(profile, sample->stack).own
+                         : HP_NO_FRAME;
+    return frame == HP_NO_FRAME ? hp_sample_function(profile, sample)
+                                : &profile->functions.items[profile->frames.items[frame].function];
+}
+
 static void assign_rows(struct side *side, struct hp_run_comparison *comparison,
                         struct hp_map *rows)
 {
     const struct hp_profile *profile = side->selection->profile;
     side->row_of = hp_alloc(profile->functions.count, sizeof(*side->row_of));
     HP_EACH (sample, side->selection->samples) {
-        const struct hp_function *function = hp_sample_function(profile, sample);
+        const struct hp_function *function = charged_function(profile, sample);
         uint32_t *row = &side->row_of[function - profile->functions.items];
         if (*row)
             continue;
@@ -148,8 +159,7 @@ static void add_up(struct side *side, size_t rows, bool in_seconds)
     HP_EACH (sample, side->selection->samples) {
 
         size_t repeat = 0,
-               row =
-                   side->row_of[hp_sample_function(profile, sample) - profile->functions.items] - 1;
+               row = side->row_of[charged_function(profile, sample) - profile->functions.items] - 1;
         while (repeat + 1 < count && sample->thread >= side->repeats.items[repeat].thread_end)
             repeat++;
         side->self[row * count + repeat] += sample->weight * side->unit;
@@ -160,6 +170,10 @@ static void add_up(struct side *side, size_t rows, bool in_seconds)
                         : in_seconds && side->selection->run->rate_hz
                             ? 1.0 / side->selection->run->rate_hz
                             : NAN;
+    // Waits are timed, not counted, so one long wait is no coarser than many short ones.
+    if (hp_selection_has_waits(side->selection))
+        side->sample_size =
+            1.0 / (side->selection->run->rate_hz ? side->selection->run->rate_hz : 1000);
 }
 
 static struct estimate estimate_total(const struct side *side)

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profile/wait_kind.h"
+
 // DWARF's numbering for x86-64.
 enum hp_register {
     HP_RAX,
@@ -77,6 +79,20 @@ struct hp_map_event {
     uint64_t device, inode, generation;
 };
 
+// What /proc showed of a blocked thread.
+struct hp_polled_wait {
+    uint64_t since_ns; // when the reading began; it holds if the thread did not run from then on
+    bool is_update;    // of an earlier reading of this wait, and only of its owner
+    enum hp_wait_kind kind;
+    enum hp_wait_gap gap;
+    bool awaits_work;
+    bool is_futex; // its kind is a guess, which the names on its stack may better
+    bool may_be_lock;
+    uint64_t argument; // the first of the system call
+    uint32_t owner;    // what may be the id of the thread that holds the lock, or 0
+    char object[256], owner_name[64];
+};
+
 enum hp_event_type {
     HP_EVENT_OTHER,
     HP_EVENT_SAMPLE,
@@ -86,19 +102,22 @@ enum hp_event_type {
     HP_EVENT_EXIT,
     HP_EVENT_SWITCH,
     HP_EVENT_LOST,
+    HP_EVENT_WAIT, // `sample` has the stack of a thread that waits, or is leaving its CPU
 };
 
 enum hp_stream {
     HP_STREAM_SAMPLES,
     HP_STREAM_MAPPINGS,
     HP_STREAM_SWITCHES,
+    HP_STREAM_WAITS,
     HP_STREAM_COUNT
 };
 
 struct hp_event {
     enum hp_event_type type;
     uint32_t pid, tid, cpu;
-    uint64_t time_ns; // 0 for what was there before the recording began
+    uint64_t time_ns;                    // 0 for what was there before the recording began
+    const struct hp_polled_wait *polled; // of a wait, unless it was sampled at a switch
     union {
         struct hp_sample_event sample;
         struct hp_map_event map;

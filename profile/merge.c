@@ -6,10 +6,11 @@ static uint32_t merge_module(struct hp_profile *into, struct hp_module module)
     module.path = hp_intern(&into->strings, module.path);
     module.build_id = hp_intern(&into->strings, module.build_id);
     module.evidence.debug_path = hp_intern(&into->strings, module.evidence.debug_path);
-    // A JIT's addresses mean something else in each process.
+    // A JIT's addresses mean something else in each process, and those of waits in each run.
     HP_EACH (known, into->modules)
         if (known->path == module.path && known->build_id == module.build_id &&
-            known->mtime_ns == module.mtime_ns && module.kind != HP_MODULE_JIT)
+            known->mtime_ns == module.mtime_ns && module.kind != HP_MODULE_JIT &&
+            module.kind != HP_MODULE_WAIT)
             return known - into->modules.items;
     return HP_PUSH(into->modules, module);
 }
@@ -41,7 +42,8 @@ static uint64_t owner_key(struct hp_profile *into, uint32_t module, const struct
 }
 
 // Returns the index in `into` of each location of `from`.
-static uint32_t *merge_locations(struct hp_profile *into, const struct hp_profile *from)
+static uint32_t *merge_locations(struct hp_profile *into, const struct hp_profile *from,
+                                 size_t first_cause)
 {
     HP_AUTO_FREE uint32_t *modules = hp_alloc(from->modules.count, sizeof(*modules));
     for (size_t i = 0; i < from->modules.count; i++)
@@ -57,6 +59,8 @@ static uint32_t *merge_locations(struct hp_profile *into, const struct hp_profil
     for (size_t i = 0; i < from->locations.count; i++) {
         struct hp_location location = from->locations.items[i];
         location.module = modules[location.module];
+        location.address +=
+            into->modules.items[location.module].kind == HP_MODULE_WAIT ? first_cause : 0;
         uint64_t found =
             hp_map_get(&known, owner_key(into, location.module, from, &location), location.address);
         if (!found)
@@ -83,11 +87,35 @@ static void merge_totals(struct hp_profile *into, const struct hp_profile *from,
     sum->unwatched_weight += more->unwatched_weight;
 }
 
-void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from)
+static void merge_waits(struct hp_run *run, const struct hp_waits *from, const uint32_t *stacks,
+                        uint32_t first_thread)
 {
+    struct hp_waits *into = run->waits;
+    HP_EACH (each, from->causes) {
+        struct hp_wait_cause cause = *each;
+        cause.object = hp_intern(&run->strings, cause.object);
+        cause.outside_holder = hp_intern(&run->strings, cause.outside_holder);
+        cause.holder = stacks[cause.holder];
+        HP_PUSH(into->causes, cause);
+    }
+    HP_AUTO_FREE uint32_t *rows = hp_alloc(from->samples.count, sizeof(*rows));
+    HP_EACH (sample, from->samples)
+        rows[sample - from->samples.items] =
+            HP_PUSH(into->samples, {.thread = first_thread + sample->thread,
+                                    stacks[sample->stack],
+                                    sample->count,
+                                    sample->weight});
+    hp_moments_merge(&into->moments, &from->moments, rows);
+}
+
+void hp_run_merge_samples(struct hp_run *run, const struct hp_run *next)
+{
+    struct hp_profile *into = run->profile;
+    const struct hp_profile *from = next->profile;
     for (uint32_t event = 0; event < from->events.count; event++)
         merge_totals(into, from, event);
-    HP_AUTO_FREE uint32_t *locations = merge_locations(into, from);
+    HP_AUTO_FREE uint32_t *locations =
+        merge_locations(into, from, run->waits ? run->waits->causes.count : 0);
     HP_AUTO_FREE uint32_t *stacks = hp_alloc(from->stacks.count, sizeof(*stacks));
     for (size_t i = 0; i < from->stacks.count; i++) {
         const struct hp_stack_node *node = &from->stacks.items[i];
@@ -105,9 +133,7 @@ void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from)
             into, (struct hp_sample){sample->event, first_thread + sample->thread,
                                      stacks[sample->stack], sample->count, sample->weight,
                                      stacks[sample->fell_on], sample->finding});
-    if (from->moments.tick_ns)
-        hp_moments_coarsen(&into->moments, from->moments.tick_ns);
-    HP_EACH (moment, from->moments.rows)
-        hp_moments_add(&into->moments, moment->tick * from->moments.tick_ns, rows[moment->sample],
-                       moment->count, moment->weight);
+    hp_moments_merge(&into->moments, &from->moments, rows);
+    if (run->waits && next->waits)
+        merge_waits(run, next->waits, stacks, first_thread);
 }

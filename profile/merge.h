@@ -1,10 +1,10 @@
-// Adds one profile to another of the same events.
+// Adds the profile and the waits of one run to those of another, of the same events.
 #ifndef HP_PROFILE_MERGE_H
 #define HP_PROFILE_MERGE_H
 
-#include "profile/profile.h"
+#include "profile/run.h"
 
 // Indices of `into` stay valid. The threads of `from` are appended, so its samples stay apart.
-void hp_profile_merge(struct hp_profile *into, const struct hp_profile *from);
+void hp_run_merge_samples(struct hp_run *into, const struct hp_run *from);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/vec.h"
+#include "profile/stretch.h"
 
 enum {
     HP_FINEST_TICK_NS = 250000,
@@ -17,6 +18,7 @@ enum {
 struct hp_moment {
     uint32_t sample, tick;
     uint64_t count, weight;
+    uint32_t more_ticks; // over which the weight is spread, if it is a wait's
 };
 
 struct hp_moments {
@@ -28,6 +30,18 @@ struct hp_moments {
 // `time_ns` counts from the start of the run, and should mostly rise.
 void hp_moments_add(struct hp_moments *moments, int64_t time_ns, uint32_t sample, uint64_t count,
                     uint64_t weight);
+
+// The same for a wait, whose weight is its length.
+void hp_moments_add_wait(struct hp_moments *moments, int64_t start_ns, uint32_t sample,
+                         uint64_t count, int64_t length_ns);
+
+// `samples` gives the row in `into` of each sample row of `from`.
+void hp_moments_merge(struct hp_moments *into, const struct hp_moments *from,
+                      const uint32_t *samples);
+
+// The part of a moment that falls in the stretch. A single tick is there if it starts there.
+double hp_moment_share(const struct hp_moments *moments, const struct hp_moment *moment,
+                       struct hp_stretch stretch);
 
 // Makes ticks at least this long.
 void hp_moments_coarsen(struct hp_moments *moments, int64_t tick_ns);

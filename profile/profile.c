@@ -124,6 +124,13 @@ bool hp_function_has_folded(const struct hp_function *function, const char *name
     return false;
 }
 
+bool hp_stack_is_truncated(const struct hp_profile *profile, uint32_t stack)
+{
+    while (stack >= HP_STACK_ROOTS)
+        stack = profile->stacks.items[stack].parent;
+    return stack == HP_STACK_TRUNCATED;
+}
+
 bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)
 {
     const struct hp_function *code = &profile->functions.items[function];

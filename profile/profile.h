@@ -12,6 +12,7 @@ enum hp_module_kind {
     HP_MODULE_KERNEL,
     HP_MODULE_JIT,
     HP_MODULE_UNKNOWN, // addresses in no known mapping
+    HP_MODULE_WAIT,    // stands for what threads waited on; see profile/waits.h
 };
 
 // Why some of a module's code has no name.
@@ -202,6 +203,8 @@ bool hp_profile_expand(const struct hp_profile *profile, uint32_t stack, hp_inde
 
 // Whether `name`, with or without parameters, is one of those that were folded into the function.
 bool hp_function_has_folded(const struct hp_function *function, const char *name);
+
+bool hp_stack_is_truncated(const struct hp_profile *profile, uint32_t stack);
 
 // Whether a function is the user's own, and not the system's, the kernel's or a standard header's.
 bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function);

@@ -56,6 +56,7 @@ void hp_run_destroy(struct hp_run *run)
     }
     free(run->metrics.items);
     hp_profile_destroy(run->profile);
+    hp_waits_destroy(run->waits);
     hp_utilisation_destroy(run->utilisation);
     hp_topdown_destroy(run->topdown);
     hp_memory_tables_deinit(&run->memory);
@@ -102,7 +103,7 @@ void hp_run_add_repeat(struct hp_run *run, const struct hp_run *next)
     HP_EACH (event, run->profile->events)
         event->seconds_per_weight *= run->repeats.count;
     size_t first_row = run->profile->samples.count;
-    hp_profile_merge(run->profile, next->profile);
+    hp_run_merge_samples(run, next);
     for (size_t row = first_row; row < run->profile->samples.count; row++) {
         uint32_t *finding = &run->profile->samples.items[row].finding;
         if (*finding)
@@ -112,6 +113,8 @@ void hp_run_add_repeat(struct hp_run *run, const struct hp_run *next)
     HP_PUSH(run->repeats, added);
     HP_EACH (event, run->profile->events)
         event->seconds_per_weight /= run->repeats.count;
+    if (run->waits)
+        run->waits->seconds_per_weight = 1e-9 / run->repeats.count;
 
     run->cpu_seconds = run->wall_seconds = 0;
     HP_EACH (repeat, run->repeats) {

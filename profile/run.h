@@ -5,8 +5,8 @@
 #include "profile/benchmarks.h"
 #include "profile/findings.h"
 #include "profile/memory.h"
-#include "profile/profile.h"
 #include "profile/utilisation.h"
+#include "profile/waits.h"
 
 enum hp_ending {
     HP_ENDING_UNKNOWN,   // imported, or an attached process that went away
@@ -27,7 +27,8 @@ enum {
 };
 
 // One of several recordings of a target. The run's profile holds the samples of all, each timed
-// from its own start, and its seconds are the mean of one. Its other tables describe the first.
+// from its own start, and its seconds are the mean of one. So do its waits. Its other tables
+// describe the first.
 struct hp_repeat {
     double cpu_seconds, wall_seconds;
     double weight;       // all of the first event, sampled or not
@@ -64,6 +65,7 @@ struct hp_run {
 
     // What was measured. Each is NULL or empty if it was not.
     struct hp_profile *profile;
+    struct hp_waits *waits; // only with a profile
     struct hp_utilisation *utilisation;
     struct hp_topdown
         *topdown; // each value is also a metric, named PATH or on further cores PMU/PATH

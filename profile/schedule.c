@@ -36,6 +36,9 @@ void hp_schedule_wait(struct hp_schedule *schedule, int thread, enum hp_wait_sta
                     schedule->blind_ns - wait->blind_before_ns, span.length_ns);
         hp_utilisation_add(schedule->utilisation, &schedule->utilisation->threads.items[thread],
                            span);
+        if (schedule->listener.ended)
+            schedule->listener.ended(schedule->listener.context, thread, wait->state,
+                                     wait->since_ns, span.preempted_ns + span.blocked_ns);
     }
     *wait = (struct hp_wait){state, time_ns, schedule->blind_ns};
 }

@@ -15,9 +15,17 @@ enum {
     HP_NOBODY = -1
 };
 
+// Hears of each wait as it ends. `length_ns` leaves out any time without records.
+struct hp_wait_listener {
+    void (*ended)(void *context, int thread, enum hp_wait_state state, int64_t since_ns,
+                  int64_t length_ns);
+    void *context;
+};
+
 struct hp_schedule {
     struct hp_utilisation *utilisation;
-    int64_t blind_ns; // so far without records, which counts for no wait
+    struct hp_wait_listener listener; // may be zero
+    int64_t blind_ns;                 // so far without records, which counts for no wait
 
     // The rest is private.
     HP_VEC(struct hp_wait {

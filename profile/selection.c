@@ -39,22 +39,21 @@ double *hp_stack_weights(const struct hp_selection *selection)
     return weights;
 }
 
-// A copy of the profile's rows, each with what it has in the stretch.
-static hp_samples samples_within(const struct hp_profile *profile, struct hp_stretch stretch)
+// A copy of the rows, each with what it has in the stretch.
+static hp_samples samples_within(const hp_samples *samples, const struct hp_moments *moments,
+                                 struct hp_stretch stretch)
 {
-    size_t count = profile->samples.count;
-    hp_samples rows = {hp_memdup(profile->samples.items, count * sizeof(struct hp_sample)), count,
-                       count};
+    size_t count = samples->count;
+    hp_samples rows = {hp_memdup(samples->items, count * sizeof(struct hp_sample)), count, count};
     if (hp_stretch_is_whole(stretch))
         return rows;
     HP_EACH (row, rows)
         row->count = row->weight = 0;
-    HP_EACH (moment, profile->moments.rows) {
-        int64_t time_ns = moment->tick * profile->moments.tick_ns;
-        if (hp_stretch_overlap_ns(stretch, time_ns, time_ns + 1)) {
-            rows.items[moment->sample].count += moment->count;
-            rows.items[moment->sample].weight += moment->weight;
-        }
+    HP_EACH (moment, moments->rows) {
+        double share = hp_moment_share(moments, moment, stretch);
+        rows.items[moment->sample].count += share > 0 ? moment->count : 0;
+        rows.items[moment->sample].weight +=
+            share < 1 ? (uint64_t)(moment->weight * share) : moment->weight;
     }
     return rows;
 }
@@ -70,7 +69,9 @@ static double unexplained_seconds(const struct hp_selection *selection, const hp
     uint32_t thread_end = hp_run_repeat(run, 0).thread_end;
     HP_EACH (row, *rows)
         weight +=
-            row->event == selection->choice.event && row->thread < thread_end ? row->weight : 0;
+            &run->profile->events.items[row->event] == selection->event && row->thread < thread_end
+                ? row->weight
+                : 0;
     return hp_utilisation_run_seconds(part) -
            weight * selection->event->seconds_per_weight * hp_run_repeat_count(run);
 }
@@ -108,32 +109,77 @@ static void add_up(struct hp_selection *selection)
     }
 }
 
+// Leaves what no sample holds as the account's whole.
+static void take_event(struct hp_selection *selection, uint32_t index)
+{
+    const struct hp_profile *profile = selection->profile;
+    const struct hp_event_totals *event = selection->event = &profile->events.items[index];
+    selection->samples =
+        samples_within(&profile->samples, &profile->moments, selection->choice.stretch);
+    HP_KEEP(sample, selection->samples, sample->event == index);
+    double missed = event->lost_weight + event->kernel_unseen_weight + event->unsampled_weight;
+    selection->account.missed_share = missed_share(selection, &selection->samples, missed);
+    selection->account.whole_weight = missed * fmax(selection->account.missed_share, 0);
+}
+
+// What it holds already is brought to the unit of waits.
+static void take_waits(struct hp_selection *selection)
+{
+    const struct hp_waits *waits = selection->run->waits;
+    struct hp_event_totals running =
+        selection->event ? *selection->event : (struct hp_event_totals){0};
+    double scale = running.seconds_per_weight / waits->seconds_per_weight;
+    selection->event = selection->own_event = HP_NEW(struct hp_event_totals);
+    *selection->own_event =
+        (struct hp_event_totals){selection->choice.event == HP_CHOOSE_WAIT ? "wait" : "wall",
+                                 waits->seconds_per_weight,
+                                 running.lost_samples,
+                                 running.lost_weight * scale,
+                                 running.kernel_unseen_weight * scale,
+                                 running.unsampled_weight * scale,
+                                 running.too_deep_weight * scale,
+                                 .unwatched_weight = running.unwatched_weight * scale};
+    selection->account.whole_weight *= scale;
+    HP_EACH (sample, selection->samples)
+        sample->weight = llround(sample->weight * scale);
+    HP_AUTO_VEC hp_samples rows =
+        samples_within(&waits->samples, &waits->moments, selection->choice.stretch);
+    HP_EACH (row, rows)
+        HP_PUSH(selection->samples, *row);
+}
+
+const char *hp_selection_time_name(const struct hp_selection *selection)
+{
+    return selection->choice.event == HP_CHOOSE_WAIT   ? "waiting"
+           : selection->choice.event == HP_CHOOSE_WALL ? "thread time"
+                                                       : "CPU time";
+}
+
 struct hp_selection hp_select(const struct hp_run *run, struct hp_choice choice)
 {
     const struct hp_profile *profile = run->profile;
-    const struct hp_event_totals *event = &profile->events.items[choice.event];
-    struct hp_selection selection = {run, profile, event, choice,
-                                     .samples = samples_within(profile, choice.stretch)};
+    struct hp_selection selection = {run, profile, .choice = choice};
+    if (choice.event == HP_CHOOSE_WAIT)
+        selection.account.missed_share = 1;
+    else
+        take_event(&selection, choice.event == HP_CHOOSE_WALL ? 0 : choice.event);
+    if (hp_selection_has_waits(&selection))
+        take_waits(&selection);
     struct hp_account *account = &selection.account;
-    double missed = event->lost_weight + event->kernel_unseen_weight + event->unsampled_weight;
-    account->missed_share = missed_share(&selection, &selection.samples, missed);
-    account->whole_weight = missed * fmax(account->missed_share, 0);
     account->missed_weight = choice.threads || choice.through ? 0 : account->whole_weight;
-    account->seconds_per_weight = event->seconds_per_weight > 0 ? event->seconds_per_weight : NAN;
+    account->seconds_per_weight =
+        selection.event->seconds_per_weight > 0 ? selection.event->seconds_per_weight : NAN;
 
     HP_AUTO_FREE bool *stacks = choice.through ? hp_stacks_through(profile, choice.through) : NULL;
-    size_t kept = 0;
     HP_EACH (sample, selection.samples) {
-        if (sample->event != choice.event || (!sample->count && !sample->weight))
-            continue;
         account->whole_weight += sample->weight;
         if (choice.raw && sample->fell_on)
             sample->stack = sample->fell_on;
-        if ((!choice.threads || choice.threads[sample->thread]) &&
-            (!stacks || stacks[sample->stack]))
-            selection.samples.items[kept++] = *sample;
     }
-    selection.samples.count = kept;
+    HP_KEEP(sample, selection.samples,
+            (sample->count || sample->weight) &&
+                (!choice.threads || choice.threads[sample->thread]) &&
+                (!stacks || stacks[sample->stack]));
     add_up(&selection);
     return selection;
 }
@@ -166,13 +212,19 @@ struct hp_selection hp_select_benchmark(const struct hp_run *run,
 void hp_selection_deinit(struct hp_selection *selection)
 {
     free(selection->samples.items);
+    free(selection->own_event);
 }
 
 double hp_selection_cpu_seconds(const struct hp_selection *selection)
 {
     if (hp_stretch_is_whole(selection->choice.stretch))
         return selection->run->cpu_seconds;
-    return selection->account.whole_weight * selection->account.seconds_per_weight;
+    if (!hp_selection_has_waits(selection))
+        return selection->account.whole_weight * selection->account.seconds_per_weight;
+    HP_SCOPED(hp_selection_deinit)
+    struct hp_selection running =
+        hp_select(selection->run, (struct hp_choice){.stretch = selection->choice.stretch});
+    return hp_selection_cpu_seconds(&running);
 }
 
 double hp_selection_wall_seconds(const struct hp_selection *selection)

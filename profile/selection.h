@@ -5,6 +5,13 @@
 
 #include "profile/run.h"
 
+// Beside the profile's events, for a run with waits: the time off a CPU, and that together with
+// the first event, which must measure time.
+enum {
+    HP_CHOOSE_WAIT = INT32_MAX - 1,
+    HP_CHOOSE_WALL
+};
+
 // Zero chooses all of the first event. The flags must outlive the selection.
 struct hp_choice {
     uint32_t event;
@@ -35,7 +42,16 @@ struct hp_selection {
     struct hp_choice choice;
     hp_samples samples; // with their counts and weights within the stretch
     struct hp_account account;
+    struct hp_event_totals *own_event; // `event`, if that is none of the profile's
 };
+
+static inline bool hp_selection_has_waits(const struct hp_selection *selection)
+{
+    return selection->choice.event >= HP_CHOOSE_WAIT;
+}
+
+// What its weights are, if they are time: "CPU time", "waiting" or "thread time".
+const char *hp_selection_time_name(const struct hp_selection *selection);
 
 // `run` has samples, and times unless the stretch is whole.
 struct hp_selection hp_select(const struct hp_run *run, struct hp_choice choice);

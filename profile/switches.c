@@ -1,7 +1,5 @@
 #include "profile/switches.h"
 
-#include "profile/schedule.h"
-
 enum {
     // Between one thread's last record and the next one's first lies the switch itself, which the
     // kernel charges to the next. A longer gap means that something else ran.
@@ -68,6 +66,25 @@ static int running_on(struct hp_switches *switches, unsigned cpu)
 static int find_thread(const struct hp_switches *switches, uint32_t tid)
 {
     return (int)hp_map_get(&switches->thread_by_tid, tid, 0) - 1;
+}
+
+void hp_switches_listen(struct hp_switches *switches, struct hp_wait_listener listener)
+{
+    switches->schedule.listener = listener;
+}
+
+int hp_switches_thread(const struct hp_switches *switches, uint32_t tid)
+{
+    int thread = find_thread(switches, tid);
+    return thread == HP_NOBODY || switches->threads.items[thread].exited ? HP_NOBODY : thread;
+}
+
+struct hp_wait hp_switches_wait(const struct hp_switches *switches, int thread)
+{
+    if (!switches->threads.items[thread].seen)
+        return (struct hp_wait){HP_BLOCKED, .since_ns = switches->start_ns};
+    return (size_t)thread < switches->schedule.waits.count ? switches->schedule.waits.items[thread]
+                                                           : (struct hp_wait){0};
 }
 
 static int add_thread(struct hp_switches *switches, const struct hp_event *event,
@@ -243,7 +260,7 @@ void hp_switches_add(struct hp_switches *switches, const struct hp_event *event)
             note_loss(switches, event, time_ns);
     } else if (!has_thread(event)) {
         return;
-    } else if (event->type == HP_EVENT_SAMPLE) {
+    } else if (event->type == HP_EVENT_SAMPLE || (event->type == HP_EVENT_WAIT && !event->polled)) {
         notice_running(switches, event);
     } else if (event->type == HP_EVENT_FORK) {
         fork_thread(switches, event, time_ns);

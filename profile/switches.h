@@ -3,7 +3,7 @@
 #define HP_PROFILE_SWITCHES_H
 
 #include "profile/event.h"
-#include "profile/utilisation.h"
+#include "profile/schedule.h"
 
 struct hp_switches;
 
@@ -13,6 +13,14 @@ HP_NEVER_NULL struct hp_switches *hp_switches_create(struct hp_utilisation *util
                                                      int64_t start_ns, bool knows_cpus);
 void hp_switches_destroy(struct hp_switches *switches);
 HP_DEFINE_CLEANUP(hp_switches, hp_switches_destroy)
+
+void hp_switches_listen(struct hp_switches *switches, struct hp_wait_listener listener);
+
+// The index in the utilisation of the living thread with this id, or HP_NOBODY.
+int hp_switches_thread(const struct hp_switches *switches, uint32_t tid);
+
+// What a thread is doing as of the last event.
+struct hp_wait hp_switches_wait(const struct hp_switches *switches, int thread);
 
 // Takes every event of a recording, in time order.
 void hp_switches_add(struct hp_switches *switches, const struct hp_event *event);

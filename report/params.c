@@ -20,8 +20,9 @@ const struct hp_param hp_param_of_process = HP_PARAM(
     .flag = "process", .argument = "process");
 const struct hp_param hp_param_of_event =
     HP_PARAM("of_event", STRING, "EVENT",
-             "which of the run's events to show (default: the first with samples)", .flag = "event",
-             .argument = "event", .letter = 'e');
+             "which of the run's events to show (default: the first with samples); `wait` is time "
+             "off a CPU, and `wall` that with time on one",
+             .flag = "event", .argument = "event", .letter = 'e');
 const struct hp_param hp_param_from = HP_PARAM(
     "from", DURATION, "TIME",
     "only from this time after the run's start; shares are then of that stretch", .most = 1e9);

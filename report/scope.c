@@ -81,6 +81,31 @@ static struct hp_error *select_event(const struct hp_profile *profile, const cha
                       "it has", &all);
 }
 
+// An event of the run's own that has one of these names comes first.
+static struct hp_error *select_event_or_waits(const struct hp_run *run, const char *typed,
+                                              uint32_t *out)
+{
+    HP_AUTO(hp_error) struct hp_error *error = select_event(run->profile, typed, out);
+    bool is_wall = error && strcasecmp(typed, "wall") == 0;
+    if (!error || (!is_wall && strcasecmp(typed, "wait") != 0))
+        return HP_MOVE(error);
+    if (!run->waits)
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_NOT_FOUND,
+                            "run %.8s has no waits: they were left out, or it is of the whole "
+                            "system, or from a file without context switches",
+                            run->id),
+            "make a new run of a program with {record}");
+    if (is_wall && !(run->profile->events.items[0].seconds_per_weight > 0))
+        return hp_error_hint(
+            hp_error_create(HP_ERROR_UNSUPPORTED,
+                            "wall time needs a first event that measures time, and '%s' does not",
+                            run->profile->events.items[0].name),
+            "use {of_event=wait}");
+    *out = is_wall ? HP_CHOOSE_WALL : HP_CHOOSE_WAIT;
+    return NULL;
+}
+
 static bool is_called(const char *glob, const char *name, uint32_t id)
 {
     HP_AUTO_FREE char *number = hp_format("%u", id);
@@ -246,7 +271,7 @@ struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *
     HP_TRY(hp_run_require_samples(run));
     out->scope = *scope;
     struct hp_choice choice = {.raw = scope->raw};
-    HP_TRY(select_event(run->profile, scope->event, &choice.event));
+    HP_TRY(select_event_or_waits(run, scope->event, &choice.event));
     HP_TRY(hp_scope_stretch(scope, run, notes, &choice.stretch));
     if (scope->process)
         HP_TRY(keep_threads(run->profile, scope->process, true, &out->threads));

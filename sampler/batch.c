@@ -6,7 +6,9 @@ void hp_batch_add(struct hp_batch *batch, const struct hp_event *event)
 {
     struct hp_arena *arena = &batch->arena;
     struct hp_event *copy = hp_arena_copy(arena, event, sizeof(*event));
-    if (event->type == HP_EVENT_SAMPLE) {
+    if (event->polled)
+        copy->polled = hp_arena_copy(arena, event->polled, sizeof(*event->polled));
+    if (event->type == HP_EVENT_SAMPLE || event->type == HP_EVENT_WAIT) {
         struct hp_sample_event *sample = &copy->sample;
         sample->stack = hp_arena_copy(arena, sample->stack, sample->stack_size);
         sample->callchain = hp_arena_copy(arena, sample->callchain, sample->callchain_length * 8);

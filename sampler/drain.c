@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "base/clock.h"
+#include "sampler/priority.h"
+#include "sampler/waits/thinning.h"
 
 enum {
     // When analysis falls this far behind, stacks are cut; at twice this, samples are dropped.
@@ -22,6 +22,8 @@ struct hp_drain {
     const struct hp_event_set *set;
     struct hp_batch_queue *queue;
     struct hp_drain_counts *counts;
+    struct hp_poller *poller;
+    struct hp_thinning thinning;
     pthread_t thread;
     int epoll_fd, stop_fd;
     _Atomic bool stopping;
@@ -37,6 +39,14 @@ struct pass {
     size_t backlog_bytes, backlog_switches; // when it began
 };
 
+static void cut_at_base(const struct hp_drain *drain, struct hp_event *event)
+{
+    uint64_t used_bytes = drain->queue->stack_bases[event->tid % HP_STACK_BASE_SLOTS] -
+                          event->sample.user.value[HP_RSP];
+    if (used_bytes)
+        event->sample.stack_size = HP_MIN(event->sample.stack_size, used_bytes);
+}
+
 // Returns whether to keep the event. Records of mappings and threads are always kept.
 static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event *event,
                   size_t backlog_bytes)
@@ -45,15 +55,17 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
     if (event->type == HP_EVENT_LOST) {
         event->lost.stream = stream;
         counts->announced[stream] += event->lost.count;
+    } else if (stream == HP_STREAM_WAITS) {
+        event->type = event->type == HP_EVENT_SAMPLE && backlog_bytes <= BACKLOG_LIMIT_BYTES / 2
+                          ? HP_EVENT_WAIT
+                          : HP_EVENT_OTHER;
+        cut_at_base(drain, event);
     } else if (event->type == HP_EVENT_SAMPLE) {
         if (backlog_bytes > 2 * BACKLOG_LIMIT_BYTES) {
             counts->dropped[stream]++;
             return false;
         }
-        uint64_t used_bytes = drain->queue->stack_bases[event->tid % HP_STACK_BASE_SLOTS] -
-                              event->sample.user.value[HP_RSP];
-        if (used_bytes)
-            event->sample.stack_size = HP_MIN(event->sample.stack_size, used_bytes);
+        cut_at_base(drain, event);
         bool cut =
             backlog_bytes > BACKLOG_LIMIT_BYTES && event->sample.stack_size > SHED_STACK_BYTES;
         if (cut)
@@ -116,17 +128,31 @@ static void drain_ring(struct hp_drain *drain, struct pass *pass, enum hp_stream
         hp_batch_add(pass->batch, &loss);
 }
 
-// Takes what happened before `horizon_ns`. A mapping record is complete before any sample that
-// depends on it is timed, so the batch holds the mappings of all its samples.
-static void drain_rings(struct hp_drain *drain, uint64_t horizon_ns)
+// PERF_EVENT_IOC_PERIOD would not reach the threads that have inherited an event.
+static void thin_wait_samples(struct hp_drain *drain, const struct pass *pass)
+{
+    if (!hp_thinning_adapt(&drain->thinning, pass->batch->switches.count / 2, pass->horizon_ns))
+        return;
+    hp_event_set_enable(drain->set, HP_ROLE_WAITS, drain->thinning.level == HP_SAMPLE_EACH);
+    hp_event_set_enable(drain->set, HP_ROLE_FEW_WAITS, drain->thinning.level == HP_SAMPLE_FEW);
+}
+
+// Takes what happened before now, or in the last pass all. A mapping record is complete before any
+// sample that depends on it is timed, so the batch holds the mappings of all its samples.
+static void drain_rings(struct hp_drain *drain, bool is_last)
 {
     static const enum hp_stream most_precious_first[] = {HP_STREAM_MAPPINGS, HP_STREAM_SAMPLES,
-                                                         HP_STREAM_SWITCHES};
-    struct pass pass = {HP_NEW(struct hp_batch), horizon_ns, drain->queue->backlog_bytes,
+                                                         HP_STREAM_SWITCHES, HP_STREAM_WAITS};
+    uint64_t now_ns = hp_now_ns();
+    struct hp_batch *batch =
+        drain->poller ? hp_poller_take(drain->poller, &now_ns) : HP_NEW(struct hp_batch);
+    struct pass pass = {batch, is_last ? UINT64_MAX : now_ns, drain->queue->backlog_bytes,
                         drain->queue->backlog_switches};
     for (size_t i = 0; i < HP_COUNT(most_precious_first); i++)
         for (size_t cpu_index = 0; cpu_index < drain->set->cpus.count; cpu_index++)
             drain_ring(drain, &pass, most_precious_first[i], cpu_index);
+    if (!is_last)
+        thin_wait_samples(drain, &pass);
     if (pass.batch->events.count || pass.batch->switches.count)
         hp_batch_queue_push(drain->queue, pass.batch);
     else
@@ -157,40 +183,22 @@ static void adapt_stack_depth(struct hp_drain *drain, bool just_lost)
     hp_event_set_enable(drain->set, was_lean ? HP_ROLE_SAMPLES : HP_ROLE_LEAN_SAMPLES, true);
 }
 
-// Both requests may be refused. From Linux 6.12 any user may ask for a short slice, which lets
-// this thread preempt a busy target when it wakes.
-static void ask_to_run_promptly(void)
-{
-    setpriority(PRIO_PROCESS, gettid(), -10);
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t slice_ns, deadline_ns, period_ns;
-    } scheduling = {.size = sizeof(scheduling),
-                    .nice = getpriority(PRIO_PROCESS, gettid()),
-                    .slice_ns = 300000};
-    if (sched_getscheduler(0) == SCHED_OTHER)
-        syscall(SYS_sched_setattr, 0, &scheduling, 0);
-}
-
 static void *run(void *argument)
 {
     struct hp_drain *drain = argument;
-    ask_to_run_promptly();
+    hp_ask_to_run_promptly();
     while (!drain->stopping) {
         struct epoll_event ready[64];
         epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready), drain->set->plan.drain_ms);
         uint64_t lost = lost_samples(drain->counts);
-        drain_rings(drain, hp_now_ns());
+        drain_rings(drain, false);
         if (drain->set->plan.lean_stack_bytes)
             adapt_stack_depth(drain, lost_samples(drain->counts) > lost);
     }
     drain->counts->stopped_ns = hp_now_ns();
     for (int role = 0; role < HP_ROLE_COUNT; role++)
         hp_event_set_enable(drain->set, role, false);
-    drain_rings(drain, UINT64_MAX);
+    drain_rings(drain, true);
     return NULL;
 }
 
@@ -212,11 +220,13 @@ static void destroy(struct hp_drain *drain)
 }
 
 struct hp_error *hp_drain_start(const struct hp_event_set *set, struct hp_batch_queue *queue,
-                                struct hp_drain_counts *counts, struct hp_drain **out)
+                                struct hp_poller *poller, struct hp_drain_counts *counts,
+                                struct hp_drain **out)
 {
     struct hp_drain *drain = HP_NEW(struct hp_drain);
     drain->set = set;
     drain->queue = queue;
+    drain->poller = poller;
     drain->counts = counts;
     drain->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     drain->stop_fd = eventfd(0, EFD_CLOEXEC);

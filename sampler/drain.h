@@ -2,7 +2,7 @@
 #ifndef HP_SAMPLER_DRAIN_H
 #define HP_SAMPLER_DRAIN_H
 
-#include "sampler/event_set.h"
+#include "sampler/waits/poller.h"
 
 struct hp_drain_counts {
     _Atomic uint64_t samples; // the only member that may be read while the thread runs
@@ -19,9 +19,9 @@ struct hp_drain_counts {
 struct hp_drain;
 
 // Batches rise in time, but for a record that the kernel was still writing when one was taken. The
-// arguments must outlive the drain.
+// arguments must outlive the drain; `poller` may be NULL.
 HP_MUST_USE struct hp_error *hp_drain_start(const struct hp_event_set *set,
-                                            struct hp_batch_queue *queue,
+                                            struct hp_batch_queue *queue, struct hp_poller *poller,
                                             struct hp_drain_counts *counts, struct hp_drain **out);
 
 // Disables the events, empties the rings a last time and frees the drain. Accepts NULL.

@@ -9,16 +9,16 @@
 #include "sampler/decode.h"
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
+#include "sampler/waits/thinning.h"
 
 enum {
     ATTACH_PASSES = 8
 };
 
 static const enum hp_stream stream_of[HP_ROLE_COUNT] = {
-    [HP_ROLE_SAMPLES] = HP_STREAM_SAMPLES,
-    [HP_ROLE_LEAN_SAMPLES] = HP_STREAM_SAMPLES,
-    [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES,
-    [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,
+    [HP_ROLE_SAMPLES] = HP_STREAM_SAMPLES,   [HP_ROLE_LEAN_SAMPLES] = HP_STREAM_SAMPLES,
+    [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES, [HP_ROLE_WAITS] = HP_STREAM_WAITS,
+    [HP_ROLE_FEW_WAITS] = HP_STREAM_WAITS,   [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,
 };
 
 static struct perf_event_attr software_attr(uint64_t config)
@@ -70,6 +70,14 @@ static void add_sampling(struct hp_event_set *set, enum hp_role role, unsigned s
     }
 }
 
+static struct perf_event_attr wait_attr(uint64_t period)
+{
+    return sampling_attr((struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                                  .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+                                                  .sample_period = period},
+                         HP_WAIT_STACK_BYTES, false);
+}
+
 // Mappings come last: a thread whose birth they report has inherited all the other events.
 static void describe_members(struct hp_event_set *set, enum hp_target_kind kind,
                              const hp_event_choices *choices)
@@ -89,14 +97,21 @@ static void describe_members(struct hp_event_set *set, enum hp_target_kind kind,
         add_sampling(set, HP_ROLE_LEAN_SAMPLES, set->plan.lean_stack_bytes, system_wide, choices);
     if (set->plan.ring_bytes[HP_STREAM_SWITCHES])
         HP_PUSH(set->members, {HP_ROLE_SWITCHES, .name = name, .attr = switches});
+    if (set->plan.ring_bytes[HP_STREAM_WAITS]) {
+        HP_PUSH(set->members, {HP_ROLE_WAITS, .name = name, .attr = wait_attr(1)});
+        HP_PUSH(set->members,
+                {HP_ROLE_FEW_WAITS, .name = name, .attr = wait_attr(HP_FEW_SWITCHES_PERIOD)});
+    }
     HP_PUSH(set->members, {HP_ROLE_MAPPINGS, .name = name, .attr = mappings});
     set->samples = &set->members.items[!system_wide];
     set->mappings = &set->members.items[set->members.count - 1];
+    set->waits = set->plan.ring_bytes[HP_STREAM_WAITS] ? set->mappings - 1 : NULL;
 
     HP_EACH (member, set->members) {
         struct perf_event_attr *attr = &member->attr;
         attr->inherit = !system_wide;
-        attr->enable_on_exec = kind == HP_TARGET_LAUNCHED && member->role != HP_ROLE_LEAN_SAMPLES;
+        attr->enable_on_exec = kind == HP_TARGET_LAUNCHED && member->role != HP_ROLE_LEAN_SAMPLES &&
+                               member->role != HP_ROLE_FEW_WAITS;
         attr->disabled = kind == HP_TARGET_LAUNCHED || member->role != HP_ROLE_MAPPINGS;
         // A group starts and stops with its leader.
         if (member->follows)
@@ -217,8 +232,11 @@ static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_t
 }
 
 struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_event_choices *choices,
-                                   unsigned rate_hz, bool with_switches, struct hp_event_set **out)
+                                   unsigned rate_hz, enum hp_scheduling_detail detail,
+                                   struct hp_event_set **out)
 {
+    bool with_switches = detail != HP_NO_SCHEDULING,
+         samples_waits = detail == HP_SWITCHES_AND_WAITS && !hp_perf_probe(wait_attr(1), -1);
     // The allowance is shared with this user's other profilers, so less may be left than it says.
     for (size_t allowance = SIZE_MAX;;) {
         HP_AUTO(hp_event_set) struct hp_event_set *set = HP_NEW(struct hp_event_set);
@@ -232,6 +250,8 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
                                 "too little locked memory is left for the sample rings"),
                 "raise `ulimit -l` or kernel.perf_event_mlock_kb, or wait for this user's other "
                 "profilers to end");
+        if (samples_waits)
+            hp_ring_plan_add_waits(&set->plan, HP_MIN(allowance, stated), set->cpus.count);
         describe_members(set, target->kind, choices);
 
         HP_AUTO(hp_error) struct hp_error *error = open_threads(set, target);
@@ -243,6 +263,7 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
         }
         if (target->kind != HP_TARGET_LAUNCHED) {
             hp_event_set_enable(set, HP_ROLE_SWITCHES, true);
+            hp_event_set_enable(set, HP_ROLE_WAITS, true);
             hp_event_set_enable(set, HP_ROLE_CLOCK, true);
             hp_event_set_enable(set, HP_ROLE_SAMPLES, true);
         }
@@ -284,8 +305,10 @@ void hp_event_set_enable(const struct hp_event_set *set, enum hp_role role, bool
 bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
                          const struct perf_event_header *record, struct hp_event *out)
 {
-    const struct hp_set_member *member = stream == HP_STREAM_SAMPLES ? set->samples : set->mappings;
-    bool is_sample = record->type == PERF_RECORD_SAMPLE;
+    const struct hp_set_member *member = stream == HP_STREAM_SAMPLES ? set->samples
+                                         : stream == HP_STREAM_WAITS ? set->waits
+                                                                     : set->mappings;
+    bool is_sample = stream == HP_STREAM_SAMPLES && record->type == PERF_RECORD_SAMPLE;
     if (is_sample && set->event_by_id.count) {
         struct hp_cursor body = hp_cursor_over(record + 1, record->size - sizeof(*record));
         uint64_t event = hp_map_get(&set->event_by_id, hp_take_u64(&body), 0);

@@ -13,6 +13,8 @@ enum hp_role {
     HP_ROLE_SAMPLES,
     HP_ROLE_LEAN_SAMPLES, // stands by to replace HP_ROLE_SAMPLES
     HP_ROLE_SWITCHES,
+    HP_ROLE_WAITS,     // samples each context switch, where the kernel may be seen
+    HP_ROLE_FEW_WAITS, // stands by to replace that
     HP_ROLE_MAPPINGS,
     HP_ROLE_COUNT,
 };
@@ -30,7 +32,7 @@ struct hp_set_member {
 struct hp_event_set {
     struct hp_ring_plan plan;
     HP_VEC(struct hp_set_member) members; // by role
-    const struct hp_set_member *samples, *mappings;
+    const struct hp_set_member *samples, *waits, *mappings;
     struct hp_map event_by_id; // plus one; empty if there is only one
     hp_index_vec cpus;
     struct hp_ring *rings; // HP_STREAM_COUNT for each CPU
@@ -39,11 +41,18 @@ struct hp_event_set {
     int64_t opened_ns;
 };
 
+enum hp_scheduling_detail {
+    HP_NO_SCHEDULING,
+    HP_SWITCHES,
+    HP_SWITCHES_AND_WAITS
+};
+
 // Events on a launched program start at its exec; others are running on return. `choices` must
 // outlive the set.
 HP_MUST_USE struct hp_error *hp_event_set_open(const struct hp_target *target,
                                                const hp_event_choices *choices, unsigned rate_hz,
-                                               bool with_switches, struct hp_event_set **out);
+                                               enum hp_scheduling_detail detail,
+                                               struct hp_event_set **out);
 void hp_event_set_destroy(struct hp_event_set *set);
 HP_DEFINE_CLEANUP(hp_event_set, hp_event_set_destroy)
 

@@ -98,8 +98,12 @@ hp_statuses hp_process_family(const hp_pids *roots, const hp_pids *except)
     hp_statuses found = {0};
     HP_EACH (pid, all) {
         struct hp_process_status status;
-        if (!hp_pids_contain(except, *pid) && hp_process_read_status(*pid, &status))
-            HP_PUSH(*(hp_pids_contain(roots, *pid) ? &found : &others), status);
+        if (hp_pids_contain(except, *pid) || !hp_process_read_status(*pid, &status))
+            continue;
+        if (hp_pids_contain(roots, *pid))
+            HP_PUSH(found, status);
+        else
+            HP_PUSH(others, status);
     }
     for (size_t visited = 0; visited < found.count; visited++)
         HP_EACH (other, others)

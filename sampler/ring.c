@@ -24,7 +24,8 @@ struct hp_ring_reader hp_ring_begin(const struct hp_ring *ring)
 {
     if (!ring->control)
         return (struct hp_ring_reader){.ring = ring};
-    return (struct hp_ring_reader){ring, ring->control->data_tail,
+    return (struct hp_ring_reader){ring,
+                                   __atomic_load_n(&ring->control->data_tail, __ATOMIC_RELAXED),
                                    __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE)};
 }
 

@@ -1,4 +1,4 @@
-// The reading end of a perf ring buffer. One thread reads a ring.
+// The reading end of a perf ring buffer. One thread releases a ring's records.
 #ifndef HP_SAMPLER_RING_H
 #define HP_SAMPLER_RING_H
 

@@ -8,6 +8,8 @@ enum {
     LARGEST_SAMPLE_RING = 16 << 20,
     LARGEST_MAPPING_RING = 256 << 10,
     LARGEST_SWITCH_RING = 512 << 10,
+    LARGEST_WAIT_RING = 1 << 20,
+    SMALLEST_WAIT_RING = 128 << 10,
     SIDE_RESERVE_BYTES = 96 << 10,
     DEEPEST_STACK = 65528, // the kernel's limit
     USUAL_STACK = 31 << 10,
@@ -78,6 +80,17 @@ bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_h
     };
     plan_waking(out, rate_hz);
     return true;
+}
+
+void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count)
+{
+    size_t left = (allowance_bytes - hp_ring_plan_locked_bytes(plan, cpu_count)) / cpu_count;
+    if (left < SMALLEST_WAIT_RING + HP_PAGE_BYTES)
+        return;
+    size_t fair = HP_MAX(MOST_LOCKED_BYTES / 4 / cpu_count, SMALLEST_WAIT_RING);
+    plan->ring_bytes[HP_STREAM_WAITS] =
+        power_of_two_within(HP_MIN(HP_MIN(left - HP_PAGE_BYTES, fair), LARGEST_WAIT_RING));
+    plan->wake_bytes[HP_STREAM_WAITS] = plan->ring_bytes[HP_STREAM_WAITS] / 2;
 }
 
 size_t hp_ring_plan_locked_bytes(const struct hp_ring_plan *plan, size_t cpu_count)

@@ -21,6 +21,13 @@ struct hp_ring_plan {
 bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_hz,
                        bool with_switches, struct hp_ring_plan *out);
 
+enum {
+    HP_WAIT_STACK_BYTES = 12 << 10
+};
+
+// Gives samples of context switches a ring from what the plan leaves, if that is enough.
+void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count);
+
 size_t hp_ring_plan_locked_bytes(const struct hp_ring_plan *plan, size_t cpu_count);
 
 #endif

@@ -13,8 +13,11 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
         .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
     HP_TRY(hp_events_choose(options->events, options->rate_hz, target->kind == HP_TARGET_SYSTEM,
                             &sampler->notes, &sampler->choices));
-    HP_TRY(hp_event_set_open(target, &sampler->choices, options->rate_hz, options->context_switches,
-                             &sampler->set));
+    enum hp_scheduling_detail detail = target->kind == HP_TARGET_SYSTEM
+                                           ? HP_MIN(options->scheduling, HP_SWITCHES)
+                                           : options->scheduling;
+    sampler->follows_waits = detail == HP_SWITCHES_AND_WAITS;
+    HP_TRY(hp_event_set_open(target, &sampler->choices, options->rate_hz, detail, &sampler->set));
     *out = HP_MOVE(sampler);
     return NULL;
 }
@@ -74,7 +77,11 @@ struct hp_error *hp_sampler_start(struct hp_sampler *sampler, struct hp_event_si
         return hp_error_from_errno(errnum, "cannot start the analysis thread");
     sampler->analysing = true;
     pthread_setname_np(sampler->analysis, "hotprof-unwind");
-    return hp_drain_start(sampler->set, &sampler->queue, &sampler->counts, &sampler->drain);
+    if (sampler->follows_waits)
+        HP_TRY(
+            hp_poller_start(sampler->set, &sampler->queue, &sampler->existing, &sampler->poller));
+    return hp_drain_start(sampler->set, &sampler->queue, sampler->poller, &sampler->counts,
+                          &sampler->drain);
 }
 
 void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64_t base)
@@ -85,6 +92,7 @@ void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64
 void hp_sampler_stop(struct hp_sampler *sampler)
 {
     hp_drain_stop(HP_MOVE(sampler->drain));
+    hp_poller_stop(HP_MOVE(sampler->poller));
     hp_batch_queue_close(&sampler->queue);
     if (sampler->analysing)
         pthread_join(sampler->analysis, NULL);

@@ -6,14 +6,15 @@
 #include "sampler/unwatched.h"
 
 struct hp_sampler_options {
-    const char *events; // as hp_events_choose() takes them
-    unsigned rate_hz;   // of each
-    bool context_switches;
+    const char *events;                   // as hp_events_choose() takes them
+    unsigned rate_hz;                     // of each
+    enum hp_scheduling_detail scheduling; // the whole system gets no waits
 };
 
 struct hp_sampler {
     hp_event_choices choices;
     struct hp_event_set *set;
+    bool follows_waits;
     struct hp_drain_counts counts;
     int64_t last_exit_ns; // of a thread; valid once stopped
 
@@ -23,6 +24,7 @@ struct hp_sampler {
     hp_notes notes;
     struct hp_unwatched unwatched;
     hp_pids existing; // when it started
+    struct hp_poller *poller;
     struct hp_drain *drain;
     struct hp_batch_queue queue;
     struct hp_event_sink sink;

@@ -40,10 +40,9 @@ void hp_unwatched_warn(const struct hp_unwatched *unwatched, const struct hp_tar
                        lead),
                "record again once they run{|}use {system_wide}");
     else
-        hp_fix(
-            hp_warn(
-                notes, HP_NOTE_UNWATCHED,
-                "%s: events do not see the kernel end a thread or process, nor a set-ID program.",
-                lead),
-            "as root, use {system_wide}");
+        hp_fix(hp_warn(notes, HP_NOTE_UNWATCHED,
+                       "%s: events do not see the kernel switch to a thread or end one, nor a "
+                       "set-ID program.",
+                       lead),
+               "as root, use {system_wide}");
 }

@@ -74,7 +74,7 @@ static const struct hp_column hp_module_columns[] = {
     HP_COLUMN(hp_module, build_id, INTERNED),
     HP_COLUMN(hp_module, mtime_ns, PLAIN),
     HP_COLUMN(hp_module, size, PLAIN),
-    HP_COLUMN(hp_module, kind, PLAIN, .limit = HP_MODULE_UNKNOWN + 1),
+    HP_COLUMN(hp_module, kind, PLAIN, .limit = HP_MODULE_WAIT + 1),
     HP_COLUMN(hp_module, gap, PLAIN, .limit = HP_GAP_COUNT),
     HP_COLUMN(hp_module, evidence.runtime, PLAIN, .limit = HP_RUNTIME_COUNT),
     HP_COLUMN(hp_module, evidence.traits, PLAIN),

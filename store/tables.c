@@ -126,6 +126,36 @@ static void transfer_benchmarks(struct hp_codec *codec, struct hp_bench_results 
     }
 }
 
+static void transfer_waits(struct hp_codec *codec, struct hp_waits **waits)
+{
+    static const struct hp_column head[] = {
+        HP_COLUMN(hp_waits, seconds_per_weight, PLAIN),
+        HP_COLUMN(hp_waits, moments.tick_ns, PLAIN, .limit = HP_LATEST_TIME_NS)};
+    static const struct hp_column causes[] = {
+        HP_COLUMN(hp_wait_cause, kind, PLAIN, .limit = HP_WAIT_KIND_COUNT),
+        HP_COLUMN(hp_wait_cause, gap, PLAIN, .limit = HP_WAIT_GAP_COUNT),
+        HP_COLUMN(hp_wait_cause, object, INTERNED),
+        HP_COLUMN(hp_wait_cause, awaits_work, PLAIN, .limit = 2),
+        HP_COLUMN(hp_wait_cause, holder, DELTA),
+        HP_COLUMN(hp_wait_cause, holder_inferred, PLAIN, .limit = 2),
+        HP_COLUMN(hp_wait_cause, outside_holder, INTERNED),
+    };
+    static const struct hp_column samples[] = {
+        HP_COLUMN(hp_sample, thread, DELTA), HP_COLUMN(hp_sample, stack, DELTA),
+        HP_COLUMN(hp_sample, count, PLAIN), HP_COLUMN(hp_sample, weight, PLAIN)};
+    static const struct hp_column moments[] = {
+        HP_COLUMN(hp_moment, sample, DELTA), HP_COLUMN(hp_moment, tick, DELTA),
+        HP_COLUMN(hp_moment, count, PLAIN), HP_COLUMN(hp_moment, weight, PLAIN),
+        HP_COLUMN(hp_moment, more_ticks, PLAIN)};
+    if (!hp_codec_row(codec, &COLUMNS("waits", struct hp_waits, head), waits))
+        return;
+    HP_CODEC_TABLE(codec, COLUMNS("causes of waits", struct hp_wait_cause, causes),
+                   (*waits)->causes);
+    HP_CODEC_TABLE(codec, COLUMNS("stacks of waits", struct hp_sample, samples), (*waits)->samples);
+    HP_CODEC_TABLE(codec, COLUMNS("times of waits", struct hp_moment, moments),
+                   (*waits)->moments.rows);
+}
+
 void hp_tables_transfer(struct hp_codec *codec, struct hp_run *run)
 {
     transfer_notes(codec, &run->notes);
@@ -134,6 +164,7 @@ void hp_tables_transfer(struct hp_codec *codec, struct hp_run *run)
     transfer_topdown(codec, &run->topdown);
     transfer_memory(codec, &run->memory);
     transfer_benchmarks(codec, &run->benchmarks);
+    transfer_waits(codec, &run->waits);
     HP_CODEC_TABLE(codec, COLUMNS("findings", struct hp_finding, finding_columns), run->findings);
 }
 
@@ -152,6 +183,8 @@ const char *hp_tables_find_fault(const struct hp_run *run)
     HP_EACH (repeat, run->repeats)
         if (!profile || repeat->thread_end > profile->threads.count)
             return "repeats";
+    if (run->waits && (!profile || !hp_waits_are_sound(run->waits, profile)))
+        return "waits";
     HP_EACH (table, run->memory)
         HP_EACH (row, table->rows)
             if (!profile || row->location >= profile->locations.count)

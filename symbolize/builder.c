@@ -3,7 +3,9 @@
 #include <linux/perf_event.h>
 
 #include "base/cursor.h"
+#include "symbolize/demangle.h"
 #include "symbolize/folding.h"
+#include "symbolize/frame_pointer.h"
 #include "symbolize/sites.h"
 #include "symbolize/stalls/stalls.h"
 #include "symbolize/tasks.h"
@@ -13,6 +15,7 @@ enum {
     MOST_SKIDDED_FRAMES = 3,
     PREFETCHED_BYTES = 2048,
     CACHE_LINE_BYTES = 64,
+    LARGEST_LOCK_BYTES = 56, // a read-write lock of glibc's
 };
 
 // Frames, innermost first.
@@ -20,7 +23,8 @@ struct stack {
     const struct hp_code_site *sites[HP_MOST_FRAMES + MOST_CHAIN_FRAMES];
     size_t count;
     enum hp_unwind_end end;
-    uint64_t root_sp; // 0 unless a root frame was reached
+    uint64_t last_sp; // of the outermost frame that was unwound
+    uint32_t node;    // in the profile
 };
 
 struct hp_builder {
@@ -124,8 +128,9 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
         size_t count = 0;
         const struct hp_code_lookup lookup = {user_site, confirm, builder};
         if (sample->user.known >> HP_RIP & 1)
-            stack->end =
-                hp_unwind(sample, &lookup, stack->sites + stack->count, &count, &stack->root_sp);
+            stack->end = hp_unwind_finding_frame_pointer(&builder->sites, sample, &lookup,
+                                                         stack->sites + stack->count, &count,
+                                                         &stack->last_sp);
         else
             stack->end = HP_UNWIND_STUCK;
         stack->count += count;
@@ -163,7 +168,7 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
 {
     struct stack *stack = &builder->stack;
     stack->count = 0;
-    stack->root_sp = 0;
+    stack->last_sp = 0;
     stack->end = HP_UNWIND_COMPLETE;
     // Else each frame would wait for memory in turn.
     for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += CACHE_LINE_BYTES)
@@ -179,18 +184,29 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     return place_sampled_instruction(builder, sample);
 }
 
+// Returns the event's thread.
+static uint32_t add_stack(struct hp_builder *builder, const struct hp_event *event)
+{
+    struct stack *stack = &builder->stack;
+    uint32_t thread;
+    builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
+    stack->node = 0;
+    if (event->polled && !event->sample.user.known)
+        return thread;
+    size_t innermost = walk(builder, &event->sample);
+    stack->node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
+    for (size_t i = stack->count; i-- > innermost;)
+        stack->node =
+            hp_profile_add_stack(builder->profile, stack->node, stack->sites[i]->location);
+    return thread;
+}
+
 static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *event,
                            int64_t elapsed_ns)
 {
     const struct hp_sample_event *sample = &event->sample;
     const struct stack *stack = &builder->stack;
-    uint32_t thread;
-    builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
-    size_t innermost = walk(builder, sample);
-
-    uint32_t node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
-    for (size_t i = stack->count; i-- > innermost;)
-        node = hp_profile_add_stack(builder->profile, node, stack->sites[i]->location);
+    uint32_t thread = add_stack(builder, event), node = stack->node;
     uint32_t row =
         hp_profile_add_sample(builder->profile, (struct hp_sample){sample->event, thread, node, 1,
                                                                    .weight = sample->period});
@@ -198,7 +214,7 @@ static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *ev
     hp_moments_add(&builder->profile->moments, elapsed_ns, row, 1, sample->period);
     if (stack->end == HP_UNWIND_TOO_DEEP)
         builder->profile->events.items[sample->event].too_deep_weight += sample->period;
-    return stack->sites[innermost]->location;
+    return builder->profile->stacks.items[node].location;
 }
 
 void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event)
@@ -211,8 +227,35 @@ uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event
 {
     if (event->type == HP_EVENT_SAMPLE)
         return add_sample(builder, event, elapsed_ns);
-    hp_tasks_apply(&builder->tasks, event);
+    if (event->type == HP_EVENT_WAIT)
+        add_stack(builder, event);
+    else
+        hp_tasks_apply(&builder->tasks, event);
     return 0;
+}
+
+uint32_t hp_builder_stack(const struct hp_builder *builder)
+{
+    return builder->stack.node;
+}
+
+uint32_t hp_builder_thread(struct hp_builder *builder, uint32_t pid, uint32_t tid)
+{
+    uint32_t thread;
+    hp_tasks_sampled(&builder->tasks,
+                     &(struct hp_event){.pid = pid, .tid = tid, .sample.in_kernel = true}, &thread);
+    return thread;
+}
+
+// A futex lies a little way into its lock, and that offset says nothing.
+char *hp_builder_name_data(struct hp_builder *builder, uint64_t address)
+{
+    struct hp_data_place place = hp_stalls_find_static(builder->stalls, builder->process, address);
+    if (place.kind != HP_DATA_VARIABLE)
+        return hp_format("%#jx", (uintmax_t)address);
+    const char *name = hp_demangle(&builder->profile->strings, place.name).name;
+    return place.offset < LARGEST_LOCK_BYTES ? hp_strdup(name)
+                                             : hp_format("%s+%ju", name, (uintmax_t)place.offset);
 }
 
 // Other roots, such as a goroutine's, are of stacks that move.
@@ -220,8 +263,12 @@ uint64_t hp_builder_stack_base(const struct hp_builder *builder)
 {
     const struct stack *stack = &builder->stack;
     const struct hp_profile *profile = builder->profile;
-    uint32_t module = profile->locations.items[stack->sites[stack->count - 1]->location].module;
-    return profile->modules.items[module].kind == HP_MODULE_LIBRARY ? stack->root_sp : 0;
+    const struct hp_code_site *last = stack->sites[stack->count - 1];
+    uint32_t module = profile->locations.items[last->location].module;
+    return last->rule.kind == HP_RULE_ROOT &&
+                   profile->modules.items[module].kind == HP_MODULE_LIBRARY
+               ? stack->last_sp
+               : 0;
 }
 
 struct hp_stalls *hp_builder_stalls(const struct hp_builder *builder)

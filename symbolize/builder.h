@@ -3,8 +3,7 @@
 #ifndef HP_SYMBOLIZE_BUILDER_H
 #define HP_SYMBOLIZE_BUILDER_H
 
-#include "profile/event.h"
-#include "profile/profile.h"
+#include "symbolize/stalls/stalls.h"
 
 struct hp_builder;
 
@@ -25,6 +24,16 @@ void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event
 // the profile; else 0.
 uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event,
                         int64_t elapsed_ns);
+
+// Of the sample or wait just added: its stack in the profile, or 0 if it came without one.
+uint32_t hp_builder_stack(const struct hp_builder *builder);
+
+// A thread's row in the profile, which changes when it calls exec.
+uint32_t hp_builder_thread(struct hp_builder *builder, uint32_t pid, uint32_t tid);
+
+// In the process of the wait just added: the variable at an address, or else that in hexadecimal.
+// The caller frees it.
+HP_NEVER_NULL char *hp_builder_name_data(struct hp_builder *builder, uint64_t address);
 
 // Of the sample just added: where its stack begins, if libc made that stack for a thread; else 0.
 uint64_t hp_builder_stack_base(const struct hp_builder *builder);

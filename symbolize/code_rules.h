@@ -31,6 +31,11 @@ bool hp_code_rules_lacks_frame(const struct hp_code_rules *rules,
 // Whether this is where the C library calls main or a thread's function.
 bool hp_code_rules_begins_stack(struct hp_code_rules *rules, uint64_t elf_vaddr);
 
+// What the function at `start` subtracts from the stack pointer on its way to `elf_vaddr`, after it
+// has set its frame pointer; or 0.
+uint32_t hp_prologue_local_bytes(const struct hp_binary *binary, uint64_t start,
+                                 uint64_t elf_vaddr);
+
 // Whether a call instruction ends at `return_vaddr`. `*target` is 0 unless the call is direct.
 bool hp_call_ends_at(const struct hp_binary *binary, uint64_t return_vaddr, uint64_t *target);
 

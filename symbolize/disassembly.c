@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "symbolize/binary_names.h"
 #include "symbolize/stalls/flow.h"
 #include "symbolize/symbols.h"
@@ -45,7 +44,7 @@ static bool is_the_profiled_file(const struct hp_binary *binary, const struct hp
 static struct hp_error *open_binary(const struct hp_module *module, struct hp_binary **out)
 {
     if (module->kind == HP_MODULE_KERNEL || module->kind == HP_MODULE_JIT ||
-        module->kind == HP_MODULE_UNKNOWN)
+        module->kind == HP_MODULE_UNKNOWN || module->kind == HP_MODULE_WAIT)
         return hp_error_create(HP_ERROR_UNSUPPORTED, "the code of %s is in no file", module->name);
     if (!module->size)
         return hp_error_create(HP_ERROR_NOT_FOUND, "'%s' could not be read when the run was made",

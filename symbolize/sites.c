@@ -217,6 +217,25 @@ size_t hp_sites_skipped(struct hp_sites *sites, const struct hp_code_site *calle
     return count;
 }
 
+bool hp_sites_may_call(struct hp_sites *sites, const struct hp_code_site *caller,
+                       const struct hp_code_site *callee, bool by_any_route)
+{
+    const struct hp_cached_site *inner = (const struct hp_cached_site *)callee;
+    struct hp_cached_site *outer = (struct hp_cached_site *)caller;
+    if (!outer->in_binary)
+        return by_any_route && outer->jit_label;
+    return follows_call(sites, outer) &&
+           (by_any_route || !outer->call_target || outer->module != inner->module ||
+            outer->call_target == function_of(sites, inner).start);
+}
+
+uint32_t hp_sites_local_bytes(struct hp_sites *sites, const struct hp_code_site *site)
+{
+    const struct hp_cached_site *cached = (const struct hp_cached_site *)site;
+    uint64_t start = function_of(sites, cached).start;
+    return start ? hp_prologue_local_bytes(cached->module->binary, start, cached->address) : 0;
+}
+
 bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site)
 {
     struct hp_cached_site *cached = (struct hp_cached_site *)site;

@@ -36,6 +36,14 @@ bool hp_sites_share_function(struct hp_sites *sites, const struct hp_code_site *
 size_t hp_sites_skipped(struct hp_sites *sites, const struct hp_code_site *callee,
                         const struct hp_code_site *next, const struct hp_code_site *out[2]);
 
+// Whether a return address follows a call that can have led to `callee`: an indirect one, one to
+// its function, or with `by_any_route` one that may have gone on through a stub or a tail call.
+bool hp_sites_may_call(struct hp_sites *sites, const struct hp_code_site *caller,
+                       const struct hp_code_site *callee, bool by_any_route);
+
+// What the prologue of the site's function takes from the stack for its locals; 0 if unknown.
+uint32_t hp_sites_local_bytes(struct hp_sites *sites, const struct hp_code_site *site);
+
 // Whether a chain of frame pointers that ends here is whole.
 bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site);
 

@@ -82,7 +82,7 @@ static bool step(const struct hp_unwind_rule *rule, struct hp_frame_state *state
 
 enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
                              const struct hp_code_lookup *lookup, const struct hp_code_site **sites,
-                             size_t *count, uint64_t *root_sp)
+                             size_t *count, uint64_t *last_sp)
 {
     struct hp_frame_state state = {sample->user,       sample->stack, sample->user.value[HP_RSP],
                                    sample->stack_size, false,         sample->is_32_bit};
@@ -91,10 +91,9 @@ enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
     for (*count = 0; *count < HP_MOST_FRAMES;) {
         const struct hp_unwind_rule *rule = &site->rule;
         sites[(*count)++] = site;
-        if (rule->kind == HP_RULE_ROOT) {
-            *root_sp = registers[HP_RSP];
+        *last_sp = registers[HP_RSP];
+        if (rule->kind == HP_RULE_ROOT)
             return HP_UNWIND_COMPLETE;
-        }
         state.read_past_copy = false;
         if (!step(rule, &state, *count == 1))
             return state.read_past_copy ? HP_UNWIND_TOO_DEEP : HP_UNWIND_STUCK;

@@ -31,9 +31,9 @@ enum {
 };
 
 // The sample must have its instruction pointer among its registers. Writes up to HP_MOST_FRAMES
-// sites, innermost first and at least one. Sets `*root_sp` only on reaching a root frame.
+// sites, innermost first and at least one. `*last_sp` is the stack pointer of the last.
 enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
                              const struct hp_code_lookup *lookup, const struct hp_code_site **sites,
-                             size_t *count, uint64_t *root_sp);
+                             size_t *count, uint64_t *last_sp);
 
 #endif

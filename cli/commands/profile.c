@@ -7,6 +7,8 @@
 #include "report/params.h"
 #include "report/run/function.h"
 #include "report/text/style.h"
+#include "report/waits/waits.h"
+#include "report/waits/wording.h"
 
 enum {
     LONGEST_TYPED_NAME = 32
@@ -28,11 +30,19 @@ static void suggest_next_step(const struct hp_command_run *run, struct hp_view *
         return;
     hp_ink_print(view, HP_INK_DIM, "\nStored as run %.8s.", report->run->id);
     const struct hp_hotspot *hottest = hp_report_hottest(report);
-    if (hottest) {
+    const char *function =
+        hottest ? hp_function_name(report->run->profile, hottest->function) : NULL;
+    bool of_waits = hp_selection_has_waits(&report->through) ||
+                    (hp_waits_lead(&report->waits) && !report->options.scope.function);
+    if (of_waits && report->waits.sites.count && !report->options.scope.function)
+        function = hp_frame_name(report->run->profile, report->waits.sites.items[0].place.own);
+    if (function) {
         bool has_focus = report->options.scope.function;
-        HP_AUTO_FREE char *name = hp_text_command(
-            (char *[]){(char *)hp_function_name(report->run->profile, hottest->function), NULL});
-        HP_AUTO_FREE char *stretch = hp_strdup("");
+        HP_AUTO_FREE char *name = hp_text_command((char *[]){(char *)function, NULL});
+        HP_AUTO_FREE char *stretch =
+            hp_strdup(!of_waits                                        ? ""
+                      : report->through.choice.event == HP_CHOOSE_WALL ? " --event wall"
+                                                                       : " --event wait");
         if (report->stretch.from_ns)
             hp_append(&stretch, " --from %.9g", report->stretch.from_ns / 1e9);
         if (report->stretch.to_ns)
@@ -68,7 +78,8 @@ const struct hp_command hp_record_command = {
     .name = "record",
     .summary = "sample a program, a running process or the system, and report its hotspots",
     .params = HP_PARAMS(HP_TARGET_PARAMS, &hp_param_frequency, &hp_param_event, &hp_param_repeat,
-                        HP_KEEP_PARAMS, &hp_param_top, &hp_param_no_topdown, &hp_param_no_switches),
+                        HP_KEEP_PARAMS, &hp_param_top, &hp_param_no_topdown, &hp_param_no_switches,
+                        &hp_param_no_waits),
     .formats = REPORT_FORMATS,
     .stores = true,
     .run = record,

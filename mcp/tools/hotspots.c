@@ -6,6 +6,8 @@
 #include "report/annotate/listing.h"
 #include "report/figures.h"
 #include "report/run/function.h"
+#include "report/waits/waits.h"
+#include "report/waits/wording.h"
 
 enum {
     NAME_COLUMNS = 100
@@ -42,7 +44,17 @@ static void say_hottest(struct hp_reply *reply, const struct hp_report *report)
     const struct hp_selection *selection = &report->focus.selection;
     const struct hp_hotspot *hottest = hp_report_hottest(report);
     double cpu = report->cpu_seconds, wall = report->wall_seconds;
-    if (hottest) {
+    HP_AUTO_FREE char *waiting =
+        hp_waits_matter(&report->waits) ? hp_waits_verdict(report->run, &report->waits) : NULL;
+    if (waiting)
+        hp_tool_say(reply, "%s", waiting);
+    if (hottest && hp_selection_has_waits(selection)) {
+        HP_AUTO_FREE char *name =
+            hp_short_name(hp_function_name(selection->profile, hottest->function), NAME_COLUMNS);
+        hp_tool_say(reply, "%s takes %s of the %s.", name,
+                    hp_share(&selection->account, hottest->self_weight).text,
+                    hp_selection_time_name(selection));
+    } else if (hottest) {
         HP_AUTO_FREE char *name = name_and_place(selection->profile, hottest->function,
                                                  hottest->hot_file, hottest->hot_line);
         bool is_time = !isnan(selection->account.seconds_per_weight + cpu);
@@ -60,7 +72,7 @@ static void say_hottest(struct hp_reply *reply, const struct hp_report *report)
         hp_tool_say(reply, "Its main caller in the program is %s.", caller);
     }
     say_cause(reply, &report->findings, selection);
-    if (wall >= NOTABLE_WALL_SECONDS && cpu < MOSTLY_IDLE_SHARE * wall)
+    if (!waiting && wall >= NOTABLE_WALL_SECONDS && cpu < MOSTLY_IDLE_SHARE * wall)
         hp_tool_say(reply, "The target was on a CPU for only %.0f%% of %s.", 100 * cpu / wall,
                     hp_seconds(wall).text);
 }

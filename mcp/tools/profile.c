@@ -78,7 +78,7 @@ const struct hp_tool hp_profile_program_tool = {
         &param_output_dir, &hp_param_cwd, &hp_param_env,
         HP_LIKE(hp_param_duration, .argument = "time_limit_seconds", .fallback = "180"),
         &hp_param_follow, &hp_param_labels, &hp_param_repeat, &hp_param_frequency, &hp_param_event,
-        HP_TOP_N),
+        &hp_param_no_waits, HP_TOP_N),
     .keys = HP_KEYS(HP_REPORT_KEYS, {"processes", HP_KEY_OBJECTS, "name, pid, self_seconds"},
                     {"threads", HP_KEY_OBJECTS, "name, tid, self_seconds"},
                     {"report_path", HP_KEY_STRING, "with output_dir: the report.csv"},
@@ -86,9 +86,9 @@ const struct hp_tool hp_profile_program_tool = {
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_CALLER_PATHS | HP_EFFECT_WRITES,
     .more = "get_hotspots",
     .run = profile_program,
-    .keeps =
-        " run_id stored command ending exit_status signal event frequency samples cpu_seconds "
-        "wall_seconds quality warnings notes hot_path function_count functions repeats topdown ",
+    .keeps = " run_id stored command ending exit_status signal event frequency samples cpu_seconds "
+             "wall_seconds quality warnings notes hot_path function_count functions findings "
+             "limited_by waiting waits repeats topdown ",
     .trim = trim,
     .write = hp_uprof_write_report,
     .describe_failure = describe_failure,
@@ -111,7 +111,7 @@ const struct hp_tool hp_profile_process_tool = {
     .params = HP_PARAMS(&hp_param_process, &hp_param_cgroup, &hp_param_no_children,
                         HP_LIKE(hp_param_duration, .fallback = "10", .help = "how long to sample"),
                         HP_LIKE(hp_param_system_wide, .fallback = "false"), &hp_param_labels,
-                        &hp_param_frequency, &hp_param_event, HP_TOP_N),
+                        &hp_param_frequency, &hp_param_event, &hp_param_no_waits, HP_TOP_N),
     .keys = HP_KEYS(HP_REPORT_KEYS),
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES,
     .more = "get_hotspots",

@@ -44,6 +44,8 @@ void hp_tool_trim_runs(const struct hp_reply *reply, struct hp_view *view, cJSON
     {"functions", HP_KEY_OBJECTS,                                                                  \
      "hottest first: name, module, file, line, self_pct, total_pct; shares are of all CPU time"},  \
     HP_FINDINGS_KEY,                                                                               \
+    {"limited_by", HP_KEY_STRING, "cpu, waiting or cpu_shortage"},                                 \
+    {"waits", HP_KEY_OBJECTS, "longest first: function, line, kind, object, holder, seconds, idle"},\
     {"modules", HP_KEY_OBJECTS, "programs and libraries by their own time"},                       \
     {"hot_path", HP_KEY_OBJECTS, "the heaviest chain of calls, outermost first"}
 // clang-format on

@@ -4,8 +4,10 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "measure/assembly.h"
 #include "sampler/ibs_event.h"
+#include "sampler/import/sched_switch.h"
 #include "sampler/machine.h"
 
 enum {
@@ -20,6 +22,8 @@ struct import {
 
     HP_VEC(struct hp_event) preamble; // the threads that were there before, without a time
     struct hp_string_table names;
+
+    bool decodes_switches; // from samples of a tracepoint
 
     uint64_t samples;
     int64_t shown_ns;
@@ -57,15 +61,46 @@ static struct hp_memory_source memory_source(const struct hp_perf_header *header
                                      unit ? hp_ibs_is_filtered(unit, attr) : attr->config1 != 0};
 }
 
+static bool is_sched_switch(const struct hp_perf_event *event)
+{
+    return event->name && hp_starts_with(event->name, "sched:sched_switch");
+}
+
+// A task's own tracepoint shows when it leaves a CPU, but not when it comes back.
+static bool watches_whole_cpus(const struct hp_perf_header *header)
+{
+    static const char *const signs[] = {" -a ", " -ag ", " -ga ", " --all-cpus", " sched record"};
+    HP_AUTO_FREE char *words = hp_format("%s ", header->command_line ? header->command_line : "");
+    char *workload = strstr(words, " -- ");
+    if (workload)
+        workload[1] = '\0';
+    for (size_t i = 0; i < HP_COUNT(signs); i++)
+        if (strstr(words, signs[i]))
+            return true;
+    return false;
+}
+
+// The event that tells of context switches, or NULL.
+static const struct perf_event_attr *scheduling_attr(struct import *import)
+{
+    HP_EACH (described, import->header.events)
+        if (described->attr.context_switch)
+            return &described->attr;
+    HP_EACH (described, import->header.events)
+        if ((import->decodes_switches =
+                 is_sched_switch(described) && watches_whole_cpus(&import->header)))
+            return &described->attr;
+    return NULL;
+}
+
 // Threads count from the first timed event, so those that perf lists before it are kept till then.
 static void follow_threads(struct import *import, const struct hp_event *event)
 {
-    const struct perf_event_attr *attr = NULL;
-    HP_EACH (described, import->header.events)
-        attr = described->attr.context_switch ? &described->attr : attr;
+    const struct perf_event_attr *attr = scheduling_attr(import);
     if (attr && event->time_ns) {
         hp_assembly_follow_threads(&import->assembly, HP_MIN(event->time_ns, HP_LATEST_TIME_NS - 1),
                                    attr->sample_type & PERF_SAMPLE_CPU);
+        hp_assembly_follow_waits(&import->assembly, HP_WAIT_NOT_RECORDED);
         HP_EACH (earlier, import->preamble)
             hp_switches_add(import->assembly.switches, earlier);
     } else if (attr && event->type == HP_EVENT_NAME) {
@@ -89,9 +124,18 @@ static void consume(void *context, const struct hp_event *event)
         for (size_t i = assembly->sources.count; i <= event->sample.event; i++) {
             const struct perf_event_attr *attr = &import->header.events.items[i].attr;
             hp_assembly_describe_event(assembly, attr, memory_source(&import->header, attr));
+            if (is_sched_switch(&import->header.events.items[i]))
+                hp_map_put(&assembly->switch_events, i, 0, true);
         }
     }
     hp_assembly_add(assembly, event);
+    struct hp_event switches[2];
+    if (import->decodes_switches && event->type == HP_EVENT_SAMPLE &&
+        is_sched_switch(&import->header.events.items[event->sample.event]) &&
+        hp_sched_switch_decode(event, switches)) {
+        hp_assembly_add(assembly, &switches[0]);
+        hp_assembly_add(assembly, &switches[1]);
+    }
 }
 
 static void pause_builder(void *context)

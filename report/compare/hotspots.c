@@ -79,7 +79,8 @@ char *hp_hotspot_changes_verdict(const struct hp_hotspot_changes *changes)
 {
     const struct hp_change *total = &changes->comparison.total;
     bool in_seconds = changes->comparison.in_seconds;
-    const char *what = in_seconds ? "CPU time" : changes->sides[1].selection.event->name;
+    const char *what = in_seconds ? hp_selection_time_name(&changes->sides[1].selection)
+                                  : changes->sides[1].selection.event->name;
     double pct = hp_change_pct(total, total->b - total->a),
            margin = hp_change_pct(total, total->margin);
     if (isnan(pct) || isnan(margin))

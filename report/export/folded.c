@@ -21,7 +21,12 @@ void hp_folded_write(const struct hp_selection *selection, FILE *out)
     HP_AUTO_VEC hp_index_vec path = {0};
 
     for (uint32_t leaf = 1; leaf < tree.count; leaf++) {
-        if (!tree.items[leaf].self_samples)
+        // Waits have lengths, which are given in microseconds.
+        uint64_t amount = hp_selection_has_waits(selection)
+                              ? (uint64_t)llround(tree.items[leaf].self_weight *
+                                                  selection->account.seconds_per_weight * 1e6)
+                              : tree.items[leaf].self_samples;
+        if (!amount)
             continue;
         for (uint32_t node = leaf; node; node = tree.items[node].parent)
             HP_PUSH(path, node);
@@ -33,7 +38,7 @@ void hp_folded_write(const struct hp_selection *selection, FILE *out)
             fputs(*name, out);
             fputc(path.count ? ';' : ' ', out);
         }
-        fprintf(out, "%" PRIu64 "\n", tree.items[leaf].self_samples);
+        fprintf(out, "%" PRIu64 "\n", amount);
     }
     for (size_t i = 0; i <= marker; i++)
         free(names[i]);

@@ -221,9 +221,11 @@ void hp_pprof_write(const struct hp_selection *selection, const hp_notes *notes,
     double scale = is_time ? event->seconds_per_weight * HP_NS_PER_SECOND : 1;
     add_samples(&writer, selection, scale);
 
-    HpPprof__ValueType *types[] = {value_type(&writer, "samples", "count"),
-                                   is_time ? value_type(&writer, "cpu", "nanoseconds")
-                                           : value_type(&writer, event->name, "count")};
+    HpPprof__ValueType *types[] = {
+        value_type(&writer, "samples", "count"),
+        is_time ? value_type(&writer, hp_selection_has_waits(selection) ? event->name : "cpu",
+                             "nanoseconds")
+                : value_type(&writer, event->name, "count")};
     HP_AUTO_VEC HP_VEC(int64_t) comments = {0};
     HP_EACH (note, *notes) {
         HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording);

@@ -7,6 +7,7 @@
 #include "report/text/csv.h"
 #include "report/threads/overview.h"
 #include "report/topdown/counted.h"
+#include "report/waits/waits.h"
 
 static void add_modules(const struct hp_selection *selection, const hp_module_shares *shares,
                         size_t count, cJSON *object)
@@ -163,6 +164,8 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json)
     for (size_t i = 0; i < HP_COUNT(lists); i++)
         hp_json_add_array(json, lists[i]);
     hp_findings_add_json(&report->findings, selection, view, json);
+    if (report->run->waits)
+        hp_waits_add_json(report->run, &report->waits, view, json);
     hp_stretch_add_json(run, report->stretch, json);
     if (selection->run)
         add_profile(report, view, json);
@@ -171,7 +174,7 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json)
     if (run->benchmarks)
         hp_benchmarks_add_json(run, view, json);
     if (report->utilisation)
-        hp_utilisation_add_json(run, report->utilisation, view,
+        hp_utilisation_add_json(run, report->utilisation, &report->waits, view,
                                 hp_json_add_object(json, "utilisation"));
     if (report->cores.count)
         hp_counted_add_json(run, &report->cores, view, hp_json_add_object(json, "topdown"));

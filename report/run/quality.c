@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "report/figures.h"
 #include "report/run/code_advice.h"
 
@@ -64,7 +63,9 @@ static void warn_of_few_samples(const struct hp_selection *selection, hp_notes *
         why = ": the event was rare";
         fix = "measure for longer, or sample another event";
     } else if (wall > 0.1 && hp_selection_cpu_seconds(selection) < wall / 10) {
-        why = ": the target mostly waited, and only time on a CPU is sampled";
+        why = selection->run->waits
+                  ? ": the target mostly waited"
+                  : ": the target mostly waited, and only time on a CPU is sampled";
         fix = "put it under load, measure for longer, or raise the rate ({frequency=9999})";
     } else if (!hp_stretch_is_whole(selection->choice.stretch)) {
         why = ": the stretch is too short";
@@ -133,7 +134,8 @@ void hp_quality_warn(const struct hp_selection *selection, hp_notes *notes)
     bool mostly_unseen = missed_pct(selection, event->kernel_unseen_weight + event->lost_weight +
                                                    event->unwatched_weight) > 50 &&
                          hp_selection_cpu_seconds(selection) > 0.1;
-    if (selection->account.samples < FEW_SAMPLES && !mostly_unseen)
+    if (selection->account.samples < FEW_SAMPLES && !mostly_unseen &&
+        !hp_selection_has_waits(selection))
         warn_of_few_samples(selection, notes);
     if (isnan(selection->account.missed_share))
         warn_of_unplaced_time(selection, notes);

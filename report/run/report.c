@@ -4,6 +4,7 @@
 #include "report/export/pprof.h"
 #include "report/html/html.h"
 #include "report/run/quality.h"
+#include "report/waits/waits.h"
 
 enum {
     SCREENFUL = 12
@@ -61,6 +62,10 @@ static struct hp_error *read_profile(struct hp_report *report)
         list_tree(report);
     report->memory = hp_memory_summarise(focus);
     report->findings = hp_findings_in(focus);
+    if (report->run->waits) {
+        report->waits = hp_waits_summarise(report->run, report->through.choice);
+        hp_waits_warn(&report->waits, &report->answer.notes);
+    }
     return NULL;
 }
 
@@ -95,6 +100,7 @@ static void deinit(void *self)
     free(report->branches.items);
     hp_memory_summary_deinit(&report->memory);
     free(report->findings.items);
+    hp_wait_summary_deinit(&report->waits);
     hp_utilisation_destroy(report->utilisation);
     hp_cores_deinit(&report->cores);
 }

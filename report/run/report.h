@@ -7,6 +7,7 @@
 #include "profile/calls.h"
 #include "profile/hot_path.h"
 #include "profile/hotspots.h"
+#include "profile/wait_sites.h"
 #include "report/answer.h"
 #include "report/findings/findings.h"
 #include "report/memory/summary.h"
@@ -44,6 +45,7 @@ struct hp_report {
     hp_branches branches;   // for those
     struct hp_memory_summary memory;
     hp_shown_findings findings;
+    struct hp_wait_summary waits; // also zero for a run without waits
 
     struct hp_utilisation *utilisation; // of the stretch, or NULL
     hp_cores cores;                     // empty without top-down values

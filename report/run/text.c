@@ -8,6 +8,7 @@
 #include "report/run/report.h"
 #include "report/threads/overview.h"
 #include "report/topdown/counted.h"
+#include "report/waits/waits.h"
 
 enum {
     FIGURES_WIDTH = 29,
@@ -44,6 +45,13 @@ static void write_events(const struct hp_report *report, struct hp_view *view)
     hp_focus_write(&report->focus, view);
     if (!isnan(report->cpu_seconds))
         hp_print(view, "%s of CPU time, ", hp_seconds(report->cpu_seconds).text);
+    if (hp_selection_has_waits(selection)) {
+        hp_print(view, "%s of %s, summed over threads\n",
+                 hp_seconds(selection->account.whole_weight * selection->account.seconds_per_weight)
+                     .text,
+                 hp_selection_time_name(selection));
+        return;
+    }
     hp_print(view, "%" PRIu64 " samples of %s", selection->account.samples, selection->event->name);
     hp_print(view, report->run->rate_hz ? " at %u Hz\n" : "\n", report->run->rate_hz);
 
@@ -170,6 +178,9 @@ static void write_gaps(const struct hp_report *report, struct hp_view *view)
         if (gap->pct >= 0.05)
             hp_print(view, "%s %.1f%% %s", shown++ ? "," : "", gap->pct, gap->title);
     }
+    double unplaced = hp_waits_unplaced_pct(&report->waits);
+    if (unplaced >= 0.05)
+        hp_print(view, "%s %.1f%% waiting without a stack", shown++ ? "," : "", unplaced);
     hp_print(view, shown ? "\n" : all_known ? " nothing\n" : " nothing that could be measured\n");
     hp_write_notes(view, &report->answer.notes, HP_NOTE_CODE_COUNT);
 }
@@ -177,9 +188,15 @@ static void write_gaps(const struct hp_report *report, struct hp_view *view)
 static void write_overview(const struct hp_report *report, struct hp_view *view)
 {
     const struct hp_run *run = report->run;
+    bool waits_lead = hp_waits_lead(&report->waits) || hp_selection_has_waits(&report->through);
+    hp_write_notes(view, &report->answer.notes, HP_NOTE_DEADLOCK);
+    if (waits_lead)
+        hp_waits_write(run, &report->waits, view);
     write_functions(report, view);
     write_hot_path(report, view);
     hp_findings_write(&report->findings, &report->focus.selection, view);
+    if (!waits_lead && hp_waits_matter(&report->waits))
+        hp_waits_write(run, &report->waits, view);
     if (run->repeats.count)
         hp_print(view,
                  "\nTimes are the mean of %zu repeats, with a standard deviation of %s CPU and %s "

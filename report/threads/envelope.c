@@ -1,6 +1,7 @@
 // The answer about threads as JSON, and its rows as CSV.
 #include "report/text/csv.h"
 #include "report/threads/threads.h"
+#include "report/waits/wording.h"
 
 static void add_figures(const struct hp_utilisation *utilisation, const struct hp_thread_use *use,
                         cJSON *row)
@@ -21,14 +22,27 @@ static void add_figures(const struct hp_utilisation *utilisation, const struct h
     hp_json_add_number(row, "openSlices", use->open_slices);
 }
 
-static void add_thread(const struct hp_utilisation *utilisation, const struct hp_thread_use *thread,
+static void add_longest_wait(const struct hp_run *run, uint32_t stack, cJSON *json)
+{
+    const struct hp_wait_cause *cause = hp_wait_cause_of(run->waits, run->profile, stack);
+    hp_json_add_string(json, "kind", hp_wait_kind_names[cause->kind]);
+    hp_json_add_string(json, "object", *cause->object ? cause->object : NULL);
+    hp_json_add_string(json, "function",
+                       hp_frame_name(run->profile, hp_own_call_of(run->profile, stack).own));
+}
+
+static void add_thread(const struct hp_threads *answer, const struct hp_thread_use *thread,
                        cJSON *row)
 {
+    const struct hp_utilisation *utilisation = answer->utilisation;
     const struct hp_process_use *process = hp_utilisation_process(utilisation, thread);
     hp_json_add_string(row, "threadName", thread->name);
     hp_json_add_bool(row, "isMainThread", process && process->pid == thread->tid);
     add_figures(utilisation, thread, row);
     hp_json_add_number(row, "tid", thread->tid);
+    uint32_t wait = hp_map_get(&answer->longest_waits, thread->tid, 0);
+    if (wait)
+        add_longest_wait(answer->run, wait, hp_json_add_object(row, "mostlyWaitedFor"));
 }
 
 static cJSON *frequency_of(const struct hp_utilisation *utilisation)
@@ -100,7 +114,7 @@ void hp_threads_add_json(const void *self, struct hp_view *view, cJSON *envelope
                        answer->runtime_ns * 100 / utilisation->recorded_ns);
     for (size_t i = 0, shown = hp_view_rows(view, "threads", count, HP_SCREENFUL_OF_THREADS);
          i < shown; i++)
-        add_thread(utilisation, &utilisation->threads.items[i], hp_json_add_object(rows, NULL));
+        add_thread(answer, &utilisation->threads.items[i], hp_json_add_object(rows, NULL));
     hp_json_add(result, "frequency",
                 answer->options.with_frequency ? frequency_of(utilisation) : cJSON_CreateNull());
     if (answer->by_process) {

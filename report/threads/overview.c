@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "report/figures.h"
+#include "report/waits/waits.h"
+#include "report/waits/wording.h"
 
 enum {
     SHORTEST_TELLING_RUN_NS = 50 * HP_NS_PER_MS,
@@ -98,8 +100,14 @@ static hp_thread_remarks findings_of(const struct hp_run *run,
         hp_run_has_samples(run) && run->profile->events.items[0].unwatched_weight *
                                            run->profile->events.items[0].seconds_per_weight >
                                        run->cpu_seconds / 4;
-    return run->system_wide || is_partial ? (hp_thread_remarks){0}
-                                          : hp_thread_remarks_of(utilisation);
+    hp_thread_remarks remarks =
+        run->system_wide || is_partial ? (hp_thread_remarks){0} : hp_thread_remarks_of(utilisation);
+    // Waits say more of these.
+    HP_KEEP(remark, remarks,
+            !run->waits ||
+                (!hp_equal(remark->kind, "waiting") && !hp_equal(remark->kind, "preempted")) ||
+                (free(remark->text), false));
+    return remarks;
 }
 
 static void add_thread(const struct hp_utilisation *utilisation, const struct hp_thread_use *thread,
@@ -153,7 +161,8 @@ static double parallelism(const struct hp_utilisation *utilisation)
 }
 
 void hp_utilisation_add_json(const struct hp_run *run, const struct hp_utilisation *utilisation,
-                             const struct hp_view *view, cJSON *section)
+                             const struct hp_wait_summary *waits, const struct hp_view *view,
+                             cJSON *section)
 {
     hp_json_add_number(section, "window_seconds", utilisation->window_ns / 1e9);
     hp_json_add_number(section, "recorded_seconds", utilisation->recorded_ns / 1e9);
@@ -162,6 +171,10 @@ void hp_utilisation_add_json(const struct hp_run *run, const struct hp_utilisati
     hp_json_add_number(section, "cpu_count", utilisation->cpu_count);
     hp_json_add_number(section, "lost_records", utilisation->lost_events);
     HP_SCOPED(hp_thread_remarks_deinit) hp_thread_remarks findings = findings_of(run, utilisation);
+    char *verdict = hp_waits_matter(waits) ? hp_waits_verdict(run, waits) : NULL;
+    if (verdict)
+        HP_PUSH(findings,
+                {waits->limit == HP_LIMITED_BY_WAITING ? "waiting" : "preempted", verdict});
     cJSON *rows = hp_json_add_array(section, "findings");
     HP_EACH (finding, findings) {
         cJSON *row = hp_json_add_object(rows, NULL);

@@ -2,7 +2,7 @@
 #ifndef HP_REPORT_THREADS_OVERVIEW_H
 #define HP_REPORT_THREADS_OVERVIEW_H
 
-#include "profile/run.h"
+#include "profile/wait_sites.h"
 #include "report/view.h"
 
 struct hp_thread_remark {
@@ -16,9 +16,10 @@ typedef HP_VEC(struct hp_thread_remark) hp_thread_remarks;
 hp_thread_remarks hp_thread_remarks_of(const struct hp_utilisation *utilisation);
 void hp_thread_remarks_deinit(hp_thread_remarks *findings);
 
-// `utilisation` is the run's, or a part of it.
+// `utilisation` is the run's, or a part of it. `waits` counts only if the run has them.
 void hp_utilisation_add_json(const struct hp_run *run, const struct hp_utilisation *utilisation,
-                             const struct hp_view *view, cJSON *section);
+                             const struct hp_wait_summary *waits, const struct hp_view *view,
+                             cJSON *section);
 void hp_utilisation_write(const struct hp_run *run, const struct hp_utilisation *utilisation,
                           struct hp_view *view);
 

@@ -1,9 +1,11 @@
 // The answer about threads as tables.
 #include "report/figures.h"
 #include "report/threads/threads.h"
+#include "report/waits/wording.h"
 
 enum {
     FIGURES_WIDTH = 84,
+    LEAST_WAIT_DIVISOR = 10, // of a thread's run time
     LEAST_NAME_WIDTH = 16
 };
 
@@ -79,6 +81,38 @@ static void write_rows(const struct hp_threads *answer, struct hp_view *view)
         hp_advise(view, HP_INK_DIM, "  and %zu more; {top=0} shows all\n", count - shown);
 }
 
+// Threads that waited alike share a line.
+static void write_waits(const struct hp_threads *answer, struct hp_view *view)
+{
+    const struct hp_utilisation *utilisation = answer->utilisation;
+    HP_SCOPED(hp_string_table_deinit) struct hp_string_table texts = {0};
+    HP_AUTO_VEC HP_VEC(struct {
+        const struct hp_thread_use *first;
+        size_t count;
+    }) groups = {0};
+    HP_EACH (thread, utilisation->threads) {
+        uint32_t stack = hp_map_get(&answer->longest_waits, thread->tid, 0);
+        if (!stack ||
+            thread->blocked_ns + thread->preempted_ns < thread->run_ns / LEAST_WAIT_DIVISOR)
+            continue;
+        HP_AUTO_FREE char *text = hp_wait_describe_stack(answer->run, stack);
+        uint32_t group = hp_string_id(hp_intern(&texts, text));
+        if (group == groups.count)
+            HP_PUSH(groups, {thread, 0});
+        groups.items[group].count++;
+    }
+    if (groups.count)
+        hp_print(view, "\nMostly waited for:\n");
+    for (size_t i = 0; i < hp_view_wanted(view, groups.count, HP_SCREENFUL_OF_THREADS); i++) {
+        const struct hp_thread_use *first = groups.items[i].first;
+        HP_AUTO_FREE char *more = groups.items[i].count > 1
+                                      ? hp_format(" and %zu more", groups.items[i].count - 1)
+                                      : hp_strdup("");
+        hp_write_wrapped(view, "  ", "%s (%u)%s: %s", first->name ? first->name : "(unnamed)",
+                         first->tid, more, texts.by_id.items[i]);
+    }
+}
+
 static void write_frequencies(const struct hp_utilisation *utilisation, struct hp_view *view)
 {
     HP_SCOPED(hp_table_deinit)
@@ -100,6 +134,7 @@ void hp_threads_write_text(const void *self, struct hp_view *view)
     const struct hp_threads *answer = self;
     write_heading(answer, view);
     write_rows(answer, view);
+    write_waits(answer, view);
     if (answer->options.with_frequency && answer->utilisation->frequencies.count)
         write_frequencies(answer->utilisation, view);
 }

@@ -74,6 +74,7 @@ static void deinit(void *self)
         free(row->use.cpus.items);
     free(answer->processes.items);
     free(answer->closest.items);
+    hp_map_deinit(&answer->longest_waits);
 }
 
 struct hp_error *hp_threads(const struct hp_run *run, const struct hp_threads_options *options,
@@ -106,6 +107,8 @@ struct hp_error *hp_threads(const struct hp_run *run, const struct hp_threads_op
         answer->runtime_ns += hp_runtime_ns(thread);
     if (answer->by_process)
         sum_processes(answer);
+    if (run->waits)
+        answer->longest_waits = hp_longest_waits(run, answer->stretch);
     answer->has_no_match = any_ran && options->process && !answer->utilisation->threads.count;
     if (answer->has_no_match)
         answer->closest =

@@ -33,6 +33,7 @@ struct hp_threads {
     struct hp_stretch stretch;
     struct hp_utilisation *utilisation; // only what was asked for, the busiest first
     double runtime_ns;                  // of all those threads
+    struct hp_map longest_waits;        // as hp_longest_waits() gives them
     bool by_process;
     HP_VEC(struct hp_thread_row) processes;
     bool has_no_match;

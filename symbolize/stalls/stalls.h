@@ -4,6 +4,7 @@
 #define HP_SYMBOLIZE_STALLS_STALLS_H
 
 #include "symbolize/stalls/culprits.h"
+#include "symbolize/stalls/regions.h"
 #include "symbolize/tasks.h"
 
 struct hp_data_place {
@@ -70,5 +71,9 @@ const struct hp_culprit *hp_stalls_culprit(const struct hp_stalls *stalls, uint3
 
 // With a variable's symbol, or else the path of the module. Names live as long as `stalls`.
 struct hp_data_place hp_stalls_name_data(struct hp_stalls *stalls, struct hp_data_place place);
+
+// The named place of an address in a process, if it is in a module's data; else zero.
+struct hp_data_place hp_stalls_find_static(struct hp_stalls *stalls,
+                                           const struct hp_process *process, uint64_t address);
 
 #endif

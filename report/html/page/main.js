@@ -21,6 +21,8 @@ function heading(title, ...facts) {
  * @param {FlameGraph | null} flame
  */
 function reportParts(report, flame) {
+    const waits = waitsSection(report, flame);
+    const waitsLead = report.limited_by === "waiting";
     return [
         heading(
             report.command,
@@ -36,10 +38,12 @@ function reportParts(report, flame) {
             report.function && `stacks through ${report.function.name}`,
             `run ${report.run_id.slice(0, 8)}`,
         ),
+        waitsLead ? waits : "",
         findingsSection(report.findings, flame),
         flame?.section ?? "",
         qualitySection(report.quality, report.warnings),
         functionsSection(report.functions, flame),
+        waitsLead ? "" : waits,
         funnelSection(report.topdown),
         threadsSection(report.utilisation),
         labelsSection(report.labels),

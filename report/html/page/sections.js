@@ -1,5 +1,5 @@
 // The parts of the page beside the flame graph. Each gives "" if it has nothing to show.
-/* exported functionsSection, findingsSection, changesSection, qualitySection, funnelSection, threadsSection, labelsSection */
+/* exported functionsSection, findingsSection, waitsSection, changesSection, qualitySection, funnelSection, threadsSection, labelsSection */
 "use strict";
 
 /** @param {string[]} lines */
@@ -73,6 +73,31 @@ function findingsSection(findings, flame) {
         ),
     );
     return section("findings", "Why it is slow", element("ul", {}, ...items));
+}
+
+/**
+ * @param {RunReport} report
+ * @param {FlameGraph | null} flame
+ */
+function waitsSection({ waits, waiting }, flame) {
+    if (!waits?.length) return "";
+    const holder = (/** @type {Wait} */ row) =>
+        row.holder_was
+            ? `${row.holder}, ${row.holder_was.kind ? `waiting for ${row.holder_was.kind}` : "running"}`
+            : (row.holder ?? "");
+    const table = sortableTable(waits, [
+        figureColumn("Waited", (row) => row.seconds, formatAmount),
+        figureColumn("Threads", (row) => row.threads, String),
+        textColumn(
+            "Function",
+            (row) => row.function ?? "",
+            (row) => (row.function ? functionLink({ name: row.function }, flame) : "(no stack)"),
+        ),
+        textColumn("For", (row) => `${row.idle ? "idle: " : ""}${row.kind} ${row.object ?? ""}`),
+        textColumn("Held by", holder),
+        textColumn("Where", (row) => (row.file ? `${row.file.split("/").pop()}:${row.line}` : "")),
+    ]);
+    return section("waits", "Waiting", element("p", {}, waiting?.verdict ?? ""), table);
 }
 
 /**

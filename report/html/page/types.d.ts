@@ -78,6 +78,19 @@ interface Stretch {
     to_seconds: number;
 }
 
+interface Wait {
+    function: string | null;
+    file: string | null;
+    line: number | null;
+    kind: string;
+    object: string | null;
+    holder: string | null;
+    holder_was?: { kind: string | null };
+    seconds: number;
+    threads: number;
+    idle: boolean;
+}
+
 interface RunReport {
     run_id: string;
     command: string;
@@ -95,6 +108,9 @@ interface RunReport {
     function?: { name: string };
     functions: FunctionRow[];
     findings?: Finding[];
+    limited_by?: string;
+    waiting?: { verdict: string | null };
+    waits?: Wait[];
     topdown?: Topdown | null;
     utilisation?: Utilisation;
 }
