@@ -88,12 +88,33 @@ static void add_times(struct maker *m, struct hp_run *run)
     sums->resolution_ns = HP_FINEST_SPAN_NS;
     for (unsigned i = 0; i < m->size; i++) {
         const struct hp_sample *sample = &m->profile->samples.items[i];
-        HP_PUSH(m->profile->moments.rows, {i, below(m, 1 << 20), sample->count, sample->weight});
+        HP_PUSH(m->profile->moments.rows, {i, below(m, 1 << 20), sample->count, sample->weight, 0});
         HP_PUSH(sums->threads,
                 {number(m), HP_NO_PROCESS, .name = hp_intern(&sums->names, text(m))});
         int64_t run_ns = 1 + below(m, 1 << 30);
         hp_utilisation_add(sums, &sums->threads.items[i],
                            (struct hp_span){below(m, 1 << 30), run_ns, run_ns, .slices = 1});
+    }
+}
+
+static void add_waits(struct maker *m, struct hp_run *run)
+{
+    struct hp_profile *profile = m->profile;
+    struct hp_waits *waits = run->waits = HP_NEW(struct hp_waits);
+    waits->seconds_per_weight = 1 / (number(m) + 1.0);
+    waits->moments.tick_ns = HP_FINEST_TICK_NS << below(m, 4);
+    uint32_t module =
+        HP_PUSH(profile->modules, {text(m), text(m), text(m), .kind = HP_MODULE_WAIT});
+    for (unsigned i = 0; i < m->size; i++) {
+        HP_PUSH(waits->causes,
+                {below(m, HP_WAIT_KIND_COUNT), below(m, HP_WAIT_GAP_COUNT),
+                 hp_intern(&run->strings, text(m)), below(m, 2), below(m, profile->stacks.count),
+                 below(m, 2), hp_intern(&run->strings, text(m))});
+        uint32_t location = HP_PUSH(profile->locations, {module, i, below(m, m->size), 1});
+        uint32_t stack = HP_PUSH(profile->stacks, {below(m, m->size), location});
+        HP_PUSH(waits->samples, {.thread = below(m, m->size), stack, number(m), number(m)});
+        HP_PUSH(waits->moments.rows,
+                {i, below(m, 1 << 20), number(m), number(m), below(m, 1 << 20)});
     }
 }
 
@@ -122,6 +143,7 @@ struct hp_run *random_run(uint64_t seed, unsigned size)
     add_samples(m);
     add_times(m, run);
     add_findings(m, run);
+    add_waits(m, run);
     return run;
 }
 
@@ -184,6 +206,17 @@ static void assert_same_spans(const struct hp_thread_use *p, const struct hp_thr
     SAME_ROWS(p, q, spans, cr_assert(same_bits(a, b, sizeof(*a))));
 }
 
+static void assert_same_waits(const struct hp_waits *p, const struct hp_waits *q)
+{
+    cr_assert(p->seconds_per_weight == q->seconds_per_weight &&
+              p->moments.tick_ns == q->moments.tick_ns);
+    SAME_ROWS(p, q, causes, SAME(kind); SAME(gap); SAME_TEXT(object); SAME(awaits_work);
+              SAME(holder); SAME(holder_inferred); SAME_TEXT(outside_holder));
+    SAME_ROWS(p, q, samples, SAME(thread); SAME(stack); SAME(count); SAME(weight));
+    SAME_ROWS(p, q, moments.rows, SAME(sample); SAME(tick); SAME(count); SAME(weight);
+              SAME(more_ticks));
+}
+
 static void assert_same_tables(const struct hp_run *p, const struct hp_run *q)
 {
     SAME_ROWS(p, q, notes, SAME(code); SAME_TEXT(cause);
@@ -197,6 +230,9 @@ static void assert_same_tables(const struct hp_run *p, const struct hp_run *q)
               cr_assert(a->data && b->data ? hp_equal(a->data, b->data) : a->data == b->data);
               SAME(spread_bytes); SAME(pattern); SAME(line_offset); SAME(written_offsets);
               SAME(mean_cycles));
+    cr_assert_eq(!p->waits, !q->waits);
+    if (p->waits && q->waits)
+        assert_same_waits(p->waits, q->waits);
     SAME_ROWS(p, q, metrics, SAME_TEXT(name); SAME_TEXT(unit); SAME(value));
 }
 
