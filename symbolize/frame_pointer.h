@@ -3,7 +3,7 @@
 #ifndef HP_SYMBOLIZE_FRAME_POINTER_H
 #define HP_SYMBOLIZE_FRAME_POINTER_H
 
-#include "symbolize/unwind.h"
+#include "symbolize/sites.h"
 
 // As hp_unwind(), where `lookup` gives sites of `cache`.
 enum hp_unwind_end hp_unwind_finding_frame_pointer(struct hp_sites *cache,

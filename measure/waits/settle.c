@@ -50,7 +50,7 @@ static struct hp_sighting complete(const struct settling *settling, struct hp_si
             hp_map_get(&settling->polled, user_stack(profile, sighting.stack), sighting.argument);
         const struct hp_sighting *twin =
             known ? &settling->sightings->all.items[(uint32_t)known - 1] : NULL;
-        if (twin && twin->kind != HP_WAIT_OTHER && sighting.kind != HP_WAIT_PAGE_FAULT) {
+        if (twin && (twin->kind || twin->object) && sighting.kind != HP_WAIT_PAGE_FAULT) {
             sighting.kind = twin->kind;
             sighting.is_futex = twin->is_futex;
             sighting.awaits_work = twin->awaits_work;

@@ -41,18 +41,21 @@ static bool is_idle(const cJSON *row)
     return cJSON_IsTrue(hp_json_get(row, "idle"));
 }
 
-// Against the program's own clocks.
 static const cJSON *check_wait(const cJSON *report, const char *function, const char *kind,
                                bool idle)
 {
     const cJSON *row = wait_in(report, function, kind);
-    double own = hp_json_number(shell_json("cat said"), function), found = 0;
-    HP_EACH_JSON (each, hp_json_get(report, "waits"))
-        if (hp_equal(hp_json_text(each, "function"), function) &&
-            hp_equal(hp_json_text(each, "kind"), kind))
+    double own = hp_json_number(shell_json("cat said"), function), found = 0, preempted = 0;
+    HP_EACH_JSON (each, hp_json_get(report, "waits")) {
+        const char *name = hp_json_text(each, "function"), *its_kind = hp_json_text(each, "kind");
+        if (hp_equal(name, function) && hp_equal(its_kind, kind))
             found += hp_json_number(each, "seconds");
-    cr_assert(fabs(found - own) <= own / 10 + 0.01, "%s waited %.3f s, not %.3f", function, found,
-              own);
+        // The program also counts being preempted while it reads its clocks.
+        if (hp_equal(name, "thread_ms") && hp_equal(its_kind, "cpu"))
+            preempted += hp_json_number(each, "seconds");
+    }
+    cr_assert(found <= own * 1.1 + 0.01 && found + preempted >= own * 0.9 - 0.01,
+              "%s waited %.3f s, not %.3f", function, found, own);
     cr_assert_eq(is_idle(row), idle, "%s", function);
     return row;
 }
