@@ -183,6 +183,20 @@ struct hp_wait_summary hp_waits_summarise(const struct hp_run *run, struct hp_ch
     return summary;
 }
 
+const struct hp_wait_site *hp_leading_wait(const struct hp_wait_summary *summary)
+{
+    const struct hp_wait_site *longest = NULL;
+    HP_EACH (site, summary->sites) {
+        if (site->is_idle != summary->is_idle || site->is_beside_work || site->kind == HP_WAIT_CPU)
+            continue;
+        if (!summary->is_idle ||
+            ((site->kind == HP_WAIT_POLL || site->kind == HP_WAIT_SOCKET) && *site->object))
+            return site;
+        longest = longest ? longest : site;
+    }
+    return longest;
+}
+
 void hp_wait_summary_deinit(struct hp_wait_summary *summary)
 {
     free(summary->sites.items);

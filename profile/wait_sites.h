@@ -45,6 +45,9 @@ struct hp_wait_summary {
 
 // Of the choice's threads, stacks and stretch, whatever its event. The run has waits.
 struct hp_wait_summary hp_waits_summarise(const struct hp_run *run, struct hp_choice choice);
+// The blocked wait that says most: the longest, or of an idle program one for clients. May be NULL.
+const struct hp_wait_site *hp_leading_wait(const struct hp_wait_summary *summary);
+
 void hp_wait_summary_deinit(struct hp_wait_summary *summary);
 
 // By the tid of each thread of the first repeat, and 0: a stack of what it waited for longest.

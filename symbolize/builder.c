@@ -6,9 +6,6 @@
 #include "symbolize/demangle.h"
 #include "symbolize/folding.h"
 #include "symbolize/frame_pointer.h"
-#include "symbolize/sites.h"
-#include "symbolize/stalls/stalls.h"
-#include "symbolize/tasks.h"
 
 enum {
     MOST_CHAIN_FRAMES = 1024,

@@ -168,25 +168,42 @@ static struct hp_unwind_rule rule_of(uint8_t cfa_register, int64_t distance, str
     return rule;
 }
 
+static bool reach(const struct hp_binary *binary, struct hp_range function, uint64_t elf_vaddr,
+                  struct path *path)
+{
+    HP_SCOPED(walk_deinit) struct walk walk = walk_from(binary, function.start, false);
+    for (struct hp_stack_op op; next(&walk, path, &op);) {
+        if (elf_vaddr - path->vaddr < op.length)
+            return true;
+        if (path->vaddr >= function.start && path->vaddr < function.end)
+            advance(&walk, *path, &op, function.end);
+    }
+    return false;
+}
+
 bool hp_walk_from_start(const struct hp_binary *binary, struct hp_range function,
                         uint64_t elf_vaddr, struct hp_unwind_rule *out)
 {
-    HP_SCOPED(walk_deinit) struct walk walk = walk_from(binary, function.start, false);
     struct path path;
-    for (struct hp_stack_op op; next(&walk, &path, &op);) {
-        if (elf_vaddr - path.vaddr < op.length) {
-            struct place cfa = {FROM_SP, walk.word};
-            bool by_frame = path.bp.base == FROM_SP;
-            struct place from = by_frame ? path.bp : path.sp;
-            *out = rule_of(by_frame ? HP_RBP : HP_RSP,
-                           from.base == FROM_SP ? cfa.offset - from.offset : 0, cfa, path.pushed,
-                           walk.word);
-            return true;
-        }
-        if (path.vaddr >= function.start && path.vaddr < function.end)
-            advance(&walk, path, &op, function.end);
-    }
-    return false;
+    if (!reach(binary, function, elf_vaddr, &path))
+        return false;
+    int word = hp_binary_word(binary);
+    struct place cfa = {FROM_SP, word};
+    bool by_frame = path.bp.base == FROM_SP;
+    struct place from = by_frame ? path.bp : path.sp;
+    *out = rule_of(by_frame ? HP_RBP : HP_RSP, from.base == FROM_SP ? cfa.offset - from.offset : 0,
+                   cfa, path.pushed, word);
+    return true;
+}
+
+int64_t hp_walk_frame_bytes(const struct hp_binary *binary, struct hp_range function,
+                            uint64_t elf_vaddr)
+{
+    struct path path;
+    if (!reach(binary, function, elf_vaddr, &path))
+        return 0;
+    return path.sp.base == FROM_SP && path.sp.offset <= 0 ? hp_binary_word(binary) - path.sp.offset
+                                                          : -1;
 }
 
 enum hp_walk_end hp_walk_to_return(const struct hp_binary *binary, uint64_t next_vaddr,

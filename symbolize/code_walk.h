@@ -11,6 +11,11 @@
 bool hp_walk_from_start(const struct hp_binary *binary, struct hp_range function,
                         uint64_t elf_vaddr, struct hp_unwind_rule *out);
 
+// The same walk, for the distance from the stack pointer to the CFA. Returns 0 if it does not get
+// there, and -1 if the distance varies.
+int64_t hp_walk_frame_bytes(const struct hp_binary *binary, struct hp_range function,
+                            uint64_t elf_vaddr);
+
 enum hp_walk_end {
     HP_WALK_RETURNS,
     HP_WALK_NEVER_RETURNS,

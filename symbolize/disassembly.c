@@ -161,7 +161,8 @@ static void place(struct hp_disassembly *self, const char *function,
 {
     look_up(self, instruction->address);
     HP_EACH (frame, self->names.frames) {
-        if (hp_equal(self->names.functions.items[frame->function].name, function)) {
+        const struct hp_function *named = &self->names.functions.items[frame->function];
+        if (hp_equal(named->name, function) || hp_function_has_folded(named, function)) {
             instruction->file = frame->file ? frame->file : "";
             instruction->line = frame->line;
             return;

@@ -1,5 +1,7 @@
 #include "symbolize/sites.h"
 
+#include "symbolize/code_walk.h"
+
 struct hp_cached_site {
     struct hp_code_site site;
     struct hp_code_module *module;
@@ -18,6 +20,8 @@ struct hp_cached_site {
         CALL_PRESENT
     } call;
     uint64_t call_target;
+    bool has_frame_size;
+    struct hp_frame_size frame_size;
 };
 
 void hp_sites_init(struct hp_sites *sites, struct hp_modules *modules)
@@ -217,23 +221,37 @@ size_t hp_sites_skipped(struct hp_sites *sites, const struct hp_code_site *calle
     return count;
 }
 
-bool hp_sites_may_call(struct hp_sites *sites, const struct hp_code_site *caller,
-                       const struct hp_code_site *callee, bool by_any_route)
+enum hp_call_fit hp_sites_call_fit(struct hp_sites *sites, const struct hp_code_site *caller,
+                                   const struct hp_code_site *callee)
 {
     const struct hp_cached_site *inner = (const struct hp_cached_site *)callee;
     struct hp_cached_site *outer = (struct hp_cached_site *)caller;
     if (!outer->in_binary)
-        return by_any_route && outer->jit_label;
-    return follows_call(sites, outer) &&
-           (by_any_route || !outer->call_target || outer->module != inner->module ||
-            outer->call_target == function_of(sites, inner).start);
+        return outer->jit_label ? HP_CALL_ELSEWHERE : HP_CALL_NONE;
+    if (!follows_call(sites, outer))
+        return HP_CALL_NONE;
+    if (!outer->call_target || outer->module != inner->module)
+        return HP_CALL_INDIRECT;
+    return outer->call_target == function_of(sites, inner).start ? HP_CALL_DIRECT
+                                                                 : HP_CALL_ELSEWHERE;
 }
 
-uint32_t hp_sites_local_bytes(struct hp_sites *sites, const struct hp_code_site *site)
+struct hp_frame_size hp_sites_frame_size(struct hp_sites *sites, const struct hp_code_site *site)
 {
-    const struct hp_cached_site *cached = (const struct hp_cached_site *)site;
-    uint64_t start = function_of(sites, cached).start;
-    return start ? hp_prologue_local_bytes(cached->module->binary, start, cached->address) : 0;
+    struct hp_cached_site *cached = (struct hp_cached_site *)site;
+    if (cached->has_frame_size)
+        return cached->frame_size;
+    cached->has_frame_size = true;
+    struct hp_range function = function_of(sites, cached);
+    if (function.start && hp_module_open(sites->modules, cached->module)) {
+        const struct hp_binary *binary = cached->module->binary;
+        int64_t bytes = hp_walk_frame_bytes(binary, function, cached->address);
+        cached->frame_size = (struct hp_frame_size){
+            bytes > 0 ? bytes - 8
+                      : hp_prologue_local_bytes(binary, function.start, cached->address),
+            bytes < 0};
+    }
+    return cached->frame_size;
 }
 
 bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site)

@@ -36,13 +36,23 @@ bool hp_sites_share_function(struct hp_sites *sites, const struct hp_code_site *
 size_t hp_sites_skipped(struct hp_sites *sites, const struct hp_code_site *callee,
                         const struct hp_code_site *next, const struct hp_code_site *out[2]);
 
-// Whether a return address follows a call that can have led to `callee`: an indirect one, one to
-// its function, or with `by_any_route` one that may have gone on through a stub or a tail call.
-bool hp_sites_may_call(struct hp_sites *sites, const struct hp_code_site *caller,
-                       const struct hp_code_site *callee, bool by_any_route);
+// How surely a return address is that of a call to the function of `callee`.
+enum hp_call_fit {
+    HP_CALL_NONE,
+    HP_CALL_ELSEWHERE, // which may have gone on by a tail call
+    HP_CALL_INDIRECT,  // or through a stub
+    HP_CALL_DIRECT,
+};
 
-// What the prologue of the site's function takes from the stack for its locals; 0 if unknown.
-uint32_t hp_sites_local_bytes(struct hp_sites *sites, const struct hp_code_site *site);
+enum hp_call_fit hp_sites_call_fit(struct hp_sites *sites, const struct hp_code_site *caller,
+                                   const struct hp_code_site *callee);
+
+struct hp_frame_size {
+    uint32_t least_bytes; // from the stack pointer to the return address
+    bool varies;
+};
+
+struct hp_frame_size hp_sites_frame_size(struct hp_sites *sites, const struct hp_code_site *site);
 
 // Whether a chain of frame pointers that ends here is whole.
 bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site);

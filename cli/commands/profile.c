@@ -34,8 +34,9 @@ static void suggest_next_step(const struct hp_command_run *run, struct hp_view *
         hottest ? hp_function_name(report->run->profile, hottest->function) : NULL;
     bool of_waits = hp_selection_has_waits(&report->through) ||
                     (hp_waits_lead(&report->waits) && !report->options.scope.function);
-    if (of_waits && report->waits.sites.count && !report->options.scope.function)
-        function = hp_frame_name(report->run->profile, report->waits.sites.items[0].place.own);
+    const struct hp_wait_site *wait = hp_leading_wait(&report->waits);
+    if (of_waits && wait && !report->options.scope.function)
+        function = hp_frame_name(report->run->profile, wait->place.own);
     if (function) {
         bool has_focus = report->options.scope.function;
         HP_AUTO_FREE char *name = hp_text_command((char *[]){(char *)function, NULL});

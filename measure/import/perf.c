@@ -184,7 +184,7 @@ struct hp_error *hp_perf_import(const struct hp_import_source *source,
         .run = hp_run_create("import", source->name, hp_basename(source->name)),
         .shown_ns = hp_now_ns(),
     };
-    hp_raise_file_limit(); // every mapped file is held open
+    hp_raise_file_limit(); // files are open while they are mapped
     struct hp_assembly *assembly = &import.assembly;
     *assembly = hp_assembly_of(import.run, false);
     hp_builder_set_origin(assembly->builder, &import.header.origin);

@@ -206,24 +206,25 @@ void hp_waits_write(const struct hp_run *run, const struct hp_wait_summary *summ
     HP_AUTO_VEC HP_VEC(const struct hp_wait_site *) shown = {0};
     HP_EACH (site, summary->sites)
         if (site->is_idle == summary->is_idle && !site->is_beside_work &&
-            (site->seconds >= least_row_share * active_seconds(summary) || !isnan(view->top)))
+            site->seconds >= least_row_share * active_seconds(summary))
             HP_PUSH(shown, site);
     shown.count = hp_view_wanted(view, shown.count, SCREENFUL);
-    HP_AUTO_FREE char *verdict = hp_waits_verdict(run, summary);
-    if (!verdict && !shown.count)
+    const struct hp_wait_site *leading =
+        summary->limit == HP_LIMITED_BY_CPU_SHORTAGE ? NULL : hp_leading_wait(summary);
+    HP_AUTO_FREE char *lead = leading && summary->limit == HP_LIMITED_BY_CPU
+                                  ? hp_wait_describe_site(run, leading)
+                                  : hp_waits_verdict(run, summary);
+    if (!lead)
         return;
-    HP_AUTO_FREE char *lead =
-        verdict ? HP_MOVE(verdict) : hp_wait_describe_site(run, shown.items[0]);
     hp_print(view, "\n");
     hp_write_wrapped(view, "Waiting: ", "%s", lead);
-    if (shown.count && shown.items[0]->kind != HP_WAIT_CPU &&
-        summary->limit != HP_LIMITED_BY_CPU_SHORTAGE)
-        write_callers(run, shown.items[0], view);
+    if (leading)
+        write_callers(run, leading, view);
     HP_SCOPED(hp_table_deinit)
     struct hp_table table = hp_table_titled("rrlll", "waited|threads|function|for|where");
     HP_EACH (site, shown)
         add_row(&table, run, *site, HP_MAX(view->width - FIGURES_WIDTH, 2 * LEAST_COLUMN_WIDTH));
-    if (shown.count > 1) {
+    if (shown.count > (leading != NULL)) {
         hp_print(view, "\n");
         hp_table_write(&table, view);
     }

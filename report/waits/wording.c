@@ -139,14 +139,10 @@ char *hp_waits_verdict(const struct hp_run *run, const struct hp_wait_summary *s
         return hp_format("Threads were ready to run but had no CPU for %s in all, and ran for %s.",
                          hp_seconds(summary->runnable_seconds).text,
                          hp_seconds(summary->running_seconds).text);
-    HP_EACH (site, summary->sites) {
-        if (summary->limit == HP_LIMITED_BY_CPU || site->is_idle != summary->is_idle ||
-            site->is_beside_work || site->kind == HP_WAIT_CPU)
-            continue;
-        HP_AUTO_FREE char *sentence = hp_wait_describe_site(run, site);
-        return hp_format("%s%s",
-                         summary->is_idle ? "The program is idle: it has no work to do. " : "",
-                         sentence);
-    }
-    return NULL;
+    const struct hp_wait_site *site = hp_leading_wait(summary);
+    if (!site || summary->limit == HP_LIMITED_BY_CPU)
+        return NULL;
+    HP_AUTO_FREE char *sentence = hp_wait_describe_site(run, site);
+    return hp_format("%s%s", summary->is_idle ? "The program is idle: it has no work to do. " : "",
+                     sentence);
 }

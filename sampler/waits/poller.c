@@ -20,7 +20,8 @@ enum {
     BUDGET_PCT = 4,
     MOST_SAVED_NS = 200000000,
     MOST_MISSES = 3,
-    // The owner of a lock is read again whenever the wait has grown by this part.
+    // A lock's owner, or a socket that had no name, is read again whenever the wait has grown by
+    // this part.
     AGEING_DIVISOR = 4,
     FILE_LOCK_AGE_NS = 8000000,
     FILE_LOCK_REST_NS = 100000000,
@@ -72,7 +73,7 @@ static void publish(struct hp_poller *poller, struct hp_event *event)
     hp_batch_add(poller->found, event);
 }
 
-static void plan_owner_look(struct hp_sleeper *sleeper, uint64_t now_ns)
+static void plan_next_look(struct hp_sleeper *sleeper, uint64_t now_ns)
 {
     sleeper->due_ns = now_ns + (now_ns - HP_MIN(sleeper->since_ns, now_ns)) / AGEING_DIVISOR;
 }
@@ -81,7 +82,7 @@ static void look_at_owner(struct hp_poller *poller, struct hp_sleeper *sleeper)
 {
     const struct hp_blocked_call *call = &sleeper->call;
     struct hp_polled_wait wait = {hp_now_ns(), .is_update = true};
-    plan_owner_look(sleeper, wait.since_ns);
+    plan_next_look(sleeper, wait.since_ns);
     if (call->number == SYS_futex) {
         hp_find_futex_owner(call, &wait);
     } else if (wait.since_ns >=
@@ -122,6 +123,7 @@ static void look(struct hp_poller *poller, struct hp_sleeper *sleeper)
     struct hp_event event = {HP_EVENT_WAIT, call->pid, call->tid, .polled = &wait};
     if (wait.since_ns < hp_map_get(&poller->denied_until, call->pid, 0))
         return;
+    uint64_t postponed = poller->descriptors.sockets.postponed;
     int errnum = hp_blocked_call_read(call);
     // It may still be on its way off the CPU.
     if (errnum == EAGAIN && ++sleeper->misses < MOST_MISSES)
@@ -137,9 +139,9 @@ static void look(struct hp_poller *poller, struct hp_sleeper *sleeper)
     wait.gap = hp_blocked_call_gap(call, errnum);
     if (errnum && !wait.gap)
         return;
-    sleeper->was_seen = true;
-    if (wait.may_be_lock)
-        plan_owner_look(sleeper, wait.since_ns);
+    sleeper->was_seen = poller->descriptors.sockets.postponed == postponed;
+    if (wait.may_be_lock || !sleeper->was_seen)
+        plan_next_look(sleeper, wait.since_ns);
     publish(poller, &event);
 }
 

@@ -119,6 +119,8 @@ const struct hp_socket *hp_sockets_find(struct hp_sockets *sockets, pid_t pid, i
             continue;
         if (hp_now_ns() >= sockets->tables[i].fresh_until_ns)
             read_table(&sockets->tables[i], pid, protocols[i].file);
+        else
+            sockets->postponed++;
         return look_up(&sockets->tables[i], inode);
     }
     return NULL;

@@ -12,6 +12,7 @@ struct hp_socket {
 
 // Zero knows nothing yet.
 struct hp_sockets {
+    uint64_t postponed; // how often a table was too recent to be read again
     struct hp_socket_table {
         HP_VEC(struct hp_socket) rows;
         struct hp_map by_inode;
