@@ -41,6 +41,8 @@ void hp_measured_deinit(struct hp_measured *measured)
 static const uint64_t *counts_at(const struct hp_measured *measured, uint32_t location)
 {
     static const struct hp_memory_counts none;
+    if (!measured->lines.count)
+        return none.of;
     struct hp_map_slot key = key_of(measured->profile, location);
     uint64_t known = hp_map_get(&measured->index, key.key_a, key.key_b);
     return known ? measured->lines.items[known - 1].of : none.of;

@@ -5,13 +5,18 @@
 #include "profile/findings.h"
 #include "profile/profile.h"
 
-struct hp_service {
-    uint32_t stack; // where it was entered; 0 if it was not
-    uint32_t frame;
-    enum hp_finding_kind kind; // small I/O stands for any I/O
+struct hp_services {
+    uint32_t *entries; // by stack: the stack that enters its outermost service, or 0
+    uint8_t *kinds;    // by the location of such an entry; small I/O stands for any I/O
 };
 
-// For each stack of the profile, the outermost service on it. The caller frees the array.
-HP_NEVER_NULL struct hp_service *hp_services_by_stack(const struct hp_profile *profile);
+struct hp_services hp_services_of(const struct hp_profile *profile);
+void hp_services_deinit(struct hp_services *found);
+
+static inline const struct hp_frame *hp_outermost_frame(const struct hp_profile *profile,
+                                                        const struct hp_location *location)
+{
+    return &profile->frames.items[location->first_frame + location->frame_count - 1];
+}
 
 #endif

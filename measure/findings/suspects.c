@@ -43,17 +43,18 @@ static struct place own_place(const struct grouping *grouping, struct hp_stack_n
     }
 }
 
-static struct place place_of_service(const struct grouping *grouping,
-                                     const struct hp_service *service)
+static struct place place_of_service(const struct grouping *grouping, struct hp_stack_node entry,
+                                     enum hp_finding_kind kind)
 {
     const struct hp_profile *profile = grouping->profile;
-    uint32_t caller = profile->stacks.items[service->stack].parent;
-    if (caller < HP_STACK_ROOTS)
+    if (entry.parent < HP_STACK_ROOTS)
         return (struct place){0};
     // A fault is no call.
     const struct hp_frame *callee =
-        service->kind == HP_FINDING_PAGE_FAULTS ? NULL : &profile->frames.items[service->frame];
-    return own_place(grouping, profile->stacks.items[caller], SIZE_MAX, callee);
+        kind == HP_FINDING_PAGE_FAULTS
+            ? NULL
+            : hp_outermost_frame(profile, &profile->locations.items[entry.location]);
+    return own_place(grouping, profile->stacks.items[entry.parent], SIZE_MAX, callee);
 }
 
 static bool suspect_instruction(const struct hp_culprit *culprit, struct hp_finding *finding)
@@ -114,23 +115,23 @@ hp_suspects hp_suspects_of(const struct hp_run *run, const struct hp_stalls *sta
     for (uint32_t i = 0; i < profile->functions.count; i++)
         is_own[i] = hp_profile_is_own_code(profile, i);
     struct grouping grouping = {profile, .is_own = is_own};
-    HP_AUTO_FREE struct hp_service *services = hp_services_by_stack(profile);
+    HP_SCOPED(hp_services_deinit) struct hp_services services = hp_services_of(profile);
     HP_AUTO_FREE size_t *of_row = hp_alloc(profile->samples.count, sizeof(*of_row)); // plus one
     HP_SCOPED(hp_map_deinit) struct hp_map of_location = {0};
 
     for (uint32_t row = 0; row < profile->samples.count; row++) {
         const struct hp_sample *sample = &profile->samples.items[row];
         const struct hp_culprit *culprit = hp_stalls_culprit(stalls, row);
-        const struct hp_service *service = &services[sample->stack];
+        uint32_t entry = services.entries[sample->stack];
         uint32_t location = profile->stacks.items[sample->stack].location;
         bool is_time = profile->events.items[sample->event].is_cpu_time;
         if (!is_time && !hp_memory_table_of(&run->memory, sample->event))
             continue;
-        struct hp_suspect like = {.is_service = is_time && service->stack};
+        struct hp_suspect like = {.is_service = is_time && entry};
         struct place place = {0};
         if (like.is_service) {
-            like.finding.kind = service->kind;
-            place = place_of_service(&grouping, service);
+            like.finding.kind = services.kinds[profile->stacks.items[entry].location];
+            place = place_of_service(&grouping, profile->stacks.items[entry], like.finding.kind);
         } else if (hp_measured_judge(measured, location, &like.finding) ||
                    (is_time && culprit && suspect_instruction(culprit, &like.finding))) {
             struct hp_stack_node node = profile->stacks.items[sample->stack];

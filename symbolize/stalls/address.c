@@ -203,7 +203,7 @@ static struct hp_formula look_back(const struct hp_flow *flow, uint32_t step,
 static struct hp_formula look_ahead(const struct hp_flow *flow, uint32_t step,
                                     const struct hp_op *op, uint32_t since)
 {
-    HP_AUTO_VEC hp_index_vec cycle = hp_flow_cycle(flow, step);
+    HP_AUTO_VEC hp_index_vec cycle = hp_flow_cycle(flow, step, HP_MOST_LOOP_STEPS);
     HP_SCOPED(path_deinit) struct path path = {.spoilt = since};
     HP_EACH (each, cycle) {
         struct hp_op next = hp_flow_op(flow, *each);

@@ -1,11 +1,11 @@
 #include "symbolize/stalls/flow.h"
 
 #include "base/cursor.h"
-#include "base/map.h"
 
 enum {
     MOST_TABLE_BYTES = 4096,
     MOST_SEARCHED_STEPS = 400,
+    SEARCH_WINDOW_STEPS = 2048,
 };
 
 void hp_flow_destroy(struct hp_flow *flow)
@@ -151,15 +151,16 @@ uint32_t hp_flow_loop_end(const struct hp_flow *flow, uint32_t head)
 }
 
 // A breadth-first search.
-hp_index_vec hp_flow_cycle(const struct hp_flow *flow, uint32_t step)
+hp_index_vec hp_flow_cycle(const struct hp_flow *flow, uint32_t step, uint32_t most_steps)
 {
     struct visit {
         uint32_t step, from, depth;
     } queue[MOST_SEARCHED_STEPS + 2];
     queue[0] = (struct visit){.step = step};
-    HP_SCOPED(hp_map_deinit) struct hp_map seen = {0};
+    bool seen[SEARCH_WINDOW_STEPS] = {0}; // with `step` in the middle
     hp_index_vec cycle = {0};
-    for (size_t at = 0, count = 1; at < count && count < MOST_SEARCHED_STEPS; at++) {
+    for (size_t at = 0, count = 1;
+         at < count && count < MOST_SEARCHED_STEPS && queue[at].depth <= most_steps; at++) {
         if (at && queue[at].step == step) {
             HP_RESERVE(cycle, queue[at].depth);
             cycle.count = queue[at].depth;
@@ -171,9 +172,10 @@ hp_index_vec hp_flow_cycle(const struct hp_flow *flow, uint32_t step)
         const uint32_t next[] = {falls_through(here) ? queue[at].step + 1 : HP_NO_STEP,
                                  here->target};
         for (size_t i = 0; i < HP_COUNT(next); i++) {
-            if (next[i] >= flow->steps.count || hp_map_get(&seen, next[i], 0))
+            uint32_t place = next[i] - step + SEARCH_WINDOW_STEPS / 2;
+            if (next[i] >= flow->steps.count || place >= SEARCH_WINDOW_STEPS || seen[place])
                 continue;
-            hp_map_put(&seen, next[i], 0, true);
+            seen[place] = true;
             queue[count++] = (struct visit){next[i], at, queue[at].depth + 1};
         }
     }

@@ -9,6 +9,7 @@
 enum {
     HP_NO_STEP = UINT32_MAX,
     HP_MOST_WAYS = 4,
+    HP_MOST_LOOP_STEPS = 256, // that are followed
 };
 
 struct hp_step {
@@ -50,7 +51,7 @@ uint32_t hp_flow_only_way(const struct hp_flow *flow, uint32_t step);
 uint32_t hp_flow_loop_end(const struct hp_flow *flow, uint32_t head);
 
 // The steps after `step` on the shortest way back to it, and itself last; none if it is in no
-// small loop. The caller frees `items`.
-hp_index_vec hp_flow_cycle(const struct hp_flow *flow, uint32_t step);
+// loop that short. The caller frees `items`.
+hp_index_vec hp_flow_cycle(const struct hp_flow *flow, uint32_t step, uint32_t most_steps);
 
 #endif

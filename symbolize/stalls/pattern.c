@@ -169,7 +169,7 @@ struct hp_loop_access hp_loop_access_of(const struct hp_flow *flow, uint32_t ste
         result.pattern = HP_PATTERN_STREAM;
         return result;
     }
-    HP_AUTO_VEC hp_index_vec cycle = hp_flow_cycle(flow, step);
+    HP_AUTO_VEC hp_index_vec cycle = hp_flow_cycle(flow, step, HP_MOST_LOOP_STEPS);
     HP_AUTO_VEC op_list plain = {0};
     bool calls = false;
     HP_EACH (each, cycle) {
@@ -198,9 +198,9 @@ uint32_t hp_pause_beside(const struct hp_flow *flow, uint32_t step)
 {
     if (!flow->has_pause)
         return HP_NO_STEP;
-    HP_AUTO_VEC hp_index_vec cycle = hp_flow_cycle(flow, step);
-    for (size_t i = 0; cycle.count <= MOST_STEPS_OF_SPIN && i < cycle.count; i++)
-        if (hp_flow_op(flow, cycle.items[i]).class == HP_OP_PAUSES)
-            return cycle.items[i];
+    HP_AUTO_VEC hp_index_vec cycle = hp_flow_cycle(flow, step, MOST_STEPS_OF_SPIN);
+    HP_EACH (each, cycle)
+        if (hp_flow_op(flow, *each).class == HP_OP_PAUSES)
+            return *each;
     return HP_NO_STEP;
 }

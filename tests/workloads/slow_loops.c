@@ -4,7 +4,6 @@
 #define _GNU_SOURCE
 #endif
 #include <fcntl.h>
-#include <immintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
@@ -190,7 +189,7 @@ static void add_on_two_threads(void *(*add)(void *), int second_count, int secon
 LOOP void spin(void)
 {
     for (int i = 0; i < TURNS && !sink; i++)
-        _mm_pause(); // spin stalls
+        __builtin_ia32_pause(); // spin stalls
 }
 
 LOOP void churn(void)
