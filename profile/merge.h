@@ -4,7 +4,7 @@
 
 #include "profile/run.h"
 
-// Indices of `into` stay valid. The threads of `from` are appended, so its samples stay apart.
-void hp_run_merge_samples(struct hp_run *into, const struct hp_run *from);
+// Indices of `run` stay valid. The threads of `next` are appended, so its samples stay apart.
+void hp_run_merge_samples(struct hp_run *run, const struct hp_run *next);
 
 #endif

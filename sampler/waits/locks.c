@@ -32,8 +32,9 @@ void hp_describe_futex(const struct hp_blocked_call *call, struct hp_polled_wait
 {
     int operation = (int)call->arguments[1];
     uint32_t expected = call->arguments[2];
-    bool is_mutex = inherits_priority(call) ||
-                    ((operation & FUTEX_CMD_MASK) == FUTEX_WAIT && expected == CONTENDED);
+    bool waits_plainly = (operation & FUTEX_CMD_MASK) == FUTEX_WAIT ||
+                         (operation == FUTEX_WAIT_BITSET_PRIVATE && !call->arguments[3]);
+    bool is_mutex = inherits_priority(call) || (waits_plainly && expected == CONTENDED);
     // The kernel clears a thread's id when it ends, and wakes those who wait for that.
     bool is_join =
         !(operation & FUTEX_PRIVATE_FLAG) && expected > CONTENDED + 1 && is_sibling(call, expected);

@@ -1,6 +1,7 @@
 // Waits in the way that its argument names.
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <sys/epoll.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,6 +27,7 @@ static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_mutex_t left_fork = PTHREAD_MUTEX_INITIALIZER,
                        right_fork = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t ready;
+static _Atomic int plain_lock = 2;
 
 static void check(int result)
 {
@@ -106,6 +109,21 @@ static void *dine_left_handed(void *unused)
     return unused;
 }
 
+// A lock that does not record its owner, as Rust's.
+static FRAME void *take_plain_lock(void *unused)
+{
+    while (plain_lock)
+        syscall(SYS_futex, &plain_lock, FUTEX_WAIT_BITSET_PRIVATE, 2, NULL, NULL,
+                FUTEX_BITSET_MATCH_ANY);
+    return unused;
+}
+
+static void *rest(void *unused)
+{
+    pause();
+    return unused;
+}
+
 static FRAME void descend(int depth)
 {
     if (depth)
@@ -160,6 +178,16 @@ int main(int argc, char **argv)
         dawdle();
         pthread_rwlock_unlock(&table_lock);
         pthread_join(thread, NULL);
+    } else if (!strcmp(name, "ownerless")) {
+        pthread_create(&thread, NULL, take_plain_lock, NULL);
+        dawdle();
+        plain_lock = 0;
+        syscall(SYS_futex, &plain_lock, FUTEX_WAKE_PRIVATE, 1);
+        pthread_join(thread, NULL);
+    } else if (!strcmp(name, "pool")) {
+        for (long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0; count > 0; count--)
+            pthread_create(&thread, NULL, rest, NULL);
+        pause();
     } else if (!strcmp(name, "deadlock")) {
         prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
         alarm(20);

@@ -129,10 +129,11 @@ Test(waits, sockets_and_polls_name_their_peer_and_a_server_without_work_is_idle)
     check_nap(record("$AS_USER", "server"), "await_events", "poll", true);
 }
 
-Test(waits, a_holder_that_sleeps_is_named_for_a_file_lock_and_a_read_write_lock)
+Test(waits, a_holder_that_sleeps_is_named_whatever_the_kind_of_lock)
 {
     static const char *const cases[][3] = {{"file", "take_file", "/guard"},
-                                           {"rwlock", "read_table", "table_lock"}};
+                                           {"rwlock", "read_table", "table_lock"},
+                                           {"ownerless", "take_plain_lock", "plain_lock"}};
     build_workload("waiter.c", "");
     for (size_t i = 0; i < HP_COUNT(cases); i++) {
         const cJSON *row = check_nap(record("$AS_USER", cases[i][0]), cases[i][1], "lock", false);
