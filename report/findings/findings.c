@@ -163,8 +163,8 @@ void hp_attribution_write(const struct hp_selection *selection, struct hp_view *
 {
     if (selection->event->skids && !selection->choice.raw)
         hp_advise(view, HP_INK_DIM,
-                  "Samples are charged to the instruction that held them up, not to the next "
-                  "({raw})\n");
+                  "Samples are charged to the instruction that held them up; {raw} shows where "
+                  "they fell\n");
     else if (selection->event->skids)
         hp_ink_print(view, HP_INK_DIM,
                      "Samples are where they fell, often just after the slow instruction\n");

@@ -83,7 +83,7 @@ static bool closes_plain_loop(const struct hp_flow *flow, uint32_t head, uint32_
 
 static struct hp_blame blame_one(uint32_t step)
 {
-    return (struct hp_blame){{step}, .count = 1};
+    return (struct hp_blame){.steps[0] = step, .count = 1};
 }
 
 static struct hp_blame blame_at_join(const struct hp_flow *flow, uint32_t sampled,

@@ -29,6 +29,7 @@ function reportParts(report, flame) {
             report.cpu_seconds !== null && `${formatAmount(report.cpu_seconds)} of CPU time`,
             report.wall_seconds && `${formatAmount(report.wall_seconds)} elapsed`,
             report.event && `${report.samples} samples of ${report.event}`,
+            report.attribution === "corrected" && "charged to the instructions that held them up",
             report.exit_status && `exited with status ${report.exit_status}`,
             report.signal && `killed by ${report.signal}`,
             report.stretch &&

@@ -108,6 +108,7 @@ interface RunReport {
     function?: { name: string };
     functions: FunctionRow[];
     findings?: Finding[];
+    attribution?: string;
     limited_by?: string;
     waiting?: { verdict: string | null };
     waits?: Wait[];
