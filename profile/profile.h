@@ -26,6 +26,7 @@ enum hp_name_gap {
     HP_GAP_UNMAPPED,
     HP_GAP_NO_DESCRIPTORS, // we had run out of them
     HP_GAP_CALLER_SKIPPED, // the module stands for callers that a call chain left out
+    HP_GAP_FRAMES_UNREAD,  // of a language's runtime; the location's doubt says why
     HP_GAP_COUNT
 };
 
@@ -111,12 +112,24 @@ struct hp_frame {
     uint32_t function;
 };
 
+// What is unsure about a frame that a language's runtime told of. Stored by number: add at the end.
+enum hp_doubt {
+    HP_DOUBT_NONE,
+    HP_DOUBT_INFERRED, // a caller that was seen at another moment, and may have been another
+    // These stand for frames that are missing.
+    HP_DOUBT_TORN,          // they had changed or gone when they were read
+    HP_DOUBT_DENIED,        // the process's memory may not be read
+    HP_DOUBT_UNKNOWN_BUILD, // of the runtime
+    HP_DOUBT_COUNT
+};
+
 struct hp_location {
     uint32_t module;
     // The ELF address, before load bias; a file offset if the file was not read; the run-time
     // address in the kernel and JIT code. In a caller it lies inside the call instruction.
     uint64_t address;
     uint32_t first_frame, frame_count; // innermost first; at least one
+    enum hp_doubt doubt;
 };
 
 // Stacks form a tree, and a stack is the index of its innermost node. A parent precedes its

@@ -98,6 +98,7 @@ static const struct hp_column hp_location_columns[] = {
     HP_COLUMN(hp_location, address, DELTA),
     HP_COLUMN(hp_location, first_frame, DELTA),
     HP_COLUMN(hp_location, frame_count, PLAIN),
+    HP_COLUMN(hp_location, doubt, PLAIN, .limit = HP_DOUBT_COUNT),
 };
 static const struct hp_column hp_stack_node_columns[] = {
     HP_COLUMN(hp_stack_node, parent, DELTA),

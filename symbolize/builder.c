@@ -6,6 +6,7 @@
 #include "symbolize/demangle.h"
 #include "symbolize/folding.h"
 #include "symbolize/frame_pointer.h"
+#include "symbolize/runtimes/runtimes.h"
 
 enum {
     MOST_CHAIN_FRAMES = 1024,
@@ -20,8 +21,12 @@ struct stack {
     const struct hp_code_site *sites[HP_MOST_FRAMES + MOST_CHAIN_FRAMES];
     size_t count;
     enum hp_unwind_end end;
-    uint64_t last_sp; // of the outermost frame that was unwound
-    uint32_t node;    // in the profile
+    uint64_t last_sp;               // of the outermost frame that was unwound
+    uint32_t node;                  // in the profile
+    size_t first_unwound;           // the index of the innermost user frame, if `registers`
+    struct hp_registers *registers; // from there on, if a runtime is to see them; else NULL
+    bool is_leaf_replaced;          // by a runtime
+    struct hp_runtime_lock awaited;
 };
 
 struct hp_builder {
@@ -30,6 +35,7 @@ struct hp_builder {
     struct hp_tasks tasks;
     struct hp_sites sites;
     struct hp_stalls *stalls;
+    struct hp_runtimes *runtimes;
     struct hp_process *process; // of the sample at hand
     struct stack stack;
 };
@@ -43,6 +49,7 @@ struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live)
     builder->tasks.modules = &builder->modules;
     hp_sites_init(&builder->sites, &builder->modules);
     builder->stalls = hp_stalls_create(&builder->sites, &builder->tasks);
+    builder->runtimes = hp_runtimes_create(&builder->tasks);
     return builder;
 }
 
@@ -55,6 +62,7 @@ void hp_builder_destroy(struct hp_builder *builder)
 {
     if (!builder)
         return;
+    hp_runtimes_destroy(builder->runtimes);
     hp_stalls_destroy(builder->stalls);
     hp_sites_deinit(&builder->sites);
     hp_tasks_deinit(&builder->tasks);
@@ -123,7 +131,9 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
         return;
     if (sample->stack_size || !add_chain(builder, sample, PERF_CONTEXT_USER)) {
         size_t count = 0;
-        const struct hp_code_lookup lookup = {user_site, confirm, builder};
+        stack->first_unwound = stack->count;
+        stack->registers = hp_runtimes_prepare(builder->runtimes, builder->process);
+        const struct hp_code_lookup lookup = {user_site, confirm, builder, stack->registers};
         if (sample->user.known >> HP_RIP & 1)
             stack->end = hp_unwind_finding_frame_pointer(&builder->sites, sample, &lookup,
                                                          stack->sites + stack->count, &count,
@@ -166,6 +176,7 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     struct stack *stack = &builder->stack;
     stack->count = 0;
     stack->last_sp = 0;
+    stack->registers = NULL;
     stack->end = HP_UNWIND_COMPLETE;
     // Else each frame would wait for memory in turn.
     for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += CACHE_LINE_BYTES)
@@ -181,6 +192,30 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     return place_sampled_instruction(builder, sample);
 }
 
+static void add_runtime_frames(struct hp_builder *builder, const struct hp_event *event,
+                               size_t innermost)
+{
+    struct stack *stack = &builder->stack;
+    size_t first = HP_MAX(innermost, stack->first_unwound);
+    if (!stack->registers || first >= stack->count)
+        return;
+    if (first > stack->first_unwound)
+        memmove(stack->registers, stack->registers + (first - stack->first_unwound),
+                (stack->count - first) * sizeof(*stack->registers));
+    const struct hp_code_site *leaf = stack->sites[innermost];
+    struct hp_walk walk = {event,
+                           stack->sites + first,
+                           stack->registers,
+                           stack->count - first,
+                           stack->end,
+                           .lookup = &(struct hp_code_lookup){user_site, confirm, builder, NULL}};
+    hp_runtimes_walk(builder->runtimes, &walk);
+    stack->count = first + walk.count;
+    stack->end = walk.end;
+    stack->awaited = walk.awaited;
+    stack->is_leaf_replaced = stack->sites[innermost] != leaf;
+}
+
 // Returns the event's thread.
 static uint32_t add_stack(struct hp_builder *builder, const struct hp_event *event)
 {
@@ -188,9 +223,12 @@ static uint32_t add_stack(struct hp_builder *builder, const struct hp_event *eve
     uint32_t thread;
     builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
     stack->node = 0;
+    stack->is_leaf_replaced = false;
+    stack->awaited = (struct hp_runtime_lock){0};
     if (event->polled && !event->sample.user.known)
         return thread;
     size_t innermost = walk(builder, &event->sample);
+    add_runtime_frames(builder, event, innermost);
     stack->node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
     for (size_t i = stack->count; i-- > innermost;)
         stack->node =
@@ -207,7 +245,7 @@ static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *ev
     uint32_t row =
         hp_profile_add_sample(builder->profile, (struct hp_sample){sample->event, thread, node, 1,
                                                                    .weight = sample->period});
-    hp_stalls_add(builder->stalls, event, builder->process, row);
+    hp_stalls_add(builder->stalls, event, stack->is_leaf_replaced ? NULL : builder->process, row);
     hp_moments_add(&builder->profile->moments, elapsed_ns, row, 1, sample->period);
     if (stack->end == HP_UNWIND_TOO_DEEP)
         builder->profile->events.items[sample->event].too_deep_weight += sample->period;
@@ -234,6 +272,21 @@ uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event
 uint32_t hp_builder_stack(const struct hp_builder *builder)
 {
     return builder->stack.node;
+}
+
+struct hp_runtime_lock hp_builder_awaited_lock(const struct hp_builder *builder)
+{
+    return builder->stack.awaited;
+}
+
+void hp_builder_show_interpreter(struct hp_builder *builder)
+{
+    hp_runtimes_show_inner(builder->runtimes);
+}
+
+bool hp_builder_reads_memory(const struct hp_builder *builder)
+{
+    return hp_runtimes_are_live(builder->runtimes);
 }
 
 uint32_t hp_builder_thread(struct hp_builder *builder, uint32_t pid, uint32_t tid)
@@ -275,6 +328,7 @@ struct hp_stalls *hp_builder_stalls(const struct hp_builder *builder)
 
 void hp_builder_pause(struct hp_builder *builder)
 {
+    hp_runtimes_end_round(builder->runtimes);
     hp_tasks_sweep(&builder->tasks);
     hp_sites_end_round(&builder->sites);
 }

@@ -3,6 +3,7 @@
 #ifndef HP_SYMBOLIZE_BUILDER_H
 #define HP_SYMBOLIZE_BUILDER_H
 
+#include "symbolize/runtimes/runtime.h"
 #include "symbolize/stalls/stalls.h"
 
 struct hp_builder;
@@ -27,6 +28,15 @@ uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event
 
 // Of the sample or wait just added: its stack in the profile, or 0 if it came without one.
 uint32_t hp_builder_stack(const struct hp_builder *builder);
+
+// Of the wait just added.
+struct hp_runtime_lock hp_builder_awaited_lock(const struct hp_builder *builder);
+
+// Keeps the native frames of interpreters, which are otherwise folded into the code that they run.
+void hp_builder_show_interpreter(struct hp_builder *builder);
+
+// Whether stacks now depend on a target's memory, so that events should come promptly.
+bool hp_builder_reads_memory(const struct hp_builder *builder);
 
 // A thread's row in the profile, which changes when it calls exec.
 uint32_t hp_builder_thread(struct hp_builder *builder, uint32_t pid, uint32_t tid);

@@ -101,6 +101,14 @@ struct hp_code_module *hp_modules_add_jit(struct hp_modules *modules, uint32_t p
     return module;
 }
 
+struct hp_code_module *hp_modules_add_language(struct hp_modules *modules, const char *name,
+                                               enum hp_runtime runtime)
+{
+    struct hp_code_module *module = add(modules, name, name, HP_MODULE_JIT, HP_GAP_FRAMES_UNREAD);
+    hp_module_in_profile(modules, module)->evidence.runtime = runtime;
+    return module;
+}
+
 static struct hp_code_module *add_kernel_code(struct hp_modules *modules, const char *path)
 {
     return add(modules, hp_basename(path), path, HP_MODULE_KERNEL, HP_GAP_KERNEL_HIDDEN);

@@ -48,6 +48,10 @@ HP_NEVER_NULL struct hp_code_module *hp_modules_add_jit(struct hp_modules *modul
                                                         uint64_t started_ns,
                                                         struct hp_jit_heritage heritage);
 
+// The module of the functions that a language's runtime tells of (symbolize/runtimes/).
+HP_NEVER_NULL struct hp_code_module *
+hp_modules_add_language(struct hp_modules *modules, const char *name, enum hp_runtime runtime);
+
 // Notes where a recording's kernel, or one of its modules, was.
 void hp_modules_map_kernel(struct hp_modules *modules, const struct hp_map_event *map);
 

@@ -84,12 +84,27 @@ enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
                              const struct hp_code_lookup *lookup, const struct hp_code_site **sites,
                              size_t *count, uint64_t *last_sp)
 {
-    struct hp_frame_state state = {sample->user,       sample->stack, sample->user.value[HP_RSP],
-                                   sample->stack_size, false,         sample->is_32_bit};
+    *count = 0;
+    return hp_unwind_from(sample, &sample->user, lookup, sites, count, last_sp);
+}
+
+enum hp_unwind_end hp_unwind_from(const struct hp_sample_event *sample,
+                                  const struct hp_registers *first,
+                                  const struct hp_code_lookup *lookup,
+                                  const struct hp_code_site **sites, size_t *count,
+                                  uint64_t *last_sp)
+{
+    struct hp_frame_state state = {
+        *first, sample->stack,    sample->user.value[HP_RSP], sample->stack_size,
+        false,  sample->is_32_bit};
     const uint64_t *registers = state.registers.value;
-    const struct hp_code_site *site = lookup->find(lookup->context, registers[HP_RIP], false);
-    for (*count = 0; *count < HP_MOST_FRAMES;) {
+    const struct hp_code_site *site = lookup->find(lookup->context, registers[HP_RIP], *count);
+    if (!site)
+        return HP_UNWIND_STUCK;
+    while (*count < HP_MOST_FRAMES) {
         const struct hp_unwind_rule *rule = &site->rule;
+        if (lookup->registers)
+            lookup->registers[*count] = state.registers;
         sites[(*count)++] = site;
         *last_sp = registers[HP_RSP];
         if (rule->kind == HP_RULE_ROOT)

@@ -17,6 +17,7 @@ struct hp_code_lookup {
     bool (*confirm)(void *context, const struct hp_code_site *callee,
                     const struct hp_code_site *caller);
     void *context;
+    struct hp_registers *registers; // NULL, or where to keep those of each frame
 };
 
 enum hp_unwind_end {
@@ -35,5 +36,12 @@ enum {
 enum hp_unwind_end hp_unwind(const struct hp_sample_event *sample,
                              const struct hp_code_lookup *lookup, const struct hp_code_site **sites,
                              size_t *count, uint64_t *last_sp);
+
+// Goes on after the `*count` sites that there are, at a caller whose registers are given.
+enum hp_unwind_end hp_unwind_from(const struct hp_sample_event *sample,
+                                  const struct hp_registers *first,
+                                  const struct hp_code_lookup *lookup,
+                                  const struct hp_code_site **sites, size_t *count,
+                                  uint64_t *last_sp);
 
 #endif

@@ -142,8 +142,9 @@ uint32_t hp_named_location(struct hp_named *named, uint32_t module, uint64_t add
         if (!(chain = hp_map_get(&named->chains, what, where)))
             hp_map_put(&named->chains, what, where, chain = named->chains.count + 1);
     }
-    uint32_t location = HP_FIND_OR_PUSH(&named->locations, chain, address, profile->locations,
-                                        {module, address, first, profile->frames.count - first});
+    uint32_t location =
+        HP_FIND_OR_PUSH(&named->locations, chain, address, profile->locations,
+                        {module, address, first, .frame_count = profile->frames.count - first});
     if (profile->locations.items[location].first_frame != first)
         profile->frames.count = first;
     return location;

@@ -98,7 +98,8 @@ static uint32_t location_of(struct settling *settling, struct hp_wait_cause caus
     uint32_t frame =
         HP_PUSH(profile->frames, {.file = hp_intern(&profile->strings, ""), .function = function});
     uint64_t address = HP_PUSH(settling->run->waits->causes, cause);
-    uint32_t location = HP_PUSH(profile->locations, {settling->module, address, frame, 1});
+    uint32_t location =
+        HP_PUSH(profile->locations, {settling->module, address, frame, .frame_count = 1});
     hp_map_put(&settling->locations, texts, rest, location + 1);
     return location;
 }

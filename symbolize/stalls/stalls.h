@@ -53,7 +53,8 @@ struct hp_stalls {
 HP_NEVER_NULL struct hp_stalls *hp_stalls_create(struct hp_sites *sites, struct hp_tasks *tasks);
 void hp_stalls_destroy(struct hp_stalls *stalls);
 
-// For a sample that has been added to `row` of the profile.
+// For a sample that has been added to `row` of the profile. `process` is NULL if the row's stack
+// does not end at the sampled instruction.
 void hp_stalls_add(struct hp_stalls *stalls, const struct hp_event *event,
                    struct hp_process *process, uint32_t row);
 

@@ -49,8 +49,8 @@ static void add_code(struct maker *m)
                 {text(m), text(m), text(m), number(m), below(m, m->size), below(m, 2), text(m)});
         HP_PUSH(profile->frames, {text(m), number(m), below(m, m->size)});
         unsigned first = below(m, m->size);
-        HP_PUSH(profile->locations,
-                {below(m, m->size), number(m), first, 1 + below(m, HP_MIN(3, m->size - first))});
+        HP_PUSH(profile->locations, {below(m, m->size), number(m), first,
+                                     1 + below(m, HP_MIN(3, m->size - first)), HP_DOUBT_NONE});
     }
 }
 
@@ -110,7 +110,8 @@ static void add_waits(struct maker *m, struct hp_run *run)
                 {below(m, HP_WAIT_KIND_COUNT), below(m, HP_WAIT_GAP_COUNT),
                  hp_intern(&run->strings, text(m)), below(m, 2), below(m, profile->stacks.count),
                  below(m, 2), hp_intern(&run->strings, text(m))});
-        uint32_t location = HP_PUSH(profile->locations, {module, i, below(m, m->size), 1});
+        uint32_t location =
+            HP_PUSH(profile->locations, {module, i, below(m, m->size), .frame_count = 1});
         uint32_t stack = HP_PUSH(profile->stacks, {below(m, m->size), location});
         HP_PUSH(waits->samples, {.thread = below(m, m->size), stack, number(m), number(m)});
         HP_PUSH(waits->moments.rows,

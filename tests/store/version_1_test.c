@@ -22,8 +22,8 @@ static struct hp_profile *stored_profile(void)
     HP_PUSH(profile->frames, {"step.h", 22, 1});
     HP_PUSH(profile->frames, {"app.c", 12, 0});
     HP_PUSH(profile->frames, {"", 0, 2});
-    HP_PUSH(profile->locations, {0, 0x1234, 0, 2});
-    HP_PUSH(profile->locations, {1, 0xffffffff81000010, 2, 1});
+    HP_PUSH(profile->locations, {0, 0x1234, 0, .frame_count = 2});
+    HP_PUSH(profile->locations, {1, 0xffffffff81000010, 2, .frame_count = 1});
     HP_PUSH(profile->stacks, {HP_STACK_COMPLETE, 0});
     HP_PUSH(profile->stacks, {2, 1});
     HP_PUSH(profile->stacks, {HP_STACK_TRUNCATED, 0});

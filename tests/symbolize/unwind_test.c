@@ -62,7 +62,7 @@ Test(unwind, a_whole_stack_gives_every_frame_and_a_cut_one_a_marked_prefix)
         uint64_t state = seed;
         size_t depth = 2 + random_below(&state, MOST_DEPTH - 1), count;
         struct hp_sample_event sample = generate(&state, depth);
-        const struct hp_code_lookup lookup = {find, confirm, &state};
+        const struct hp_code_lookup lookup = {find, confirm, .context = &state};
         cr_assert_eq(hp_unwind(&sample, &lookup, found, &count, &root_sp), HP_UNWIND_COMPLETE,
                      "seed %lu", seed);
         cr_assert_eq(count, depth);
@@ -81,9 +81,9 @@ Test(unwind, an_unconfirmed_frame_pointer_is_not_followed)
     uint64_t state = 3;
     size_t count;
     struct hp_sample_event sample = generate(&state, MOST_DEPTH);
-    cr_assert_eq(
-        hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, NULL}, found, &count, &root_sp),
-        HP_UNWIND_STUCK);
+    cr_assert_eq(hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, .context = NULL}, found,
+                           &count, &root_sp),
+                 HP_UNWIND_STUCK);
     cr_assert_eq(found[count - 1]->rule.check, HP_CHECK_ANY_CALL);
 }
 
@@ -98,8 +98,8 @@ Test(unwind, a_frame_pointer_loop_ends)
     code[1].rule = code[2].rule = hp_frame_pointer_rule();
     looped[3] = 2;
     size_t count;
-    cr_assert_eq(hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, looped}, found, &count,
-                           &root_sp),
+    cr_assert_eq(hp_unwind(&sample, &(struct hp_code_lookup){find, confirm, .context = looped},
+                           found, &count, &root_sp),
                  HP_UNWIND_STUCK);
     cr_assert_eq(count, 2);
 }

@@ -37,7 +37,7 @@ static struct hp_run *generate_one(uint64_t *state, const char *binary, const do
         HP_PUSH(
             profile->frames,
             {none, 0, hp_profile_add_function(profile, (struct hp_function){.name = names[i]})});
-        HP_PUSH(profile->locations, {0, i, i, 1});
+        HP_PUSH(profile->locations, {0, i, i, .frame_count = 1});
         uint64_t count = lround(ms[i] * drift * (1 + noise * gaussian(state)));
         hp_profile_add_sample(
             profile, (struct hp_sample){0, 0, hp_profile_add_stack(profile, HP_STACK_COMPLETE, i),

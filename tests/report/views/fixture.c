@@ -69,9 +69,9 @@ void fixture_add_to_event(struct hp_run *run, uint32_t event, const char *thread
         if (rest && *rest == '^')
             continue;
         uint32_t location =
-            HP_PUSH(profile->locations,
-                    {profile->functions.items[frame.function].module,
-                     0x1000 + profile->locations.count, profile->frames.count, frames.count});
+            HP_PUSH(profile->locations, {profile->functions.items[frame.function].module,
+                                         0x1000 + profile->locations.count, profile->frames.count,
+                                         .frame_count = frames.count});
         while (frames.count)
             HP_PUSH(profile->frames, frames.items[--frames.count]);
         node = hp_profile_add_stack(profile, node, location);

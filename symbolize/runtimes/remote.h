@@ -1,0 +1,32 @@
+// Reading the memory of a running process, which is not stopped for it.
+#ifndef HP_SYMBOLIZE_RUNTIMES_REMOTE_H
+#define HP_SYMBOLIZE_RUNTIMES_REMOTE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct hp_remote {
+    // Copies as much as is mapped from `address` on, and returns how many bytes that is.
+    size_t (*read)(struct hp_remote *remote, uint64_t address, void *bytes, size_t size);
+    uint32_t pid;
+    uint32_t tid;   // one that lived lately, for a process whose first thread has ended
+    bool is_denied; // the last read failed for want of permission
+};
+
+struct hp_remote hp_remote_of(uint32_t pid);
+
+static inline bool hp_remote_read(struct hp_remote *remote, uint64_t address, void *bytes,
+                                  size_t size)
+{
+    return remote->read(remote, address, bytes, size) == size;
+}
+
+// 0 if it cannot be read.
+static inline uint64_t hp_remote_word(struct hp_remote *remote, uint64_t address)
+{
+    uint64_t word;
+    return hp_remote_read(remote, address, &word, sizeof(word)) ? word : 0;
+}
+
+#endif
