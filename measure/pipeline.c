@@ -49,7 +49,9 @@ static void consume(void *context, const struct hp_event *event)
 
 static void pause_builder(void *context)
 {
-    hp_builder_pause(((struct hp_pipeline *)context)->assembly.builder);
+    struct hp_pipeline *pipeline = context;
+    hp_builder_pause(pipeline->assembly.builder);
+    hp_sampler_hurry(pipeline->sampler, hp_builder_reads_memory(pipeline->assembly.builder));
 }
 
 static struct hp_memory_source memory_source(const struct perf_event_attr *attr)
@@ -101,6 +103,8 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     HP_TRY(hp_sampler_create(&options->sampler, target, &pipeline->sampler));
     struct hp_assembly *assembly = &pipeline->assembly;
     *assembly = hp_assembly_of(run, true);
+    if (options->shows_interpreter)
+        hp_builder_show_interpreter(assembly->builder);
     // A launched program's first event is its exec.
     int64_t opened_ns = pipeline->sampler->set->opened_ns;
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;

@@ -9,7 +9,8 @@
 
 struct hp_pipeline_options {
     struct hp_sampler_options sampler;
-    bool with_topdown; // levels 1 and 2, where there are counters
+    bool with_topdown;      // levels 1 and 2, where there are counters
+    bool shows_interpreter; // its native frames, beside those of the code that it runs
     // Says whether to keep a sample, on the analysis thread. NULL keeps all.
     bool (*keeps)(void *context, const struct hp_event *sample);
     void *context;

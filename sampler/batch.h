@@ -41,6 +41,7 @@ enum {
 struct hp_batch_queue {
     // The consumer's hints, by thread id. Threads may share a slot, as their stacks do not overlap.
     _Atomic uint64_t stack_bases[HP_STACK_BASE_SLOTS];
+    _Atomic bool is_hurried; // the consumer wants each sample soon after it was taken
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct hp_batch *first, *last;

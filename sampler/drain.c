@@ -16,6 +16,7 @@ enum {
     // Lean samples take over when more than this share is lost, for at least this long.
     TOLERATED_LOSS_PCT = 1,
     LEAN_MS = 50,
+    HURRIED_MS = 2,
 };
 
 struct hp_drain {
@@ -183,13 +184,25 @@ static void adapt_stack_depth(struct hp_drain *drain, bool just_lost)
     hp_event_set_enable(drain->set, was_lean ? HP_ROLE_SAMPLES : HP_ROLE_LEAN_SAMPLES, true);
 }
 
+// Hurry is of no use while the target is idle, so the pause then doubles.
+static int pause_ms(const struct hp_drain *drain, uint64_t *samples, unsigned *last_ms)
+{
+    bool is_busy = *samples != drain->counts->samples;
+    *samples = drain->counts->samples;
+    *last_ms = HP_MIN(drain->queue->is_hurried && is_busy ? HURRIED_MS : 2 * *last_ms,
+                      drain->set->plan.drain_ms);
+    return drain->queue->is_hurried ? *last_ms : drain->set->plan.drain_ms;
+}
+
 static void *run(void *argument)
 {
     struct hp_drain *drain = argument;
+    uint64_t samples = 0;
+    unsigned last_ms = HURRIED_MS;
     hp_ask_to_run_promptly();
     while (!drain->stopping) {
         struct epoll_event ready[64];
-        epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready), drain->set->plan.drain_ms);
+        epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready), pause_ms(drain, &samples, &last_ms));
         uint64_t lost = lost_samples(drain->counts);
         drain_rings(drain, false);
         if (drain->set->plan.lean_stack_bytes)

@@ -89,6 +89,11 @@ void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64
     sampler->queue.stack_bases[tid % HP_STACK_BASE_SLOTS] = base;
 }
 
+void hp_sampler_hurry(struct hp_sampler *sampler, bool is_hurried)
+{
+    sampler->queue.is_hurried = is_hurried;
+}
+
 void hp_sampler_stop(struct hp_sampler *sampler)
 {
     hp_drain_stop(HP_MOVE(sampler->drain));

@@ -266,6 +266,8 @@ uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event
         add_stack(builder, event);
     else
         hp_tasks_apply(&builder->tasks, event);
+    if (event->type == HP_EVENT_MAP && !event->map.in_kernel)
+        hp_runtimes_notice(builder->runtimes, event->pid);
     return 0;
 }
 

@@ -8,7 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 export HOME=$scratch
-mkdir perf formats perfetto mcp
+mkdir perf formats perfetto mcp python
 
 perf record -q -N -e cpu-clock -g --switch-events -o perf/file -- sleep 0.01
 perf record -q -N -e cpu-clock --call-graph dwarf,512 -o - -- sleep 0.01 >perf/pipe
@@ -20,7 +20,7 @@ cp "$tests"/measure/import/samples/* formats
 for tool in gzip xz; do "$tool" -k formats/stacks.folded; done
 split -l 1 "$tests/mcp/samples.jsonl" mcp/
 
-for name in perf formats perfetto mcp; do
+for name in perf formats perfetto mcp python; do
     "$build/${name}_fuzzer" -seed=1 -max_total_time="$seconds" -max_len=32768 \
         -artifact_prefix="$build/" "$name" >log 2>&1 || {
         tail -n 60 log >&2

@@ -29,6 +29,7 @@ struct thread {
         struct hp_sighting sighting;
         bool is_seen;
         bool may_be_lock;
+        bool is_for_runtime; // for a lock such as the GIL, which it therefore does not hold
         uint64_t futex;
         uint32_t owner;
         bool awaits_holder; // what the owner does has yet to be seen
@@ -227,6 +228,42 @@ static int only_suspect(struct hp_ledger *ledger, int waiter)
     return found;
 }
 
+static void follow_owner(struct hp_ledger *ledger, int index, int owner, bool is_inferred,
+                         int64_t now_ns)
+{
+    struct current *wait = &thread_at(ledger, index)->wait;
+    if (owner == HP_NOBODY)
+        return;
+    wait->owner = owner + 1;
+    wait->sighting.holder_inferred = is_inferred;
+    const struct current *its = &ledger->threads.items[owner].wait;
+    if (its->is_seen && hp_switches_wait(ledger->switches, owner).state == HP_BLOCKED &&
+        its->sighting.is_polled && !its->is_for_runtime) {
+        set_holder(ledger, index, its->sighting, now_ns);
+    } else if (!wait->awaits_holder) {
+        wait->awaits_holder = true;
+        HP_PUSH(ledger->awaiting, index);
+    }
+}
+
+// A lock of a language's runtime is made of a condition variable, which would be all that shows.
+static void name_runtime_lock(struct hp_ledger *ledger, int index, const struct hp_event *event)
+{
+    struct hp_runtime_lock lock = hp_builder_awaited_lock(ledger->builder);
+    struct current *wait = &thread_at(ledger, index)->wait;
+    if (!lock.name)
+        return;
+    wait->is_for_runtime = true;
+    wait->may_be_lock = false;
+    wait->sighting.kind = HP_WAIT_LOCK;
+    wait->sighting.object = hp_sightings_text(&ledger->sightings, lock.name);
+    wait->sighting.is_futex = wait->sighting.awaits_work = false;
+    wait->sighting.is_polled = true;
+    if (lock.holder)
+        follow_owner(ledger, index, hp_switches_thread(ledger->switches, lock.holder), true,
+                     event->time_ns);
+}
+
 static void find_owner(struct hp_ledger *ledger, int index, const struct hp_event *event)
 {
     const struct hp_polled_wait *polled = event->polled;
@@ -237,19 +274,8 @@ static void find_owner(struct hp_ledger *ledger, int index, const struct hp_even
     // A lock that has named an owner names none while it is handed over.
     bool infers = owner == HP_NOBODY && wait->futex && polled->is_update &&
                   (!wait->owner || wait->sighting.holder_inferred);
-    owner = infers ? only_suspect(ledger, index) : owner;
-    if (owner == HP_NOBODY)
-        return;
-    wait->owner = owner + 1;
-    wait->sighting.holder_inferred = infers;
-    const struct current *its = &ledger->threads.items[owner].wait;
-    if (its->is_seen && hp_switches_wait(ledger->switches, owner).state == HP_BLOCKED &&
-        its->sighting.is_polled) {
-        set_holder(ledger, index, its->sighting, event->time_ns);
-    } else if (!wait->awaits_holder) {
-        wait->awaits_holder = true;
-        HP_PUSH(ledger->awaiting, index);
-    }
+    follow_owner(ledger, index, infers ? only_suspect(ledger, index) : owner, infers,
+                 event->time_ns);
 }
 
 // A stack that was sampled at the switch has the kernel's frames too, and is kept if it is whole.
@@ -282,7 +308,9 @@ static void add_polled(struct hp_ledger *ledger, int index, const struct hp_even
         wait->is_seen = true;
         wait->may_be_lock = polled->may_be_lock;
         wait->futex = polled->is_futex ? polled->argument : 0;
-        tell_waiters(ledger, index, wait->sighting, event->time_ns);
+        name_runtime_lock(ledger, index, event);
+        if (!wait->is_for_runtime)
+            tell_waiters(ledger, index, wait->sighting, event->time_ns);
     }
     if (wait->may_be_lock)
         find_owner(ledger, index, event);
@@ -309,6 +337,7 @@ void hp_ledger_add(struct hp_ledger *ledger, const struct hp_event *event, bool 
                                     ? name_argument(ledger, index, event->sample.user.value[HP_RDI])
                                     : 0},
             .is_seen = true};
+        name_runtime_lock(ledger, index, event);
     } else {
         thread->running_stack = stack;
         if (thread->classes[CPU_CLASS].row && !thread->classes[CPU_CLASS].sighting)

@@ -218,6 +218,8 @@ static void warn_of_modules(const struct hp_selection *selection, hp_notes *note
         const struct hp_module *module = &selection->profile->modules.items[shares.items[i].module];
         double unnamed = pct(selection, shares.items[i].unnamed_weight),
                whole = pct(selection, shares.items[i].weight);
+        if (module->gap == HP_GAP_FRAMES_UNREAD) // hp_warn_of_doubts() tells why
+            continue;
         if ((!i && is_notable) || unnamed >= HP_NOTABLE_CODE_PCT) {
             warn_of_gap(selection->run, module, unnamed, notes);
         } else if (whole >= HP_NOTABLE_CODE_PCT && lacks_debug_file(module)) {

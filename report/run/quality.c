@@ -4,6 +4,7 @@
 
 #include "report/figures.h"
 #include "report/run/code_advice.h"
+#include "report/run/runtime_advice.h"
 
 enum {
     NOTABLE_PCT = 2,
@@ -29,6 +30,7 @@ static double missed_pct(const struct hp_selection *selection, double weight)
 struct hp_gaps hp_gaps_of(const struct hp_selection *selection)
 {
     const struct hp_event_totals *event = selection->event;
+    struct hp_doubts doubts = hp_doubts_of(selection);
     return (struct hp_gaps){{
         {"lost_pct", "lost", missed_pct(selection, event->lost_weight)},
         {"kernel_unseen_pct", "kernel time unseen",
@@ -39,6 +41,8 @@ struct hp_gaps hp_gaps_of(const struct hp_selection *selection)
          selection->run->unsampled_unknown ? NAN : missed_pct(selection, event->unsampled_weight)},
         {"truncated_pct", "truncated", pct(selection, selection->account.truncated_weight)},
         {"unnamed_pct", "unnamed", pct(selection, selection->account.unnamed_weight)},
+        {"frames_unread_pct", "with frames unread", doubts.unread_pct},
+        {"callers_inferred_pct", "with callers inferred", doubts.pct[HP_DOUBT_INFERRED]},
     }};
 }
 
@@ -143,4 +147,5 @@ void hp_quality_warn(const struct hp_selection *selection, hp_notes *notes)
         warn_of_unseen_time(selection, notes);
     hp_warn_of_cut_stacks(selection, notes);
     hp_warn_of_names(selection, notes);
+    hp_warn_of_doubts(selection, notes);
 }

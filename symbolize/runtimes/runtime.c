@@ -2,6 +2,14 @@
 
 #include "base/text.h"
 
+void hp_runtime_host_deinit(struct hp_runtime_host *host)
+{
+    hp_map_deinit(&host->chains);
+    hp_map_deinit(&host->by_chain);
+    hp_arena_deinit(&host->arena);
+    free(host->sites.items);
+}
+
 uint32_t hp_runtime_module(struct hp_runtime_host *host, const char *name, enum hp_runtime runtime)
 {
     struct hp_profile *profile = host->modules->profile;

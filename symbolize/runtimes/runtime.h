@@ -13,7 +13,7 @@
 // What all runtimes of a profile share.
 struct hp_runtime_host {
     struct hp_modules *modules;
-    uint64_t round;   // rises with each batch of events; what was read in this one is fresh
+    uint64_t round;   // rises as time passes; what was read in this one is fresh
     bool shows_inner; // the user wants the runtime's own native frames too
 
     // The rest is private.
@@ -21,6 +21,8 @@ struct hp_runtime_host {
     HP_VEC(const struct hp_code_site *) sites;
     struct hp_arena arena;
 };
+
+void hp_runtime_host_deinit(struct hp_runtime_host *host);
 
 // A lock of the runtime's own that a thread waits for.
 struct hp_runtime_lock {

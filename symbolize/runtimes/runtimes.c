@@ -1,7 +1,16 @@
 #include "symbolize/runtimes/runtimes.h"
 
+#include "base/clock.h"
+#include "symbolize/runtimes/python/python.h"
+
 static const struct hp_runtime_reader *const readers[] = {
+    &hp_python_reader,
     NULL,
+};
+
+enum {
+    MOST_EARLY_MAPPINGS = 16,
+    LONGEST_ROUND_NS = 300000,
 };
 
 // What a file is the runtime of.
@@ -32,6 +41,7 @@ struct hp_runtimes {
     HP_VEC(struct program) programs; // by process
     hp_index_vec live;               // the programs that have instances
     struct program *prepared;
+    int64_t round_began_ns;
     struct hp_registers *registers;
 };
 
@@ -58,10 +68,7 @@ void hp_runtimes_destroy(struct hp_runtimes *runtimes)
     HP_EACH (build, runtimes->builds)
         if (build->reader)
             build->reader->forget(build->state);
-    hp_map_deinit(&runtimes->host.chains);
-    hp_map_deinit(&runtimes->host.by_chain);
-    hp_arena_deinit(&runtimes->host.arena);
-    free(runtimes->host.sites.items);
+    hp_runtime_host_deinit(&runtimes->host);
     free(runtimes->builds.items);
     free(runtimes->programs.items);
     free(runtimes->live.items);
@@ -142,8 +149,22 @@ struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,
     return runtimes->registers;
 }
 
+void hp_runtimes_notice(struct hp_runtimes *runtimes, uint32_t pid)
+{
+    uint64_t known = hp_map_get(&runtimes->tasks->by_pid, pid, 0);
+    const struct hp_process *process = known ? &runtimes->tasks->processes.items[known - 1] : NULL;
+    // Later mappings can wait for a sample, and a process may have thousands.
+    if (process && process->started_ns && process->mappings.count <= MOST_EARLY_MAPPINGS)
+        hp_runtimes_prepare(runtimes, process);
+}
+
 void hp_runtimes_walk(struct hp_runtimes *runtimes, struct hp_walk *walk)
 {
+    int64_t now_ns = hp_now_ns();
+    if (now_ns - runtimes->round_began_ns > LONGEST_ROUND_NS) {
+        runtimes->host.round++;
+        runtimes->round_began_ns = now_ns;
+    }
     runtimes->prepared->remote->tid = walk->event->tid;
     HP_EACH (instance, runtimes->prepared->instances)
         instance->reader->walk(instance->state, walk);
@@ -156,7 +177,6 @@ bool hp_runtimes_are_live(const struct hp_runtimes *runtimes)
 
 void hp_runtimes_end_round(struct hp_runtimes *runtimes)
 {
-    runtimes->host.round++;
     HP_EACH (index, runtimes->live)
         if (!runtimes->tasks->processes.items[*index].ranges.count)
             end_program(&runtimes->programs.items[*index]);

@@ -11,6 +11,9 @@ void hp_runtimes_destroy(struct hp_runtimes *runtimes);
 
 void hp_runtimes_show_inner(struct hp_runtimes *runtimes);
 
+// Call it when a process has mapped code, so that a runtime is known before its first sample.
+void hp_runtimes_notice(struct hp_runtimes *runtimes, uint32_t pid);
+
 // Call it before a stack of the process is unwound. Returns where to keep the registers of each
 // frame for hp_runtimes_walk(), or NULL if the process has no runtime.
 struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,

@@ -132,8 +132,8 @@ Test(unwinding, rust)
 Test(unwinding, python)
 {
     const cJSON *report =
-        shell_json("hotprof --json -o - python3 -c 'sum(i * i for i in range(10**7))'");
-    cr_assert_gt(total_pct(report, "Py_BytesMain"), 90);
+        shell_json("hotprof --json --top 0 -o - python3 -c 'sum(i * i for i in range(10**7))'");
+    cr_assert_gt(total_pct(report, "__libc_start_main"), 90);
     cr_assert_lt(quality_pct(report, "truncated_pct"), 2);
 }
 

@@ -1,0 +1,8 @@
+add_library(python_fuzzer_entry OBJECT ${CMAKE_CURRENT_LIST_DIR}/fuzz/memory_fuzzer.c)
+target_link_libraries(python_fuzzer_entry PRIVATE hp_symbolize)
+target_link_libraries(python_tests PRIVATE python_fuzzer_entry)
+if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
+  add_executable(python_fuzzer EXCLUDE_FROM_ALL $<TARGET_OBJECTS:python_fuzzer_entry>)
+  target_link_libraries(python_fuzzer PRIVATE hp_all)
+  target_link_options(python_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
