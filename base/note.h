@@ -59,6 +59,10 @@
     X(HP_NOTE_NOISY, "noisy")                                                                      \
     X(HP_NOTE_SAME_RUN, "same_run")                                                                \
     X(HP_NOTE_OTHER_WORK, "other_work")                                                            \
+    X(HP_NOTE_RESULTS_DIFFER, "results_differ")                                                    \
+    X(HP_NOTE_PRECISION_MISSED, "precision_missed")                                                \
+    X(HP_NOTE_RAN_TOGETHER, "ran_together")                                                        \
+    X(HP_NOTE_DRIFT, "drift")                                                                      \
     X(HP_NOTE_GATE_FAILED, "gate_failed")
 
 #define HP_NOTE_CONSTANT(constant, name) constant,

@@ -39,6 +39,7 @@ const struct hp_tool *const hp_tools[] = {
     &hp_funnel_tool,
     &hp_explain_tool,
     &hp_compare_runs_tool,
+    &hp_compare_commands_tool,
     &hp_compare_labels_tool,
     &hp_compare_funnel_tool,
     &hp_list_tool,

@@ -52,6 +52,9 @@ const struct hp_param hp_param_repeat =
     HP_PARAM("repeat", INTEGER, "N",
              "record this many times, so that a comparison knows the noise; 5 is usually enough",
              .fallback = "1", .least = 1, .most = 1000);
+const struct hp_param hp_param_warmup_runs = HP_PARAM(
+    "warmup_runs", INTEGER, "N", "run the program this many times first, and keep nothing of them",
+    .flag = "warmup", .most = 1000);
 const struct hp_param hp_param_no_waits =
     HP_FLAG("no_waits", "do not find where threads wait, nor for what");
 const struct hp_param hp_param_no_switches =
@@ -109,6 +112,7 @@ struct hp_record_options hp_record_options_of(struct hp_call *call)
                                                                           : HP_SWITCHES_AND_WAITS},
                      .with_topdown = !hp_arg_flag(call, &hp_param_no_topdown)},
         .repeats = fmax(hp_arg_number(call, &hp_param_repeat), 1),
+        .warmups = fmax(hp_arg_number(call, &hp_param_warmup_runs), 0),
     };
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "sampler/input.h"
+#include "sampler/machine_speed.h"
 
 struct recording {
     const struct hp_record_options *options;
@@ -39,12 +40,17 @@ static struct hp_error *record_once(const struct hp_record_options *options, int
     HP_AUTO(hp_run) struct hp_run *run = hp_subject_new_run(&options->subject, "record", target);
     HP_AUTO(hp_pipeline) struct hp_pipeline *pipeline = NULL;
     HP_TRY(hp_pipeline_start(&options->pipeline, target, run, &pipeline));
+    double reference_seconds = options->repeats > 1 ? hp_time_reference_work() : 0;
+    if (options->before_start)
+        options->before_start(options->context);
     HP_TRY(hp_target_start(target));
     hp_target_wait(target, tick, &(struct recording){options, done, target, pipeline});
     hp_pipeline_stop(pipeline);
     exit->status = hp_target_finish(target, run);
     exit->interrupted = target->interrupted;
     hp_pipeline_finish(pipeline);
+    if (options->repeats > 1)
+        run->reference_seconds = (reference_seconds + hp_time_reference_work()) / 2;
     *out = HP_MOVE(run);
     return NULL;
 }
@@ -61,10 +67,17 @@ struct hp_error *hp_record(const struct hp_record_options *options, struct hp_ru
     const struct hp_target_options *target = &options->subject.target;
     if (options->repeats > 1 && !target->launch.argv[0] && !target->limit_seconds)
         return hp_error_create(HP_ERROR_USAGE, "{repeat} needs a program to launch, or {duration}");
+    if (options->warmups && !target->launch.argv[0])
+        return hp_error_create(HP_ERROR_USAGE, "{warmup_runs} needs a program to launch");
     HP_AUTO(hp_input)
-    struct hp_input *input =
-        options->repeats > 1 && target->launch.argv[0] ? hp_input_create() : NULL;
+    struct hp_input *input = options->repeats + options->warmups > 1 && target->launch.argv[0]
+                                 ? hp_input_create()
+                                 : NULL;
     HP_TRY(record_once(options, 0, input, out, exit));
+    for (int left = options->warmups; left && !is_spoilt(*out, exit); left--) {
+        hp_run_destroy(HP_MOVE(*out));
+        HP_TRY(record_once(options, 0, input, out, exit));
+    }
     for (int done = 1; done < options->repeats; done++) {
         HP_AUTO(hp_run) struct hp_run *next = NULL;
         HP_AUTO(hp_error)

@@ -31,6 +31,7 @@ const struct hp_member hp_bench_figure_members[] = {
     FIGURE(ratio),
     FIGURE(ratio_low),
     FIGURE(ratio_high),
+    FIGURE(by_mean),
     {0},
 };
 const struct hp_member hp_bench_counters_members[] = {

@@ -2,11 +2,10 @@
 
 #include <math.h>
 
+#include "base/paired.h"
 #include "base/stats.h"
 #include "base/text.h"
 
-// The total and the functions each get half of a 5% chance of a false alarm.
-#define ALPHA 0.025
 // Repeats close in time agree better than recordings made apart, so this much error is allowed for.
 #define DRIFT 0.015
 
@@ -15,16 +14,18 @@
 struct estimate {
     double mean, least_variance, excess_variance;
     size_t count;
+    const double *values; // by repeat
 };
 
 struct side {
     const struct hp_selection *selection;
     const struct hp_profile *other;
-    hp_repeats repeats; // as far as they are selected
-    double unit;        // what a unit of weight is in one repeat
-    double sample_size; // what one sample stands for there
-    uint32_t *row_of;   // by function, plus one
-    double *self;       // by row, then repeat
+    hp_repeats repeats;             // as far as they are selected
+    double unit;                    // what a unit of weight is in one repeat
+    double sample_size;             // what one sample stands for there
+    uint32_t *row_of;               // by function, plus one
+    double *self;                   // by row, then repeat
+    double *totals, *walls, *peaks; // by repeat
 };
 
 static void side_deinit(struct side *side)
@@ -32,6 +33,9 @@ static void side_deinit(struct side *side)
     free(side->repeats.items);
     free(side->row_of);
     free(side->self);
+    free(side->totals);
+    free(side->walls);
+    free(side->peaks);
 }
 
 // Even no samples at all leave room for about one.
@@ -41,11 +45,11 @@ static double counting_variance(const struct side *side, double mean)
     return size * fmax(mean, size);
 }
 
-static struct estimate estimate(struct hp_summary summary, double least_variance)
+static struct estimate estimate(const double *values, size_t count, double least_variance)
 {
-    double excess =
-        summary.count < 2 ? 0 : fmax(summary.variance / summary.count - least_variance, 0);
-    return (struct estimate){summary.mean, least_variance, excess, summary.count};
+    struct hp_summary summary = hp_summarise(values, count);
+    double excess = count < 2 ? 0 : fmax(summary.variance / count - least_variance, 0);
+    return (struct estimate){summary.mean, least_variance, excess, count, values};
 }
 
 // With equal repeats Student's test holds, and it is much sharper than Welch's when they are few.
@@ -63,13 +67,23 @@ static double margin(struct estimate a, struct estimate b, double alpha)
            hp_t_critical(alpha, hp_welch_degrees(least, INFINITY, excess, degrees));
 }
 
-static struct hp_change judge(struct estimate a, struct estimate b, double alpha,
-                              double threshold_pct)
+struct rules {
+    double alpha, threshold_pct;
+    bool paired;
+    double least_paired_variance;
+    double drift; // a share of the figure
+};
+
+static struct hp_change judge(struct estimate a, struct estimate b, struct rules rules)
 {
-    struct hp_change change = {.a = a.mean, .b = b.mean, .margin = margin(a, b, alpha)};
+    // Pairs show their own counting error, which is less than chance where sampling is regular.
+    double error = rules.paired ? hp_paired_margin(a.values, b.values, a.count,
+                                                   rules.least_paired_variance, rules.alpha)
+                                : margin(a, b, rules.alpha);
+    struct hp_change change = {.a = a.mean, .b = b.mean, .margin = error + rules.drift * a.mean};
     change.verdict = isnan(change.margin) ? HP_VERDICT_UNKNOWN : HP_UNCHANGED;
     double size = fabs(b.mean - a.mean);
-    if (size > change.margin && 100 * size >= threshold_pct * a.mean)
+    if (size > change.margin && 100 * size >= rules.threshold_pct * a.mean)
         change.verdict = b.mean < a.mean ? HP_IMPROVED : HP_REGRESSED;
     return change;
 }
@@ -122,6 +136,8 @@ static void assign_rows(struct side *side, struct hp_run_comparison *comparison,
             *row = HP_PUSH(comparison->functions, {.name = name}) + 1;
             hp_map_put(rows, hp_string_id(name), in_kernel, *row);
         }
+        comparison->functions.items[*row - 1].is_own |=
+            hp_profile_is_own_code(profile, function - profile->functions.items);
         comparison->functions.items[*row - 1].module =
             hp_intern(&comparison->strings, module->name);
     }
@@ -149,12 +165,25 @@ static hp_repeats select_repeats(const struct hp_selection *selection)
     return repeats;
 }
 
-static void add_up(struct side *side, size_t rows, bool in_seconds)
+static void add_up(struct side *side, size_t rows, bool in_seconds, bool paired)
 {
     const struct hp_profile *profile = side->selection->profile;
     size_t count = side->repeats.count;
     side->unit = in_seconds ? side->selection->event->seconds_per_weight * count : 1;
     side->self = hp_alloc(rows * count, sizeof(*side->self));
+    side->totals = hp_alloc(count, sizeof(*side->totals));
+    side->walls = hp_alloc(count, sizeof(*side->walls));
+    side->peaks = hp_alloc(count, sizeof(*side->peaks));
+    const struct hp_choice *choice = &side->selection->choice;
+    bool is_all_cpu_time =
+        in_seconds && !choice->event && !choice->threads && hp_stretch_is_whole(choice->stretch);
+    for (size_t i = 0; i < count; i++) {
+        const struct hp_repeat *repeat = &side->repeats.items[i];
+        side->totals[i] =
+            paired && is_all_cpu_time ? repeat->cpu_seconds : repeat->weight * side->unit;
+        side->walls[i] = repeat->wall_seconds;
+        side->peaks[i] = repeat->peak_bytes > 0 ? repeat->peak_bytes : NAN;
+    }
     double samples = 0, amount = 0;
     HP_EACH (sample, side->selection->samples) {
 
@@ -178,53 +207,107 @@ static void add_up(struct side *side, size_t rows, bool in_seconds)
 
 static struct estimate estimate_total(const struct side *side)
 {
-    HP_AUTO_VEC HP_VEC(double) values = {0};
-    HP_EACH (repeat, side->repeats)
-        HP_PUSH(values, repeat->weight * side->unit);
-    struct hp_summary total = hp_summarise(values.items, values.count);
-    double counting = counting_variance(side, total.mean);
-    return estimate(total, total.count < 2 ? counting : fmin(counting, pow(DRIFT * total.mean, 2)));
+    size_t count = side->repeats.count;
+    double mean = hp_summarise(side->totals, count).mean, counting = counting_variance(side, mean);
+    return estimate(side->totals, count,
+                    count < 2 ? counting : fmin(counting, pow(DRIFT * mean, 2)));
 }
 
-static struct estimate estimate_wall(const struct side *side)
+// Of a figure that has no counting error.
+static struct estimate estimate_exact(const struct side *side, const double *values)
 {
-    HP_AUTO_VEC HP_VEC(double) values = {0};
-    HP_EACH (repeat, side->repeats)
-        HP_PUSH(values, repeat->wall_seconds);
-    struct hp_summary wall = hp_summarise(values.items, values.count);
-    return estimate(wall, wall.count < 2 ? NAN : pow(DRIFT * wall.mean, 2));
+    size_t count = side->repeats.count;
+    return estimate(values, count,
+                    count < 2 ? NAN : pow(DRIFT * hp_summarise(values, count).mean, 2));
+}
+
+struct speed {
+    double reference_seconds, stolen_share, preempted_share;
+};
+
+static struct speed speed_of(const struct side *side)
+{
+    struct speed speed = {0};
+    double count = side->repeats.count;
+    HP_EACH (repeat, side->selection->run->repeats) {
+        speed.reference_seconds += repeat->reference_seconds / count;
+        speed.stolen_share +=
+            repeat->stolen_seconds / fmax(repeat->wall_seconds, repeat->cpu_seconds) / count;
+        speed.preempted_share +=
+            repeat->preempted_seconds /
+            (repeat->preempted_seconds +
+             fmax(repeat->wall_seconds - repeat->preempted_seconds, repeat->cpu_seconds)) /
+            count;
+    }
+    return speed;
+}
+
+// Only a difference of the machine that points the way of the change can explain it.
+static double drift_towards(double change, double difference)
+{
+    return change * difference > 0 ? fabs(difference) : 0;
 }
 
 static struct estimate estimate_row(const struct side *side, size_t row)
 {
-    struct hp_summary self =
-        hp_summarise(side->self + row * side->repeats.count, side->repeats.count);
-    return estimate(self, counting_variance(side, self.mean));
+    size_t count = side->repeats.count;
+    const double *values = side->self + row * count;
+    return estimate(values, count, counting_variance(side, hp_summarise(values, count).mean));
 }
 
 static int largest_change_first(const void *left, const void *right)
 {
     const struct hp_function_change *a = left, *b = right;
     double first = fabs(a->self.b - a->self.a), second = fabs(b->self.b - b->self.a);
+    if (a->is_own != b->is_own)
+        return HP_ORDER(b->is_own, a->is_own);
     return first != second ? HP_ORDER(second, first) : strcmp(a->name, b->name);
 }
 
-static void judge_functions(const struct side *a, const struct side *b, double threshold_pct,
+static void judge_functions(const struct side *a, const struct side *b, struct rules rules,
                             struct hp_run_comparison *comparison)
 {
-    double least = threshold_pct / 100 * fmax(comparison->total.a, comparison->total.b);
+    double least = fmax(rules.threshold_pct, rules.paired ? 1 : 0) / 100 *
+                   fmax(comparison->total.a, comparison->total.b);
     HP_AUTO_VEC hp_index_vec rows = {0};
     for (size_t row = 0; row < comparison->functions.count; row++)
         if (fmax(estimate_row(a, row).mean, estimate_row(b, row).mean) >= least)
             HP_PUSH(rows, row);
+    rules.alpha /= HP_MAX(rows.count, 1);
     for (size_t i = 0; i < rows.count; i++) {
         struct hp_function_change *function = &comparison->functions.items[i];
         *function = comparison->functions.items[rows.items[i]];
-        function->self = judge(estimate_row(a, rows.items[i]), estimate_row(b, rows.items[i]),
-                               ALPHA / rows.count, threshold_pct);
+        struct estimate before = estimate_row(a, rows.items[i]),
+                        after = estimate_row(b, rows.items[i]);
+        rules.least_paired_variance = (before.least_variance + after.least_variance) / 4;
+        function->self = judge(before, after, rules);
     }
     comparison->functions.count = rows.count;
     HP_SORT(comparison->functions, largest_change_first);
+}
+
+static void judge_all(const struct side *a, const struct side *b, struct rules rules,
+                      struct hp_run_comparison *out)
+{
+    out->memory = judge(estimate_exact(a, a->peaks), estimate_exact(b, b->peaks), rules);
+    struct hp_change steady = judge(estimate_total(a), estimate_total(b), rules);
+    struct speed before = speed_of(a), after = speed_of(b);
+    bool knows_speed = !rules.paired && out->in_seconds && before.reference_seconds > 0 &&
+                       after.reference_seconds > 0;
+    double slower = knows_speed ? after.reference_seconds / before.reference_seconds - 1 : 0;
+    rules.drift = out->drift = drift_towards(steady.b - steady.a, slower);
+    out->total = judge(estimate_total(a), estimate_total(b), rules);
+    out->drift_explains = steady.verdict != out->total.verdict;
+    judge_functions(a, b, rules, out);
+
+    struct estimate wall_a = estimate_exact(a, a->walls), wall_b = estimate_exact(b, b->walls);
+    double kept_from_running = (1 - fmin(before.stolen_share + before.preempted_share, 0.9)) /
+                               (1 - fmin(after.stolen_share + after.preempted_share, 0.9));
+    rules.drift =
+        knows_speed ? drift_towards(wall_b.mean - wall_a.mean, (1 + slower) * kept_from_running - 1)
+                    : 0;
+    out->wall = out->pairing == HP_TOGETHER ? (struct hp_change){NAN, NAN, NAN, HP_VERDICT_UNKNOWN}
+                                            : judge(wall_a, wall_b, rules);
 }
 
 struct hp_error *hp_runs_compare(const struct hp_selection *a, const struct hp_selection *b,
@@ -247,14 +330,15 @@ struct hp_error *hp_runs_compare(const struct hp_selection *a, const struct hp_s
     HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
     assign_rows(&before, out, &rows);
     assign_rows(&after, out, &rows);
-    add_up(&before, out->functions.count, out->in_seconds);
-    add_up(&after, out->functions.count, out->in_seconds);
+    out->pairing = hp_runs_pairing(a->run, b->run);
+    bool paired = out->pairing != HP_SEPARATE;
+    add_up(&before, out->functions.count, out->in_seconds, paired);
+    add_up(&after, out->functions.count, out->in_seconds, paired);
 
     out->repeats_a = before.repeats.count;
     out->repeats_b = after.repeats.count;
-    out->total = judge(estimate_total(&before), estimate_total(&after), ALPHA, threshold_pct);
-    out->wall = judge(estimate_wall(&before), estimate_wall(&after), ALPHA, threshold_pct);
-    judge_functions(&before, &after, threshold_pct, out);
+    judge_all(&before, &after, (struct rules){HP_COMPARISON_ALPHA, threshold_pct, .paired = paired},
+              out);
     return NULL;
 }
 

@@ -1,12 +1,16 @@
 // What changed between two profiled runs, in time and not in shares, with 95% intervals.
 //
 // An interval covers the spread between repeats where a run has them, and else the counting error
-// of its samples. The intervals hold jointly, so that having many functions produces no changes.
+// of its samples. Runs that were made in pairs are compared pair by pair. The intervals hold
+// jointly, so that having many functions produces no changes.
 #ifndef HP_PROFILE_COMPARE_H
 #define HP_PROFILE_COMPARE_H
 
 #include "base/verdict.h"
 #include "profile/selection.h"
+
+// The total and the functions each get half of a 5% chance of a false alarm.
+#define HP_COMPARISON_ALPHA 0.025
 
 // Figures are per repeat. `margin` is NaN where nothing is known of the error.
 struct hp_change {
@@ -17,13 +21,20 @@ struct hp_change {
 struct hp_function_change {
     const char *name, *module;
     struct hp_change self;
+    bool is_own;
 };
 
 struct hp_run_comparison {
     bool in_seconds; // else in counts of the runs' event
     size_t repeats_a, repeats_b;
+    enum hp_pairing pairing;
     struct hp_change total, wall;
-    HP_VEC(struct hp_function_change) functions; // the largest change first
+    struct hp_change memory; // at its peak, in bytes; NaN if unknown
+    // Of separate recordings: by what share the machine's own speed differed, which the margins
+    // include; and whether the total would be a change without that.
+    double drift;
+    bool drift_explains;
+    HP_VEC(struct hp_function_change) functions; // the user's own first, each by size of change
     struct hp_string_table strings;
 };
 

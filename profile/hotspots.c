@@ -161,7 +161,12 @@ hp_thread_shares hp_thread_shares_compute(const struct hp_selection *selection, 
     HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
     HP_EACH (sample, selection->samples) {
         const struct hp_thread *thread = &selection->profile->threads.items[sample->thread];
-        uint64_t key = by_process ? thread->pid : sample->thread,
+        // Ids differ from repeat to repeat, and names do not.
+        uint64_t key = selection->run->repeats.count > 1
+                           ? hp_pair(hp_string_id(thread->process_name),
+                                     by_process ? 0 : hp_string_id(thread->name))
+                       : by_process ? thread->pid
+                                    : sample->thread,
                  row = HP_FIND_OR_PUSH(&rows, key, 0, shares, {.thread = thread});
         shares.items[row].samples += sample->count;
         shares.items[row].weight += sample->weight;

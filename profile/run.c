@@ -13,6 +13,10 @@ const struct hp_member hp_repeat_members[] = {
     HP_MEMBER(hp_repeat, wall_seconds),
     HP_MEMBER(hp_repeat, weight),
     HP_MEMBER(hp_repeat, thread_end),
+    HP_MEMBER(hp_repeat, peak_bytes),
+    HP_MEMBER(hp_repeat, reference_seconds),
+    HP_MEMBER(hp_repeat, stolen_seconds),
+    HP_MEMBER(hp_repeat, preempted_seconds),
     {0},
 };
 
@@ -80,10 +84,19 @@ size_t hp_run_repeat_count(const struct hp_run *run)
 
 struct hp_repeat hp_run_repeat(const struct hp_run *run, size_t index)
 {
-    return run->repeats.count ? run->repeats.items[index]
-                              : (struct hp_repeat){run->cpu_seconds, run->wall_seconds,
-                                                   hp_profile_whole_weight(run->profile, 0),
-                                                   run->profile->threads.count};
+    if (run->repeats.count)
+        return run->repeats.items[index];
+    double preempted_ns = 0;
+    for (size_t i = 0; run->utilisation && i < run->utilisation->threads.count; i++)
+        preempted_ns += run->utilisation->threads.items[i].preempted_ns;
+    return (struct hp_repeat){run->cpu_seconds,
+                              run->wall_seconds,
+                              hp_profile_whole_weight(run->profile, 0),
+                              run->profile->threads.count,
+                              run->peak_bytes,
+                              run->reference_seconds,
+                              run->stolen_seconds,
+                              preempted_ns / 1e9};
 }
 
 double hp_repeats_deviation(const hp_repeats *repeats, bool of_wall_time)
@@ -124,6 +137,28 @@ void hp_run_add_repeat(struct hp_run *run, const struct hp_run *next)
     run->ending = next->ending;
     run->ending_code = next->ending_code;
     hp_notes_merge(&run->notes, "", &next->notes);
+}
+
+const char *const hp_pairing_names[] = {"separate", "in_turn", "together"};
+
+enum hp_pairing hp_runs_pairing(const struct hp_run *a, const struct hp_run *b)
+{
+    const char *pair = hp_json_text(a->labels, "pair");
+    if (!*pair || !hp_equal(pair, hp_json_text(b->labels, "pair")) || hp_equal(a->id, b->id) ||
+        a->repeats.count < 2 || a->repeats.count != b->repeats.count)
+        return HP_SEPARATE;
+    size_t pairing =
+        hp_text_index(hp_json_text(a->labels, "pairing"), hp_pairing_names, HP_TOGETHER + 1);
+    return pairing <= HP_TOGETHER ? pairing : HP_SEPARATE;
+}
+
+bool hp_run_failed(const struct hp_run *run)
+{
+    bool failed =
+        run->ending == HP_ENDING_SIGNALLED || (run->ending == HP_ENDING_EXITED && run->ending_code);
+    HP_EACH (note, run->notes)
+        failed |= note->code == HP_NOTE_REPEATS_MISSING && strstr(note->cause, "failed");
+    return failed;
 }
 
 void hp_run_list_deinit(hp_run_list *runs)

@@ -33,6 +33,11 @@ struct hp_repeat {
     double cpu_seconds, wall_seconds;
     double weight;       // all of the first event, sampled or not
     uint32_t thread_end; // it has the profile's threads up to here
+    // These are 0 if unknown.
+    double peak_bytes;        // resident, of its largest process
+    double reference_seconds; // that a fixed piece of work took, before and after it
+    double stolen_seconds;    // by a hypervisor, from all CPUs
+    double preempted_seconds;
 };
 
 typedef HP_VEC(struct hp_repeat) hp_repeats;
@@ -46,7 +51,8 @@ struct hp_run {
     char *process_name;
     int64_t started_ns; // since the epoch
     double wall_seconds;
-    double cpu_seconds; // NaN if unknown
+    double cpu_seconds;                                   // NaN if unknown
+    double peak_bytes, reference_seconds, stolen_seconds; // until they are a repeat's
     bool system_wide;
     enum hp_ending ending;
     int ending_code;
@@ -102,6 +108,20 @@ double hp_repeats_deviation(const hp_repeats *repeats, bool of_wall_time);
 
 // Adds a single recording to `run`, which then ends as that one did.
 void hp_run_add_repeat(struct hp_run *run, const struct hp_run *next);
+
+enum hp_pairing {
+    HP_SEPARATE,
+    HP_IN_TURN,  // repeat by repeat
+    HP_TOGETHER, // each two repeats at once, on the same CPUs
+};
+
+extern const char *const hp_pairing_names[];
+
+// By their labels "pair" and "pairing".
+enum hp_pairing hp_runs_pairing(const struct hp_run *a, const struct hp_run *b);
+
+// Whether its program ended by a signal or with a status other than 0, in any repeat.
+bool hp_run_failed(const struct hp_run *run);
 
 typedef HP_VEC(struct hp_run *) hp_run_list;
 

@@ -2,8 +2,8 @@
 
 #include "report/figures.h"
 
-const char *const hp_format_names[HP_FORMAT_COUNT] = {"text",   "json",  "csv",
-                                                      "folded", "pprof", "html"};
+const char *const hp_format_names[HP_FORMAT_COUNT] = {"text",  "json", "csv",     "folded",
+                                                      "pprof", "html", "markdown"};
 
 _Static_assert(HP_NOTE_CODE_COUNT < 64, "a view has a bit for each");
 
@@ -115,10 +115,11 @@ struct hp_error *hp_answer_write(const struct hp_answer *answer, enum hp_format 
                                  struct hp_view *view)
 {
     const struct hp_answer_kind *kind = answer->kind;
-    void (*const writers[HP_FORMAT_COUNT])(const void *,
-                                           struct hp_view *) = {[HP_FORMAT_FOLDED] = kind->folded,
-                                                                [HP_FORMAT_PPROF] = kind->pprof,
-                                                                [HP_FORMAT_HTML] = kind->page};
+    void (*const writers[HP_FORMAT_COUNT])(const void *, struct hp_view *) = {
+        [HP_FORMAT_FOLDED] = kind->folded,
+        [HP_FORMAT_PPROF] = kind->pprof,
+        [HP_FORMAT_HTML] = kind->page,
+        [HP_FORMAT_MARKDOWN] = kind->markdown};
     if (kind->check_stacks && (format == HP_FORMAT_FOLDED || format == HP_FORMAT_PPROF))
         HP_TRY(kind->check_stacks(answer));
     bool is_csv = format == HP_FORMAT_CSV && kind->csv;

@@ -12,6 +12,7 @@ enum hp_format {
     HP_FORMAT_FOLDED,
     HP_FORMAT_PPROF,
     HP_FORMAT_HTML,
+    HP_FORMAT_MARKDOWN,
     HP_FORMAT_COUNT,
 };
 
@@ -33,6 +34,7 @@ struct hp_answer_kind {
     void (*csv)(const cJSON *json, FILE *out); // a part of its JSON
     void (*folded)(const void *self, struct hp_view *view);
     void (*pprof)(const void *self, struct hp_view *view);
+    void (*markdown)(const void *self, struct hp_view *view);
     void (*page)(const void *self, struct hp_view *view);
     struct hp_error *(*check_stacks)(const void *self); // fails if folded and pprof have none
     void (*deinit)(void *self); // may be NULL, and so may any format but JSON and text

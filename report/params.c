@@ -45,6 +45,14 @@ const struct hp_param hp_param_compare_by =
              .argument = "by", .choices = HP_CHOICES("hotspots", "topdown", "bench"));
 const struct hp_param hp_param_threshold = HP_PARAM(
     "threshold", NUMBER, "PCT", "ignore changes smaller than this", .fallback = "1", .most = 100);
+const struct hp_param hp_param_compare_threshold =
+    HP_PARAM("threshold", NUMBER, "PCT",
+             "ignore changes smaller than this (default: 1, or 0.5 for commands that ran in pairs)",
+             .most = 100);
+const struct hp_param hp_param_gate = HP_PARAM(
+    "gate", STRING, "FIGURE",
+    "what may fail the comparison: cpu, wall or memory, or several (default: cpu and wall)",
+    .joins = true);
 const struct hp_param hp_param_fail_above =
     HP_PARAM("fail_above", NUMBER, "PCT",
              "exit with status 1 if B is clearly worse than A, and by more than this");
@@ -104,10 +112,12 @@ struct hp_report_options hp_report_options_of(const struct hp_call *call)
 
 struct hp_compare_options hp_compare_options_of(const struct hp_call *call)
 {
-    double threshold = hp_arg_number(call, &hp_param_threshold);
-    return (struct hp_compare_options){hp_arg_text(call, &hp_param_compare_by), hp_scope_of(call),
-                                       isnan(threshold) ? 1 : threshold,
-                                       hp_arg_number(call, &hp_param_fail_above)};
+
+    return (struct hp_compare_options){
+        hp_arg_text(call, &hp_param_compare_by),
+        hp_scope_of(call),
+        hp_arg_number(call, &hp_param_threshold),
+        {hp_arg_number(call, &hp_param_fail_above), hp_arg_text(call, &hp_param_gate)}};
 }
 
 struct hp_ranking hp_ranking_of(const struct hp_call *call, bool deepest)

@@ -24,7 +24,8 @@ extern const struct hp_param hp_param_by, hp_param_tree, hp_param_min_pct;
         &hp_param_top
 struct hp_report_options hp_report_options_of(const struct hp_call *call);
 
-extern const struct hp_param hp_param_compare_by, hp_param_threshold, hp_param_fail_above;
+extern const struct hp_param hp_param_compare_by, hp_param_threshold, hp_param_compare_threshold,
+    hp_param_fail_above, hp_param_gate;
 struct hp_compare_options hp_compare_options_of(const struct hp_call *call);
 
 extern const struct hp_param hp_param_threads_of, hp_param_group_by;

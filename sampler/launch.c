@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "base/files.h"
+
 static _Noreturn void run_child(const struct hp_launch_options *options,
                                 const sigset_t *signal_mask, int gate_fd)
 {
@@ -24,6 +26,12 @@ static _Noreturn void run_child(const struct hp_launch_options *options,
             fcntl(options->passed_fds[i], F_SETFD, 0);
     if (options->input_fd)
         dup2(options->input_fd, STDIN_FILENO);
+    if (options->output_fd)
+        dup2(options->output_fd, STDOUT_FILENO);
+    if (options->error_fd)
+        dup2(options->error_fd, STDERR_FILENO);
+    if (options->cpus)
+        sched_setaffinity(0, sizeof(*options->cpus), options->cpus);
     if (options->output_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
     if (!options->directory || chdir(options->directory) == 0)
@@ -106,6 +114,9 @@ struct hp_error *hp_child_release(struct hp_child *child, const char *program)
 {
     int errnum = 0;
     child->released = true;
+    HP_AUTO_FREE char *sizes = hp_read_file(NULL, "/proc/%d/statm", child->pid);
+    child->own_kb =
+        sizes ? strtol(strchrnul(sizes, ' '), NULL, 10) * sysconf(_SC_PAGESIZE) / 1024 : 0;
     if (send(child->gate_fd, "", 1, MSG_NOSIGNAL) != 1)
         return hp_error_from_errno(errno, "'%s' was killed before it started", program);
     if (recv(child->gate_fd, &errnum, sizeof(errnum), MSG_WAITALL) == sizeof(errnum))
@@ -129,6 +140,7 @@ bool hp_child_poll(struct hp_child *child)
             &child->times,
             (struct hp_cpu_times){seconds_of(usage.ru_utime), seconds_of(usage.ru_stime)}, 1);
         child->reaped_count++;
+        child->peak_kb = HP_MAX(child->peak_kb, usage.ru_maxrss);
         if (pid == child->pid) {
             child->reaped = true;
             child->wait_status = status;

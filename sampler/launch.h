@@ -15,7 +15,9 @@ struct hp_launch_options {
     char *const *environment; // NAME=value to add, ending with NULL; or NULL
     int passed_fds[2];        // close-on-exec ones that it is to keep; 0 for none
     bool output_to_stderr;
-    int input_fd; // in place of our standard input; 0 for that
+    int input_fd;            // in place of our standard input; 0 for that
+    int output_fd, error_fd; // likewise
+    const cpu_set_t *cpus;   // to which it is confined, or NULL
 };
 
 struct hp_child {
@@ -27,6 +29,9 @@ struct hp_child {
     int wait_status;
     struct hp_cpu_times times; // of all that was reaped
     unsigned reaped_count;
+    // The most that one of those had resident. Until its exec the child is a copy of us, so this
+    // says nothing unless it exceeds what we had.
+    long peak_kb, own_kb;
 
     // What we change in ourselves, and the next child is not to inherit.
     struct rlimit file_limit;

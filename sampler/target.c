@@ -18,6 +18,7 @@ enum {
     TICK_MS = 200,
     ATTACHED_CHECK_MS = 50,
     OVERSLEPT_MS = 300,
+    EXEC_SLACK_KB = 2048, // what the child may touch on its way to exec
     MOST_NAMED_LEFTOVERS = 3
 };
 
@@ -310,6 +311,8 @@ int hp_target_finish(struct hp_target *target, struct hp_run *run)
         warn_of_leftovers(target, &run->notes);
     run->started_ns = target->private->started_epoch_ns;
     run->wall_seconds = target->wall_seconds;
+    run->stolen_seconds = target->machine.stolen_seconds;
+    run->peak_bytes = child->peak_kb > child->own_kb + EXEC_SLACK_KB ? 1024.0 * child->peak_kb : 0;
     run->system_wide = target->kind == HP_TARGET_SYSTEM;
     run->ending = target->ending;
     run->ending_code = target->ending_code;

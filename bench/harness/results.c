@@ -1,4 +1,5 @@
 #include "bench/harness/results.h"
+#include "base/stats.h"
 
 #include <math.h>
 
@@ -49,11 +50,23 @@ static void add_measurements(const struct hp_session *session, const struct hp_s
     add_values(each, "iterations", &series->repetition_iterations);
 }
 
+static const double least_burst_ratio = 1.1;
+
 static void add_ratio(const struct hp_trial *trial, cJSON *row)
 {
     if (trial->series[HP_SIDE_OTHER].failure.status)
         return;
     struct hp_estimate log_ratio = hp_estimate_median(&trial->log_ratios);
+    // Where the two clearly disagree, one build has costs that come in bursts.
+    struct hp_summary mean =
+        hp_summarise(trial->mean_log_ratios.items, trial->mean_log_ratios.count);
+    double margin = mean.count < 2
+                        ? NAN
+                        : sqrt(mean.variance / mean.count) * hp_t_critical(0.05, mean.count - 1);
+    if (fabs(mean.mean - log_ratio.median) > margin + log(least_burst_ratio)) {
+        log_ratio = (struct hp_estimate){mean.mean, mean.mean - margin, mean.mean + margin};
+        hp_json_add_bool(row, "by_mean", true);
+    }
     add_figure(row, "ratio", exp(log_ratio.median));
     add_figure(row, "ratio_low", exp(log_ratio.low));
     add_figure(row, "ratio_high", exp(log_ratio.high));

@@ -129,6 +129,7 @@ void hp_session_deinit(struct hp_session *session)
         for (int side = 0; side < HP_SIDES; side++)
             series_deinit(&trial->series[side]);
         free(trial->log_ratios.items);
+        free(trial->mean_log_ratios.items);
         free(trial->crowding.items);
         free(trial->name);
     }

@@ -80,7 +80,7 @@ const struct hp_command hp_record_command = {
     .summary = "sample a program, a running process or the system, and report its hotspots",
     .params = HP_PARAMS(HP_TARGET_PARAMS, &hp_param_frequency, &hp_param_event, &hp_param_repeat,
                         HP_KEEP_PARAMS, &hp_param_top, &hp_param_raw, &hp_param_no_topdown,
-                        &hp_param_no_switches, &hp_param_no_waits),
+                        &hp_param_no_switches, &hp_param_no_waits, &hp_param_warmup_runs),
     .formats = REPORT_FORMATS,
     .stores = true,
     .run = record,

@@ -2,9 +2,9 @@
 #include "base/text.h"
 #include "mcp/fit.h"
 #include "mcp/tools/tools.h"
+#include "measure/pairs/params.h"
 #include "report/compare/hotspots.h"
 #include "report/topdown/comparison.h"
-#include "store/runs.h"
 
 #define RUN_PARAMS                                                                                 \
     HP_LIKE(hp_param_run_a, .required = true),                                                     \
@@ -33,7 +33,7 @@ static void say_verdict(struct hp_reply *reply)
     HP_AUTO_FREE char *verdict = hp_hotspot_changes_verdict(changes);
     hp_tool_say(reply, "%s", verdict);
     HP_EACH (note, changes->answer.notes)
-        if (note->code == HP_NOTE_WALL_TIME_DIFFERS)
+        if (note->code == HP_NOTE_WALL_TIME_DIFFERS || note->code == HP_NOTE_RESULTS_DIFFER)
             hp_tool_say(reply, "%s", note->cause);
     struct hp_view view = hp_reply_view(reply);
     if (hp_view_wanted(&view, changes->changed_count, HP_SCREENFUL_OF_CHANGES) <
@@ -71,7 +71,8 @@ static struct hp_error *compare(struct hp_reply *reply)
 static const struct hp_key comparison_keys[] = {
     {"run_id_a", HP_KEY_STRING, "the run before"},
     {"run_id_b", HP_KEY_STRING, "the run after"},
-    {"verdict", HP_KEY_STRING, "of profiles: improved, regressed or unchanged"},
+    {"verdict", HP_KEY_STRING,
+     "of profiles: improved, regressed, unchanged, or broken if B failed"},
     {"total", HP_KEY_OBJECT, "of profiles: CPU time in a and b, delta_pct and margin_pct"},
     {"functions", HP_KEY_OBJECTS, "of profiles: the functions that changed, with the same"},
     {"changes", HP_KEY_OBJECTS, "of top-down or benchmark runs: the rows that were compared"},
@@ -98,6 +99,34 @@ const struct hp_tool hp_compare_labels_tool = {
                         VIEW_PARAMS),
     .keys = comparison_keys,
     .run = compare,
+};
+
+static struct hp_error *compare_commands(struct hp_reply *reply)
+{
+    struct hp_outcome *outcome = &reply->outcome;
+    HP_TRY(hp_pairs_of_call(&reply->call, &outcome->baseline, &outcome->run));
+    hp_json_add_string(reply->extra, "run_id_a", outcome->baseline->id);
+    hp_json_add_string(reply->extra, "run_id_b", outcome->run->id);
+    struct hp_compare_options options = hp_compare_options_of(&reply->call);
+    HP_TRY(hp_compare(outcome->baseline, outcome->run, &options, &(enum hp_compared){0},
+                      &outcome->answer));
+    say_verdict(reply);
+    return NULL;
+}
+
+const struct hp_tool hp_compare_commands_tool = {
+    .name = "compare_commands",
+    .title = "Compare two commands",
+    .summary = "Run two shell commands in pairs and say whether the second is faster, and where.",
+    .details = "This sees far smaller changes than two separate runs do. It also says if their "
+               "output or exit status differs. Both runs are stored.",
+    .params = HP_PARAMS(HP_LIKE(hp_param_command_a, .required = true),
+                        HP_LIKE(hp_param_command_b, .required = true), HP_PAIR_PARAMS,
+                        &hp_param_labels, &hp_param_top),
+    .keys = comparison_keys,
+    .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_CALLER_PATHS,
+    .more = "compare_runs",
+    .run = compare_commands,
 };
 
 static const struct hp_param param_title_a =

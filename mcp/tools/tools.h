@@ -8,8 +8,8 @@
 extern const struct hp_tool hp_machine_tool, hp_profile_program_tool, hp_profile_process_tool,
     hp_hotspots_tool, hp_inspect_tool, hp_annotate_tool, hp_export_tool, hp_import_tool,
     hp_utilisation_tool, hp_collect_tool, hp_bottlenecks_tool, hp_by_bottleneck_tool,
-    hp_funnel_tool, hp_explain_tool, hp_compare_runs_tool, hp_compare_labels_tool,
-    hp_compare_funnel_tool, hp_list_tool, hp_benchmark_tool;
+    hp_funnel_tool, hp_explain_tool, hp_compare_runs_tool, hp_compare_commands_tool,
+    hp_compare_labels_tool, hp_compare_funnel_tool, hp_list_tool, hp_benchmark_tool;
 
 // Ending with a NULL name.
 extern const struct hp_tool hp_resources[];

@@ -69,14 +69,13 @@ static bool is_sched_switch(const struct hp_perf_event *event)
 // A task's own tracepoint shows when it leaves a CPU, but not when it comes back.
 static bool watches_whole_cpus(const struct hp_perf_header *header)
 {
-    static const char *const signs[] = {" -a ", " -ag ", " -ga ", " --all-cpus", " sched record"};
-    HP_AUTO_FREE char *words = hp_format("%s ", header->command_line ? header->command_line : "");
-    char *workload = strstr(words, " -- ");
-    if (workload)
-        workload[1] = '\0';
-    for (size_t i = 0; i < HP_COUNT(signs); i++)
-        if (strstr(words, signs[i]))
+    HP_AUTO_FREE char *words = hp_strdup(header->command_line ? header->command_line : "");
+    for (char *rest = words, *word; (word = strsep(&rest, " ")) && !hp_equal(word, "--");) {
+        bool is_bundle = *word == '-' && !word[1 + strspn(word + 1, "adgq")];
+        if (hp_equal(word, "sched") || hp_ends_with(word, "all-cpus") ||
+            (is_bundle && strchr(word, 'a')))
             return true;
+    }
     return false;
 }
 

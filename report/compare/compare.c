@@ -30,15 +30,19 @@ struct hp_error *hp_compare(const struct hp_run *a, const struct hp_run *b,
                             "runs %.8s (%s) and %.8s (%s) have no %s results in common", a->id,
                             a->kind, b->id, b->kind, options->by ? options->by : "kind of"),
             "both need samples, top-down values or benchmarks; {report} shows what a run has");
+    HP_TRY(hp_gate_check(options->gate));
+    double threshold_pct = !isnan(options->threshold_pct) ? options->threshold_pct
+                           : hp_runs_pairing(a, b)        ? 0.5
+                                                          : 1;
     if (*by == HP_COMPARED_HOTSPOTS)
-        return hp_compare_hotspots(a, b, &options->scope, options->threshold_pct,
-                                   options->fail_above_pct, out);
+        return hp_compare_hotspots(a, b, &options->scope, threshold_pct, options->gate, out);
     const struct hp_scope *scope = &options->scope;
-    if (hp_scope_has_stretch(scope) || scope->event || scope->thread)
+    if (hp_scope_has_stretch(scope) || scope->event || scope->thread || options->gate.figures)
         return hp_error_hint(
             hp_error_create(HP_ERROR_USAGE, "a comparison by %s is of whole runs", ways[*by].name),
-            "choose no time, event or thread{|}compare samples, with {compare_by=hotspots}");
+            "choose no time, event, thread or figure{|}compare samples, with "
+            "{compare_by=hotspots}");
     return *by == HP_COMPARED_TOPDOWN
-               ? hp_compare_topdown(a, b, options->threshold_pct, options->fail_above_pct, out)
-               : hp_compare_benchmarks(a, b, options->threshold_pct, options->fail_above_pct, out);
+               ? hp_compare_topdown(a, b, threshold_pct, options->gate.fail_above_pct, out)
+               : hp_compare_benchmarks(a, b, threshold_pct, options->gate.fail_above_pct, out);
 }

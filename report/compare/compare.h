@@ -3,13 +3,14 @@
 #define HP_REPORT_COMPARE_COMPARE_H
 
 #include "report/answer.h"
+#include "report/compare/gate.h"
 #include "report/scope.h"
 
 struct hp_compare_options {
     const char *by; // "bench", "hotspots" or "topdown"; NULL for the first of these that applies
     struct hp_scope scope; // for hotspots
-    double threshold_pct;
-    double fail_above_pct; // or NaN
+    double threshold_pct;  // NaN for 1, or half of that for runs that were made in pairs
+    struct hp_gate gate;
 };
 
 enum hp_compared {

@@ -15,11 +15,19 @@ static void add_change(cJSON *row, const struct hp_change *change)
     hp_json_add_rounded(row, "a", change->a, 6);
     hp_json_add_rounded(row, "b", change->b, 6);
     hp_json_add_rounded(row, "delta", delta, 6);
-    hp_json_add_rounded(row, "delta_low", delta - change->margin, 6);
+    hp_json_add_rounded(row, "delta_low",
+                        change->margin > change->b ? -change->a : delta - change->margin, 6);
     hp_json_add_rounded(row, "delta_high", delta + change->margin, 6);
     hp_json_add_rounded(row, "delta_pct", hp_change_pct(change, delta), 2);
     hp_json_add_rounded(row, "margin_pct", hp_change_pct(change, change->margin), 2);
     hp_json_add_string(row, "direction", hp_verdict_name(change->verdict));
+}
+
+static void add_function(cJSON *row, const struct hp_function_change *function)
+{
+    hp_json_add_string(row, "name", function->name);
+    hp_json_add_string(row, "module", function->module);
+    add_change(row, &function->self);
 }
 
 static void add_side(cJSON *row, const struct hp_focus *side)
@@ -35,9 +43,9 @@ void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json)
 {
     const struct hp_hotspot_changes *changes = self;
     const struct hp_run_comparison *comparison = &changes->comparison;
-    hp_json_add_string(
-        json, "verdict",
-        hp_verdict_name(comparison->total.verdict ? comparison->total.verdict : HP_UNCHANGED));
+    hp_json_add_string(json, "verdict",
+                       hp_verdict_name(changes->verdict ? changes->verdict : HP_UNCHANGED));
+    hp_json_add_string(json, "pairing", hp_pairing_names[comparison->pairing]);
     add_side(hp_json_add_object(json, "a"), &changes->sides[0]);
     add_side(hp_json_add_object(json, "b"), &changes->sides[1]);
     hp_json_add_string(
@@ -46,6 +54,11 @@ void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json)
                        changes->has_spread ? "run_to_run" : "sampling_only");
     add_change(hp_json_add_object(json, "total"), &comparison->total);
     add_change(hp_json_add_object(json, "wall_seconds"), &comparison->wall);
+    add_change(hp_json_add_object(json, "peak_bytes"), &comparison->memory);
+    cJSON *waiting = hp_json_add_array(json, "waiting_functions");
+    for (size_t i = 0;
+         i < hp_view_wanted(view, changes->waits.functions.count, HP_SCREENFUL_OF_CHANGES); i++)
+        add_function(hp_json_add_object(waiting, NULL), &changes->waits.functions.items[i]);
     cJSON *lists[] = {hp_json_add_array(json, "functions"),
                       hp_json_add_array(json, "unchanged_functions")};
     size_t counts[2] = {0}, most = hp_view_wanted(view, SIZE_MAX, HP_SCREENFUL_OF_CHANGES);
@@ -53,10 +66,7 @@ void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json)
         bool unchanged = !hp_verdict_is_clear(function->self.verdict);
         if (counts[unchanged]++ >= most)
             continue;
-        cJSON *row = hp_json_add_object(lists[unchanged], NULL);
-        hp_json_add_string(row, "name", function->name);
-        hp_json_add_string(row, "module", function->module);
-        add_change(row, &function->self);
+        add_function(hp_json_add_object(lists[unchanged], NULL), function);
     }
     hp_json_add_number(json, "changed_count", counts[0]);
     hp_json_add_number(json, "unchanged_count", counts[1]);
@@ -64,28 +74,70 @@ void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json)
         hp_json_add_bool(json, "failed", changes->answer.failed);
 }
 
-static struct hp_figure amount(double value, bool in_seconds)
+enum unit {
+    COUNT,
+    SECONDS,
+    BYTES
+};
+
+static struct hp_figure amount(double value, enum unit unit)
 {
     struct hp_figure figure = hp_seconds(value);
-    if (!in_seconds)
-        snprintf(figure.text, sizeof(figure.text), "%.4g", value);
+    if (unit != SECONDS)
+        snprintf(figure.text, sizeof(figure.text), unit == BYTES ? "%.1f MB" : "%.4g",
+                 unit == BYTES ? value / 1e6 : value);
     return figure;
 }
 
 static void add_row(struct hp_table *table, const char *name, const struct hp_change *change,
-                    bool in_seconds)
+                    enum unit unit)
 {
     double delta = change->b - change->a, pct = hp_change_pct(change, delta);
     enum hp_ink ink = hp_verdict_ink(change->verdict);
-    hp_table_add(table, HP_INK_PLAIN, "%s|%s|%s", name, amount(change->a, in_seconds).text,
-                 amount(change->b, in_seconds).text);
-    hp_table_add(table, ink, "%s%s", delta > 0 ? "+" : "",
-                 amount(hp_round(delta, 6), in_seconds).text);
+    hp_table_add(table, HP_INK_PLAIN, "%s|%s|%s", name, amount(change->a, unit).text,
+                 amount(change->b, unit).text);
+    hp_table_add(table, ink, "%s%s", delta > 0 ? "+" : "", amount(hp_round(delta, 6), unit).text);
     if (isnan(change->margin))
         hp_table_add(table, HP_INK_DIM, "%s", "");
     else
-        hp_table_add(table, HP_INK_DIM, "± %s", amount(change->margin, in_seconds).text);
+        hp_table_add(table, HP_INK_DIM, "± %s", amount(change->margin, unit).text);
     hp_table_add(table, ink, isnan(pct) ? "new" : "%+.1f%%", pct);
+}
+
+// A line of the table, or without a change a heading.
+struct line {
+    const char *name;
+    const struct hp_change *change;
+    enum unit unit;
+};
+
+typedef HP_VEC(struct line) lines;
+
+static void list_functions(const char *heading, const struct hp_run_comparison *comparison, const struct hp_view *view, lines *out)
+{
+    size_t shown = 0, wanted = hp_view_wanted(view, SIZE_MAX, HP_SCREENFUL_OF_CHANGES);
+    HP_EACH (function, comparison->functions) {
+        if (!hp_verdict_is_clear(function->self.verdict) || shown == wanted)
+            continue;
+        if (!shown++)
+            HP_PUSH(*out, {.name = heading});
+        HP_PUSH(*out, {function->name, &function->self, comparison->in_seconds ? SECONDS : COUNT});
+    }
+}
+
+static lines list_changes(const struct hp_hotspot_changes *changes, const struct hp_view *view)
+{
+    const struct hp_run_comparison *comparison = &changes->comparison;
+    bool is_cpu_time = comparison->in_seconds && !hp_selection_has_waits(&changes->sides[1].selection);
+    lines all = {0};
+    HP_PUSH(all, {is_cpu_time ? "total CPU time" : "total", &comparison->total, comparison->in_seconds ? SECONDS : COUNT});
+    if (comparison->pairing != HP_TOGETHER)
+        HP_PUSH(all, {"wall time", &comparison->wall, SECONDS});
+    if (comparison->memory.verdict != HP_VERDICT_UNKNOWN)
+        HP_PUSH(all, {"peak memory", &comparison->memory, BYTES});
+    list_functions("self time of", comparison, view, &all);
+    list_functions("waiting in", &changes->waits, view, &all);
+    return all;
 }
 
 static void write_side(const struct hp_focus *side, const char *title, struct hp_view *view)
@@ -101,31 +153,28 @@ static void write_side(const struct hp_focus *side, const char *title, struct hp
 void hp_changes_write_text(const void *self, struct hp_view *view)
 {
     const struct hp_hotspot_changes *changes = self;
-    const struct hp_run_comparison *comparison = &changes->comparison;
     HP_AUTO_FREE char *verdict = hp_hotspot_changes_verdict(changes);
-    enum hp_ink ink = hp_verdict_ink(comparison->total.verdict);
+    enum hp_ink ink = hp_verdict_ink(changes->verdict);
     if (!view->has_lead)
         hp_ink_print(view, ink == HP_INK_PLAIN ? HP_INK_BOLD : ink, "%s\n", verdict);
     hp_write_notes(view, &changes->answer.notes, HP_NOTE_GATE_FAILED);
+    hp_write_notes(view, &changes->answer.notes, HP_NOTE_RESULTS_DIFFER);
     hp_write_notes(view, &changes->answer.notes, HP_NOTE_WALL_TIME_DIFFERS);
     write_side(&changes->sides[0], "A", view);
     write_side(&changes->sides[1], "B", view);
 
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "lrrrlr"};
     hp_table_add(&table, HP_INK_DIM, "|A|B|change|95%%|");
-    add_row(&table, comparison->in_seconds ? "total CPU time" : "total", &comparison->total,
-            comparison->in_seconds);
-    add_row(&table, "wall time", &comparison->wall, true);
-    size_t shown = 0,
-           wanted = hp_view_wanted(view, changes->changed_count, HP_SCREENFUL_OF_CHANGES);
-    if (wanted)
-        hp_table_add(&table, HP_INK_DIM, "self time of|||||");
-    HP_EACH (function, comparison->functions) {
+    HP_AUTO_VEC lines all = list_changes(changes, view);
+    HP_EACH (line, all) {
         HP_AUTO_FREE char *name =
-            hp_short_name(function->name, HP_MAX(view->width - FIGURES_WIDTH, LEAST_NAME_WIDTH));
-        if (hp_verdict_is_clear(function->self.verdict) && shown++ < wanted)
-            add_row(&table, name, &function->self, comparison->in_seconds);
+            hp_short_name(line->name, HP_MAX(view->width - FIGURES_WIDTH, LEAST_NAME_WIDTH));
+        if (line->change)
+            add_row(&table, name, line->change, line->unit);
+        else
+            hp_table_add(&table, HP_INK_DIM, "%s|||||", line->name);
     }
+    size_t wanted = hp_view_wanted(view, changes->changed_count, HP_SCREENFUL_OF_CHANGES);
     hp_print(view, "\n");
     hp_table_write(&table, view);
     hp_print(view, "\n");
@@ -133,8 +182,46 @@ void hp_changes_write_text(const void *self, struct hp_view *view)
         hp_advise(view, HP_INK_PLAIN, "%zu more changed ({top=0} shows them). ",
                   changes->changed_count - wanted);
     hp_print(view, "No %sfunction changed by more than its interval.\n",
-             changes->changed_count ? "other " : "");
+             changes->changed_count || changes->waits.functions.count ? "other " : "");
     hp_write_notes(view, &changes->answer.notes, HP_NOTE_CODE_COUNT);
+}
+
+// Escapes all that Markdown or HTML could take for markup.
+static void write_literal(const char *before, const char *text, const char *after, FILE *out)
+{
+    HP_AUTO_FREE char *printable = hp_text_printable(text),
+                      *escaped = hp_text_escape(printable, "\\`*_[]<>|&~!#@$", "\\%c");
+    fprintf(out, "%s%s%s", before, escaped, after);
+}
+
+void hp_changes_write_markdown(const void *self, struct hp_view *view)
+{
+    const struct hp_hotspot_changes *changes = self;
+    FILE *out = view->out;
+    HP_AUTO_FREE char *verdict = hp_hotspot_changes_verdict(changes);
+    write_literal("**", verdict, "**\n\n", out);
+    write_literal("A: ", changes->sides[0].selection.run->command, "  \n", out);
+    write_literal("B: ", changes->sides[1].selection.run->command, "\n\n", out);
+    fputs("| | A | B | Change | 95% interval | |\n|---|--:|--:|--:|--:|---|\n", out);
+    HP_AUTO_VEC lines all = list_changes(changes, view);
+    HP_EACH (line, all) {
+        const struct hp_change *change = line->change;
+        write_literal(change ? "| " : "| *", line->name, change ? " | " : "* | | | | | |\n", out);
+        if (!change)
+            continue;
+        double pct = hp_change_pct(change, change->b - change->a),
+               margin = hp_change_pct(change, change->margin);
+        fprintf(out, "%s | %s | ", amount(change->a, line->unit).text,
+                amount(change->b, line->unit).text);
+        fprintf(out, isnan(pct) ? "new | " : "%+.1f%% | ", pct);
+        if (!isnan(margin))
+            fprintf(out, "%+.1f%% to %+.1f%%", fmax(pct - margin, -100), pct + margin);
+        fprintf(out, " | %s |\n", change->verdict ? hp_verdict_name(change->verdict) : "");
+    }
+    HP_EACH (note, changes->answer.notes) {
+        HP_AUTO_FREE char *sentence = hp_note_describe(note, &view->wording);
+        write_literal(note == changes->answer.notes.items ? "\n- " : "- ", sentence, "\n", out);
+    }
 }
 
 void hp_changes_write_csv(const cJSON *json, FILE *out)

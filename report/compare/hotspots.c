@@ -3,17 +3,26 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "profile/idleness.h"
 
 enum {
     FEW_SAMPLES = 100,
     NOTABLE_PCT = 10
 };
 
-static void warn_of_side(hp_notes *notes, const char *side, const struct hp_selection *selection)
+static void warn_of_side(hp_notes *notes, const char *side, const struct hp_selection *selection,
+                         bool paired)
 {
     const struct hp_run *run = selection->run;
     double unseen = hp_account_pct(&selection->account, selection->account.missed_weight);
-    if (run->ending == HP_ENDING_SIGNALLED || (run->ending == HP_ENDING_EXITED && run->ending_code))
+    HP_EACH (note, run->notes) {
+        bool is_of_pair =
+            note->code == HP_NOTE_RESULTS_DIFFER || note->code == HP_NOTE_PRECISION_MISSED;
+        if ((is_of_pair && paired) || note->code == HP_NOTE_RAN_TOGETHER ||
+            note->code == HP_NOTE_NOT_STORED || note->code == HP_NOTE_SAVED_TO_FILE)
+            hp_notes_merge(notes, "", &(hp_notes){note, 1, 1});
+    }
+    if (hp_run_failed(run))
         hp_warn(notes, HP_NOTE_OTHER_WORK,
                 "The program failed in %s, so it may not have done the same work.", side);
     if (selection->account.samples < FEW_SAMPLES)
@@ -45,6 +54,7 @@ static void warn(struct hp_hotspot_changes *changes)
     hp_notes *notes = &changes->answer.notes;
     const struct hp_run *a = changes->sides[0].selection.run, *b = changes->sides[1].selection.run;
     const struct hp_change *total = &changes->comparison.total, *wall = &changes->comparison.wall;
+    bool paired = changes->comparison.pairing != HP_SEPARATE;
     if (hp_verdict_is_clear(wall->verdict) && wall->verdict != total->verdict)
         hp_warn(notes, HP_NOTE_WALL_TIME_DIFFERS, "But wall time %s: %+.1f%% ± %.1f.",
                 hp_verdict_name(wall->verdict), hp_change_pct(wall, wall->b - wall->a),
@@ -66,10 +76,16 @@ static void warn(struct hp_hotspot_changes *changes)
         hp_warn(notes, HP_NOTE_OTHER_WORK,
                 "The stretch has a fixed end, so it shows how the time was used, and not how much "
                 "work was done in it.");
-    warn_of_side(notes, "A", &changes->sides[0].selection);
-    warn_of_side(notes, "B", &changes->sides[1].selection);
-    if (changes->has_spread && total->verdict == HP_UNCHANGED &&
-        100 * total->margin > NOTABLE_PCT * total->a)
+    warn_of_side(notes, "A", &changes->sides[0].selection, paired);
+    warn_of_side(notes, "B", &changes->sides[1].selection, paired);
+    if (changes->comparison.drift_explains)
+        hp_fix(hp_warn(notes, HP_NOTE_DRIFT,
+                       "The machine itself was %.0f%% %s while B was recorded, which could explain "
+                       "the difference.",
+                       100 * changes->comparison.drift, total->b > total->a ? "slower" : "faster"),
+               "run the two in pairs, with {command_a} and {command_b} of {compare}");
+    else if (!paired && changes->has_spread && total->verdict == HP_UNCHANGED &&
+             100 * total->margin > NOTABLE_PCT * total->a)
         hp_fix(hp_warn(notes, HP_NOTE_NOISY,
                        "The repeats vary so much that a sizeable change could be hidden."),
                "raise {repeat}, or use a less busy machine");
@@ -83,10 +99,15 @@ char *hp_hotspot_changes_verdict(const struct hp_hotspot_changes *changes)
                                   : changes->sides[1].selection.event->name;
     double pct = hp_change_pct(total, total->b - total->a),
            margin = hp_change_pct(total, total->margin);
+    if (changes->verdict == HP_BROKEN)
+        return hp_strdup("B failed, so its time says nothing.");
     if (isnan(pct) || isnan(margin))
         return hp_strdup("There are too few samples to compare.");
     if (!hp_verdict_is_clear(total->verdict))
         return hp_format("No clear change in total %s: %+.1f%% ± %.1f.", what, pct, margin);
+    if (pct - margin < -100)
+        return hp_format("B is %s: %.1f%% to 100%% less %s than A.",
+                         in_seconds ? "faster" : "improved", -pct - margin, what);
     return hp_format("B is %s: %.1f%% ± %.1f %s %s than A.",
                      !in_seconds ? hp_verdict_name(total->verdict)
                      : pct < 0   ? "faster"
@@ -100,17 +121,50 @@ static void deinit(void *self)
     hp_focus_deinit(&changes->sides[0]);
     hp_focus_deinit(&changes->sides[1]);
     hp_run_comparison_deinit(&changes->comparison);
+    hp_run_comparison_deinit(&changes->waits);
+}
+
+// Waits for a CPU, and idle ones, only mirror the machine's load and others' work.
+static struct hp_selection select_delays(const struct hp_selection *running)
+{
+    const struct hp_run *run = running->run;
+    struct hp_choice choice = running->choice;
+    choice.event = HP_CHOOSE_WAIT;
+    struct hp_selection waits = hp_select(run, choice);
+    struct hp_idleness idleness = hp_idleness_of(run, choice.stretch);
+    HP_KEEP(wait, waits.samples,
+            hp_wait_cause_of(run->waits, run->profile, wait->stack)->kind != HP_WAIT_CPU &&
+                hp_wait_role_of(&idleness, wait) != HP_WAIT_IDLE);
+    free(idleness.threads);
+    return waits;
+}
+
+static struct hp_error *compare_waits(struct hp_hotspot_changes *changes, double threshold_pct)
+{
+    const struct hp_selection *a = &changes->sides[0].selection, *b = &changes->sides[1].selection;
+    const struct hp_change *wall = &changes->comparison.wall;
+    if (!hp_verdict_is_clear(wall->verdict) || !a->run->waits || !b->run->waits ||
+        hp_selection_has_waits(a))
+        return NULL;
+    HP_SCOPED(hp_selection_deinit) struct hp_selection before = select_delays(a);
+    HP_SCOPED(hp_selection_deinit) struct hp_selection after = select_delays(b);
+    HP_TRY(hp_runs_compare(&before, &after, threshold_pct, &changes->waits));
+    HP_KEEP(function, changes->waits.functions,
+            hp_verdict_is_clear(function->self.verdict) &&
+                100 * fabs(function->self.b - function->self.a) >= threshold_pct * wall->a);
+    return NULL;
 }
 
 struct hp_error *hp_compare_hotspots(const struct hp_run *a, const struct hp_run *b,
                                      const struct hp_scope *scope, double threshold_pct,
-                                     double fail_above_pct, struct hp_answer **out)
+                                     struct hp_gate gate, struct hp_answer **out)
 {
     static const struct hp_answer_kind kind = {.json = hp_changes_add_json,
                                                .warns = true,
                                                .text = hp_changes_write_text,
                                                .csv = hp_changes_write_csv,
                                                .page = hp_changes_write_page,
+                                               .markdown = hp_changes_write_markdown,
                                                .deinit = deinit};
     struct hp_hotspot_changes *changes = hp_answer_create(&kind, sizeof(*changes), out);
     // Correcting one side alone would move time between inlined functions.
@@ -128,12 +182,16 @@ struct hp_error *hp_compare_hotspots(const struct hp_run *a, const struct hp_run
     HP_EACH (function, comparison->functions)
         changes->changed_count += hp_verdict_is_clear(function->self.verdict);
     changes->has_spread = comparison->repeats_a > 1 && comparison->repeats_b > 1;
+    HP_TRY(compare_waits(changes, threshold_pct));
     warn(changes);
-    changes->has_gate = !isnan(fail_above_pct);
-    changes->answer.failed = comparison->total.verdict == HP_REGRESSED &&
-                             comparison->total.b > comparison->total.a * (1 + fail_above_pct / 100);
-    if (changes->answer.failed)
-        hp_warn(&changes->answer.notes, HP_NOTE_GATE_FAILED,
-                "Failed: that is more than the limit of %g%%.", fail_above_pct);
+    changes->has_gate = !isnan(gate.fail_above_pct);
+    // A status that both have may be no failure, as with grep.
+    bool ends_alike =
+        hp_run_failed(a) && a->ending == b->ending && a->ending_code == b->ending_code;
+    changes->verdict = hp_run_failed(b) && (changes->has_gate || !ends_alike)
+                           ? HP_BROKEN
+                           : comparison->total.verdict;
+    changes->answer.failed =
+        hp_gate_fails(gate, comparison, hp_run_failed(b), &changes->answer.notes);
     return NULL;
 }

@@ -137,7 +137,8 @@ struct hp_run *random_run(uint64_t seed, unsigned size)
         struct hp_note *note = hp_warn(&run->notes, below(m, HP_NOTE_CODE_COUNT), "%s", text(m));
         if (i)
             hp_fix(note, "{top=0} %s", text(m));
-        HP_PUSH(run->repeats, {number(m) / 7.0, number(m) / 7.0, number(m), below(m, size + 1)});
+        HP_PUSH(run->repeats, {number(m) / 7.0, number(m) / 7.0, number(m), below(m, size + 1),
+                               number(m), number(m), number(m), number(m)});
         hp_run_add_metric(run, text(m), i ? number(m) / 7.0 : NAN, text(m));
     }
     add_code(m);

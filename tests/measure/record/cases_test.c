@@ -37,7 +37,8 @@ static const char *stand_in(const cJSON *report, const char *name, const char *f
     if (hp_equal(name, "kernel_time") &&
         (hp_equal(function, "main") || hp_equal(function, "read_random")))
         return "kernel_unseen_pct";
-    return NULL;
+    // Its forks are main's time too.
+    return hp_equal(name, "fork_exec") && hp_equal(function, "main") ? "kernel_unseen_pct" : NULL;
 }
 
 // Other work on the machine moves the true shares, mostly by making system calls dearer, so each

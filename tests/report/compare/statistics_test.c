@@ -66,6 +66,28 @@ static void compare(const struct hp_run *a, const struct hp_run *b, struct hp_ru
     assert_ok(hp_runs_compare(&of_a, &of_b, 1, out));
 }
 
+Test(statistics, a_change_that_the_machines_own_speed_explains_is_none)
+{
+    static const double slowdowns[] = {1.2, 1, 0.8}; // of the reference work, during B
+    double before[FUNCTIONS], after[FUNCTIONS];
+    for (int i = 0; i < FUNCTIONS; i++)
+        after[i] = 1.2 * (before[i] = 1000);
+    for (size_t i = 0; i < HP_COUNT(slowdowns); i++) {
+        uint64_t state = 1;
+        HP_AUTO(hp_run)
+        struct hp_run *a = generate(&state, "old", before, 0.002, 5),
+                      *b = generate(&state, "new", after, 0.002, 5);
+        for (size_t repeat = 0; repeat < 5; repeat++)
+            b->repeats.items[repeat].reference_seconds =
+                slowdowns[i] * (a->repeats.items[repeat].reference_seconds = 0.002);
+        HP_SCOPED(hp_run_comparison_deinit) struct hp_run_comparison result = {0};
+        compare(a, b, &result);
+        cr_assert_eq(result.drift_explains, i == 0);
+        cr_assert_eq(result.total.verdict, i ? HP_REGRESSED : HP_UNCHANGED);
+        cr_assert_eq(result.wall.verdict, result.total.verdict);
+    }
+}
+
 static int changed_functions(const struct hp_run_comparison *comparison)
 {
     int changed = 0;
