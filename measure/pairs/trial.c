@@ -18,22 +18,26 @@
 #include "store/payload.h"
 
 enum {
-    MOST_AT_ONCE = 2
+    MOST_AT_ONCE = 2,
+    AWAITED_STEP_US = 100,
+    MOST_AWAITED_US = 500000,
 };
 
 // In memory that the workers share with us.
 struct report {
     struct hp_trial_result result;
+    _Atomic int unready; // of the first report: workers that have yet to start their program
     enum hp_error_code code;
     char message[512], hint[512]; // "" if it succeeded
 };
 
-// Each worker holds the writing end until it is ready, so the pipe ends when all are.
+// A worker that has died is not waited for long.
 static void await_the_other(void *context)
 {
-    int *gate = context;
-    hp_close(&gate[1]);
-    (void)!read(gate[0], &(char){0}, 1);
+    _Atomic int *unready = context;
+    --*unready;
+    for (int tries = 0; *unready > 0 && tries < MOST_AWAITED_US / AWAITED_STEP_US; tries++)
+        usleep(AWAITED_STEP_US);
 }
 
 static uint64_t hash_output(FILE *file, bool shows)
@@ -56,8 +60,8 @@ static void close_file(FILE **file)
         fclose(*file);
 }
 
-static struct hp_error *work(const struct hp_trial_options *options, int *gate, int spool_fd,
-                             struct hp_trial_result *out)
+static struct hp_error *work(const struct hp_trial_options *options, _Atomic int *unready,
+                             int spool_fd, struct hp_trial_result *out)
 {
     const char *path = options->input_path ? options->input_path : "/dev/null";
     HP_AUTO_FD int input = open(path, O_RDONLY | O_CLOEXEC);
@@ -71,7 +75,7 @@ static struct hp_error *work(const struct hp_trial_options *options, int *gate, 
                                           options->pipeline,
                                           .repeats = 1,
                                           .before_start = await_the_other,
-                                          .context = gate};
+                                          .context = unready};
     struct hp_launch_options *launch = &recording.subject.target.launch;
     launch->argv = (char *[]){"/bin/sh", "-c", (char *)options->command, NULL};
     launch->input_fd = input;
@@ -91,12 +95,12 @@ static struct hp_error *work(const struct hp_trial_options *options, int *gate, 
                : hp_error_from_errno(errno, "cannot keep the run in a temporary file");
 }
 
-static _Noreturn void be_worker(const struct hp_trial_options *options, int *gate, int spool_fd,
-                                const sigset_t *mask, struct report *report)
+static _Noreturn void be_worker(const struct hp_trial_options *options, _Atomic int *unready,
+                                int spool_fd, const sigset_t *mask, struct report *report)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigprocmask(SIG_SETMASK, mask, NULL);
-    struct hp_error *error = work(options, gate, spool_fd, &report->result);
+    struct hp_error *error = work(options, unready, spool_fd, &report->result);
     if (error) {
         report->code = error->code;
         snprintf(report->message, sizeof(report->message), "%s", error->message);
@@ -145,12 +149,11 @@ static struct hp_error *read_report(const struct report *report, bool interrupte
 struct hp_error *hp_trials_run(const struct hp_trial_options *options, size_t count, int spool_fd,
                                struct hp_trial_result *out)
 {
-    int gate[2];
-    if (pipe2(gate, O_CLOEXEC) < 0)
-        return hp_error_from_errno(errno, "cannot create a pipe");
+
     struct report *reports = mmap(NULL, MOST_AT_ONCE * sizeof(*reports), PROT_READ | PROT_WRITE,
                                   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     reports = hp_allocated(reports == MAP_FAILED ? NULL : reports);
+    reports->unready = count;
     sigset_t signals = hp_stop_signals(), mask;
     sigaddset(&signals, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &signals, &mask);
@@ -159,11 +162,10 @@ struct hp_error *hp_trials_run(const struct hp_trial_options *options, size_t co
     size_t started = 0;
     for (; started < count && (workers[started] = fork()) >= 0; started++)
         if (!workers[started])
-            be_worker(&options[started], gate, spool_fd, &mask, &reports[started]);
+            be_worker(&options[started], &reports->unready, spool_fd, &mask, &reports[started]);
     struct hp_error *error =
         started < count ? hp_error_from_errno(errno, "cannot start a process") : NULL;
-    close(gate[0]);
-    close(gate[1]);
+
     bool interrupted = await_workers(workers, started, &signals);
     signal(SIGCHLD, on_child);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
