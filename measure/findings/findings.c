@@ -1,6 +1,7 @@
 #include "measure/findings/findings.h"
 
 #include "base/stats.h"
+#include "base/text.h"
 #include "measure/findings/sharing.h"
 #include "measure/findings/suspects.h"
 #include "profile/selection.h"
@@ -9,6 +10,7 @@
 
 enum {
     LEAST_SAMPLES = 15,
+    ECHO_DIVISOR = 4,
     LEAST_ACCESSES = 8,
     LARGEST_SMALL_CALL_BYTES = 512,
 };
@@ -204,6 +206,20 @@ static bool judge(struct trial *trial, struct hp_suspect *suspect)
            (kind == HP_FINDING_ATOMIC && judge_atomic(trial, suspect));
 }
 
+// A second load from the lines that a heavier one waits for takes a few of its samples.
+static uint32_t echoed_finding(const struct hp_run *run, const struct hp_finding *finding)
+{
+    HP_EACH (known, run->findings)
+        if (finding->kind == HP_FINDING_CACHE_MISS && known->kind == finding->kind &&
+            hp_equal(known->function, finding->function) &&
+            known->data_kind == finding->data_kind &&
+            known->samples > ECHO_DIVISOR * finding->samples &&
+            known->spread_bytes < 2 * finding->spread_bytes &&
+            finding->spread_bytes < 2 * known->spread_bytes)
+            return known - run->findings.items + 1;
+    return 0;
+}
+
 void hp_find_causes(struct hp_run *run, struct hp_stalls *stalls, const struct hp_origin *origin)
 {
     struct hp_profile *profile = run->profile;
@@ -232,7 +248,9 @@ void hp_find_causes(struct hp_run *run, struct hp_stalls *stalls, const struct h
     HP_EACH (suspect, suspects) {
         if (!judge(&trial, suspect))
             continue;
-        uint32_t finding = hp_findings_add(&run->findings, &run->strings, suspect->finding);
+        uint32_t finding = echoed_finding(run, &suspect->finding);
+        if (!finding)
+            finding = hp_findings_add(&run->findings, &run->strings, suspect->finding);
         HP_EACH (row, suspect->rows)
             profile->samples.items[*row].finding = finding;
     }

@@ -26,6 +26,7 @@ Test(blob, keeps_every_field)
         HP_AUTO(hp_run) struct hp_run *run = random_run(seed, 1 + seed), *copy = NULL;
         if (seed % 10 == 9) {
             hp_profile_destroy(HP_MOVE(run->profile));
+            hp_waits_destroy(HP_MOVE(run->waits));
             run->repeats.count = 0;
         }
         HP_AUTO_VEC hp_bytes blob = encode(run);
@@ -73,21 +74,26 @@ Test(blob, refuses_each_index_just_out_of_range)
 {
     ASSERT_REFUSED_WITH(ending, HP_ENDING_INTERRUPTED + 1, "description");
     ASSERT_REFUSED_WITH(id[0], '/', "bad id");
-    ASSERT_REFUSED_WITH(profile->modules.items[1].kind, HP_MODULE_UNKNOWN + 1, "modules");
+    ASSERT_REFUSED_WITH(profile->modules.items[1].kind, HP_MODULE_WAIT + 1, "modules");
     ASSERT_REFUSED_WITH(profile->modules.items[1].gap, HP_GAP_COUNT, "modules");
-    ASSERT_REFUSED_WITH(profile->functions.items[1].module, 5, "bad function");
+    ASSERT_REFUSED_WITH(profile->functions.items[1].module, 6, "bad function");
     ASSERT_REFUSED_WITH(profile->frames.items[1].function, 5, "bad frame");
-    ASSERT_REFUSED_WITH(profile->locations.items[1].module, 5, "bad location");
+    ASSERT_REFUSED_WITH(profile->locations.items[1].module, 6, "bad location");
     ASSERT_REFUSED_WITH(profile->locations.items[1].first_frame, 5, "bad location");
     ASSERT_REFUSED_WITH(profile->locations.items[1].first_frame, UINT32_MAX, "bad location");
     ASSERT_REFUSED_WITH(profile->locations.items[1].frame_count, 0, "bad location");
     ASSERT_REFUSED_WITH(profile->stacks.items[3].parent, 3, "bad stack");
     ASSERT_REFUSED_WITH(profile->stacks.items[0].parent, 9, "bad stack");
-    ASSERT_REFUSED_WITH(profile->stacks.items[3].location, 5, "bad stack");
+    ASSERT_REFUSED_WITH(profile->stacks.items[3].location, 10, "bad stack");
     ASSERT_REFUSED_WITH(profile->samples.items[1].event, 5, "bad sample");
     ASSERT_REFUSED_WITH(profile->samples.items[1].thread, 5, "bad sample");
     ASSERT_REFUSED_WITH(profile->samples.items[1].stack, HP_STACK_TRUNCATED, "bad sample");
-    ASSERT_REFUSED_WITH(profile->samples.items[1].stack, HP_STACK_ROOTS + 5, "bad sample");
+    ASSERT_REFUSED_WITH(profile->samples.items[1].stack, HP_STACK_ROOTS + 10, "bad sample");
+    ASSERT_REFUSED_WITH(waits->causes.count, 4, "bad waits");
+    ASSERT_REFUSED_WITH(waits->causes.items[1].holder, HP_STACK_ROOTS + 10, "bad waits");
+    ASSERT_REFUSED_WITH(waits->samples.items[1].stack, HP_STACK_ROOTS, "bad waits");
+    ASSERT_REFUSED_WITH(waits->samples.items[1].thread, 5, "bad waits");
+    ASSERT_REFUSED_WITH(waits->moments.rows.items[1].sample, 5, "bad waits");
     ASSERT_REFUSED_WITH(profile->events.count, 0, "bad profile");
 }
 
