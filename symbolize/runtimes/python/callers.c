@@ -26,7 +26,8 @@ struct hp_python_calls {
 struct search {
     const struct hp_python_callers *callers;
     struct hp_python_codes *codes;
-    uint64_t base; // where the frame that C called must lie; 0 if that is unknown
+    uint64_t
+        base; // where the first frame above the outer call of the loop lies; 0 if that is unknown
     hp_python_frames *frames;
     int steps;
 };
@@ -105,12 +106,22 @@ static void push(struct search *search, const struct hp_python_sighting *caller,
     HP_PUSH(*search->frames, {caller->address, caller->code, line, .is_inferred = is_inferred});
 }
 
+// Only generators can lie between C and the frame at the base.
+static bool is_below_base(const struct search *search, uint64_t address,
+                          const struct hp_python_sighting *caller)
+{
+    return address == search->base && caller->code->frame_bytes;
+}
+
 // Adds the callers that a sighting last had. Those of different moments may form a loop.
 static bool follow(struct search *search, const struct hp_python_sighting *sighting,
                    bool is_inferred)
 {
     size_t count = search->frames->count;
-    while (sighting->caller && sighting->address != search->base) {
+    while (sighting->caller) {
+        const struct hp_python_sighting *caller = numbered(search->callers, sighting->caller);
+        if (is_below_base(search, sighting->address, caller))
+            break;
         if (search->frames->count - count == LONGEST_RUN) {
             search->frames->count = count;
             return false;
@@ -118,7 +129,6 @@ static bool follow(struct search *search, const struct hp_python_sighting *sight
         is_inferred |=
             sighting->changes * SIGHTINGS_PER_CHANGE > sighting->seen ||
             (sighting->round != search->codes->host->round && sighting->seen < SURE_SIGHTINGS);
-        const struct hp_python_sighting *caller = numbered(search->callers, sighting->caller);
         push(search, caller, sighting->caller_line, is_inferred);
         sighting = caller;
     }
@@ -148,8 +158,6 @@ static bool join_by_name(struct search *search, uint64_t address, const struct h
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the steps
 static bool join(struct search *search, uint64_t address, const struct hp_python_code *code)
 {
-    if (address == search->base && code->frame_bytes)
-        return true;
     const struct hp_python_sighting *known =
         numbered(search->callers, hp_map_get(&search->callers->by_frame, address, code->id));
     if (known)
@@ -159,14 +167,19 @@ static bool join(struct search *search, uint64_t address, const struct hp_python
     for (uint32_t i = 0; i < calls->count && search->steps++ < LONGEST_SEARCH_STEPS; i++) {
         const struct hp_python_sighting *call = numbered(search->callers, calls->sightings[i]),
                                         *caller = numbered(search->callers, call->caller);
-        if (!caller && !code->frame_bytes && address == search->base)
+        if (!caller && address == search->base)
             return true;
-        if (!caller || caller->code->frame_bytes + code->frame_bytes == 0)
+        if (!caller || caller->code->frame_bytes + code->frame_bytes == 0 ||
+            is_below_base(search, address, caller))
             continue;
         push(search, caller, call->caller_line, true);
         if (join(search, address - caller->code->frame_bytes, caller->code))
             return true;
         search->frames->count = count;
+    }
+    if (address == search->base) {
+        search->frames->items[count - 1].is_inferred = true;
+        return true;
     }
     if (join_by_name(search, address, code))
         return true;

@@ -9,7 +9,7 @@ struct hp_python_frame {
     struct hp_python_code *code;
     uint32_t line;
     bool is_entry;    // C called it; the others run in their caller's call of the loop
-    bool is_inferred; // as the caller of the frame before it
+    bool is_inferred; // its place among the callers is
 };
 
 typedef HP_VEC(struct hp_python_frame) hp_python_frames;

@@ -86,7 +86,7 @@ Test(python, each_sample_lies_under_the_function_that_was_running)
 static void check_indirect_calls(const char *python)
 {
     shell_ok("hotprof %s calls.py indirect", python);
-    assert_stacks(python, "burn_red", ";repeat;consume;numbers;", 90);
+    assert_stacks(python, "burn_red", ";repeat;consume;numbers;number;", 90);
     assert_stacks(python, "burn_green", ";Handle._run;.*task;leaf;", 90);
     assert_stacks(python, "burn_blue", ";repeat;through_c;.*call_back;.*größe;", 90);
     shell_ok("hotprof %s calls.py workers", python);

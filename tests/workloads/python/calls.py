@@ -41,9 +41,13 @@ def right():
     return helper()
 
 
+def number():
+    return C.burn_red(LONG)
+
+
 def numbers():
     while True:
-        yield C.burn_red(LONG)
+        yield number()
 
 
 def consume():
