@@ -3,13 +3,13 @@ import json
 import sys
 import time
 
-DOCUMENT = [{"id": i, "tags": ["a", str(i)]} for i in range(200)]
+DOCUMENT = [{"id": i, "tags": ["a", str(i)]} for i in range(80)]
 
 
 def parse(end):
     while time.thread_time() < end:
         total = 0
-        for i in range(3000):
+        for i in range(400):
             total += i * i % 7 * i % 5 * i % 3  # HOT
 
 
@@ -23,7 +23,7 @@ class Report:
     def tally(end):
         while time.thread_time() < end:
             counts = {}
-            for i in range(1000):
+            for i in range(400):
                 counts[i & 63] = counts.get(i & 63, 0) + 1
 
 
