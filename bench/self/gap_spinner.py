@@ -21,4 +21,4 @@ def spin(duration_ns: float, depth: int) -> float:
 
 
 if __name__ == "__main__":
-    print(f"taken {spin(float(sys.argv[1]) * 1e9, 20):.6f}")
+    print(f"{spin(float(sys.argv[1]) * 1e9, 20):.6f}")
