@@ -36,6 +36,9 @@
     X(HP_NOTE_TRUNCATED, "truncated")                                                              \
     X(HP_NOTE_UNNAMED, "unnamed")                                                                  \
     X(HP_NOTE_CALLERS_SKIPPED, "callers_skipped")                                                  \
+    X(HP_NOTE_CALLERS_INFERRED, "callers_inferred")                                                \
+    X(HP_NOTE_FRAMES_UNREAD, "frames_unread")                                                      \
+    X(HP_NOTE_RUNTIME_UNKNOWN, "runtime_unknown")                                                  \
     X(HP_NOTE_DEBUG_FILE_UNREAD, "debug_file_unread")                                              \
     X(HP_NOTE_FOLDED, "folded")                                                                    \
     X(HP_NOTE_TIME_COARSE, "time_coarse")                                                          \

@@ -57,6 +57,8 @@ const struct hp_param hp_param_warmup_runs = HP_PARAM(
     .flag = "warmup", .most = 1000);
 const struct hp_param hp_param_no_waits =
     HP_FLAG("no_waits", "do not find where threads wait, nor for what");
+const struct hp_param hp_param_interpreter_frames =
+    HP_FLAG("interpreter_frames", "show the interpreter's own C functions among Python's");
 const struct hp_param hp_param_no_switches =
     HP_FLAG("no_switches",
             "take no context-switch records: cheaper for a program that switches very often, but "
@@ -110,7 +112,8 @@ struct hp_record_options hp_record_options_of(struct hp_call *call)
                                  hp_arg_flag(call, &hp_param_no_switches) ? HP_NO_SCHEDULING
                                  : hp_arg_flag(call, &hp_param_no_waits)  ? HP_SWITCHES
                                                                           : HP_SWITCHES_AND_WAITS},
-                     .with_topdown = !hp_arg_flag(call, &hp_param_no_topdown)},
+                     .with_topdown = !hp_arg_flag(call, &hp_param_no_topdown),
+                     .shows_interpreter = hp_arg_flag(call, &hp_param_interpreter_frames)},
         .repeats = fmax(hp_arg_number(call, &hp_param_repeat), 1),
         .warmups = fmax(hp_arg_number(call, &hp_param_warmup_runs), 0),
     };

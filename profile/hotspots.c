@@ -52,9 +52,10 @@ static void add_sample(struct tally *tally, const struct hp_sample *sample,
         tally->by_function[function].total_weight += sample->weight;
         tally->call_weight[*frame] += sample->weight;
         // Beyond a caller that is unknown, the nearest one may have been missed.
+        const struct hp_function *passed = &tally->profile->functions.items[function];
+        enum hp_name_gap gap = tally->profile->modules.items[passed->module].gap;
         seeking_caller &=
-            tally->profile->modules.items[tally->profile->functions.items[function].module].gap !=
-            HP_GAP_CALLER_SKIPPED;
+            gap != HP_GAP_CALLER_SKIPPED && !(gap == HP_GAP_FRAMES_UNREAD && passed->unnamed);
         if (seeking_caller && scratch->own) {
             seeking_caller = false;
             double weight =

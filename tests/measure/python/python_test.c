@@ -141,6 +141,12 @@ Test(python, callers_that_cannot_be_told_apart_count_as_inferred)
     for_each_python(check_shared_helper);
 }
 
+Test(python, the_interpreter_is_shown_on_request)
+{
+    shell_ok("hotprof --interpreter-frames /usr/bin/python3 \"$WORKLOADS/python/shares.py\" 30");
+    assert_stacks("python3", ";parse", "Py_BytesMain;.*;main;parse;", 90);
+}
+
 Test(python, functions_match_between_runs)
 {
     shell_ok("hotprof /usr/bin/python3 \"$WORKLOADS/python/shares.py\" 20");
