@@ -194,8 +194,10 @@ void hp_repetition_run(const struct hp_session *session, struct hp_trial *trial)
     finish(&repetition, !first);
     if (isfinite(log_ratio) && !ours->failure.status && !other->failure.status) {
         HP_PUSH(trial->log_ratios, log_ratio);
-        const struct hp_timed_batch *mine = &repetition.runners[HP_SIDE_OURS].total, *theirs = &repetition.runners[HP_SIDE_OTHER].total;
-        HP_PUSH(trial->mean_log_ratios, log(mine->cpu_ns / mine->iterations * theirs->iterations / theirs->cpu_ns));
+        const struct hp_timed_batch *mine = &repetition.runners[HP_SIDE_OURS].total,
+                                    *theirs = &repetition.runners[HP_SIDE_OTHER].total;
+        HP_PUSH(trial->mean_log_ratios,
+                log(mine->cpu_ns / mine->iterations * theirs->iterations / theirs->cpu_ns));
         adapt_lead_in(&repetition);
     }
     trial->spent_seconds += (hp_now_ns() - began_ns) / 1e9;

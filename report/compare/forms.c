@@ -113,7 +113,8 @@ struct line {
 
 typedef HP_VEC(struct line) lines;
 
-static void list_functions(const char *heading, const struct hp_run_comparison *comparison, const struct hp_view *view, lines *out)
+static void list_functions(const char *heading, const struct hp_run_comparison *comparison,
+                           const struct hp_view *view, lines *out)
 {
     size_t shown = 0, wanted = hp_view_wanted(view, SIZE_MAX, HP_SCREENFUL_OF_CHANGES);
     HP_EACH (function, comparison->functions) {
@@ -128,9 +129,11 @@ static void list_functions(const char *heading, const struct hp_run_comparison *
 static lines list_changes(const struct hp_hotspot_changes *changes, const struct hp_view *view)
 {
     const struct hp_run_comparison *comparison = &changes->comparison;
-    bool is_cpu_time = comparison->in_seconds && !hp_selection_has_waits(&changes->sides[1].selection);
+    bool is_cpu_time =
+        comparison->in_seconds && !hp_selection_has_waits(&changes->sides[1].selection);
     lines all = {0};
-    HP_PUSH(all, {is_cpu_time ? "total CPU time" : "total", &comparison->total, comparison->in_seconds ? SECONDS : COUNT});
+    HP_PUSH(all, {is_cpu_time ? "total CPU time" : "total", &comparison->total,
+                  comparison->in_seconds ? SECONDS : COUNT});
     if (comparison->pairing != HP_TOGETHER)
         HP_PUSH(all, {"wall time", &comparison->wall, SECONDS});
     if (comparison->memory.verdict != HP_VERDICT_UNKNOWN)
