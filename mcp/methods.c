@@ -13,7 +13,8 @@ enum {
 static const char instructions[] =
     "hotprof is a CPU profiler for Linux. To find why a program is slow, call "
     "profile_for_hotspots (or profile_process, if it is already running), then inspect_function "
-    "and annotate_function on what is hot. After a change, call compare_commands with the old and the new command, or profile again and call compare_runs "
+    "and annotate_function on what is hot. After a change, call compare_commands with the old and "
+    "the new command, or profile again and call compare_runs "
     "with both run ids. collect_topdown and get_funnel say why the CPU stalls; they need hardware "
     "counters, which check_machine tests for. Read each result's warnings: they say what could "
     "not be measured, and the fix.";

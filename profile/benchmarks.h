@@ -23,7 +23,7 @@ struct hp_bench_result {
     bool optimised_away;
     double loop_cpu_seconds;
     double ratio, ratio_low, ratio_high; // to the build that it was interleaved with
-    bool by_mean; // that ratio is of means, since costs come in bursts
+    bool by_mean;                        // that ratio is of means, since costs come in bursts
     struct hp_bench_counters *counters;  // or NULL
     struct hp_topdown *topdown;          // or NULL
     struct {

@@ -34,7 +34,8 @@ struct hp_trial {
     char *name;
     struct hp_series series[HP_SIDES];
     hp_numbers log_ratios; // ours over the other's, one for each repetition
-    hp_numbers mean_log_ratios; // the same of their whole CPU time, with costs that fall in few batches
+    hp_numbers
+        mean_log_ratios; // the same of their whole CPU time, with costs that fall in few batches
     double spent_seconds;
 
     // How much of each turn goes to refilling the caches after the other build's, and by what

@@ -29,8 +29,8 @@ static struct hp_error *answer(struct hp_reply *reply)
         return hp_report(outcome->run, &options, &outcome->answer);
     HP_TRY(hp_runs_load(hp_arg_text(call, &hp_param_db), baseline, (struct hp_run_filter){0},
                         &outcome->baseline));
-    return hp_compare_hotspots(outcome->baseline, outcome->run, &options.scope, 1, (struct hp_gate){.fail_above_pct = NAN},
-                               &outcome->answer);
+    return hp_compare_hotspots(outcome->baseline, outcome->run, &options.scope, 1,
+                               (struct hp_gate){.fail_above_pct = NAN}, &outcome->answer);
 }
 
 static struct hp_error *choose_format(const struct hp_call *call, enum hp_format *out)

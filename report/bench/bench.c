@@ -99,8 +99,11 @@ static void write_changes(const struct hp_bench_answer *bench, struct hp_view *v
                      change->ratio);
         hp_table_add(&table, HP_INK_PLAIN, isnan(change->low) ? "-" : "%.3f to %.3f", change->low,
                      change->high);
-        hp_table_add(&table, hp_verdict_ink(change->verdict), reason ? "%s (%s)" : is_by_mean(change) ? "%s (by the mean: costs come in bursts)" : "%s", verdict,
-                     reason);
+        hp_table_add(&table, hp_verdict_ink(change->verdict),
+                     reason               ? "%s (%s)"
+                     : is_by_mean(change) ? "%s (by the mean: costs come in bursts)"
+                                          : "%s",
+                     verdict, reason);
     }
     hp_print(view, "\n");
     hp_table_write(&table, view);
