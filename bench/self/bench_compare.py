@@ -47,7 +47,7 @@ def pairs() -> Iterator[Result]:
                  sum(r["verdict"] == "regressed" and r["total"]["margin_pct"] < 1
                      and [f["name"] for f in r["functions"]] == ["solve"] for r in results), 9,
                  higher_is_better=True)
-    for mode in ["--together"], []:
+    for mode in ("--together",), ():
         results = [in_pairs("100", "--max-time", "5s", *mode) for _ in range(40)]
         yield Result(f"of 40 with itself, {'together' if mode else 'in turn'}: any change",
                      sum(r["verdict"] != "unchanged" or bool(r["functions"]) for r in results), 2)

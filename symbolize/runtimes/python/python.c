@@ -58,10 +58,12 @@ static void *attach(void *shared, struct hp_remote *remote, uint64_t bias)
 {
     struct hp_python_build *build = shared;
     struct python *python = HP_NEW(struct python);
-    *python = (struct python){
-        build, bias, build->is_known ? HP_PY_UNREADABLE : HP_PY_DIFFERS,
-        .codes = {{remote, .layout = build->layout}, build->host, build->module, &build->scopes},
-        .states = {.runtime = build->runtime + bias}};
+    *python = (struct python){build, bias, build->is_known ? HP_PY_UNREADABLE : HP_PY_DIFFERS,
+                              .codes = {{remote, .layout = build->layout},
+                                        build->host,
+                                        build->module,
+                                        .scopes = &build->scopes},
+                              .states = {.runtime = build->runtime + bias}};
     return python;
 }
 
