@@ -59,6 +59,8 @@ const struct hp_param hp_param_no_waits =
     HP_FLAG("no_waits", "do not find where threads wait, nor for what");
 const struct hp_param hp_param_interpreter_frames =
     HP_FLAG("interpreter_frames", "show the interpreter's own C functions among Python's");
+const struct hp_param hp_param_no_node_options = HP_FLAG(
+    "no_node_options", "do not add the options that name JavaScript functions to NODE_OPTIONS");
 const struct hp_param hp_param_no_switches =
     HP_FLAG("no_switches",
             "take no context-switch records: cheaper for a program that switches very often, but "
@@ -114,6 +116,7 @@ struct hp_record_options hp_record_options_of(struct hp_call *call)
                                                                           : HP_SWITCHES_AND_WAITS},
                      .with_topdown = !hp_arg_flag(call, &hp_param_no_topdown),
                      .shows_interpreter = hp_arg_flag(call, &hp_param_interpreter_frames)},
+        .leaves_node_alone = hp_arg_flag(call, &hp_param_no_node_options),
         .repeats = fmax(hp_arg_number(call, &hp_param_repeat), 1),
         .warmups = fmax(hp_arg_number(call, &hp_param_warmup_runs), 0),
     };

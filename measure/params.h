@@ -24,8 +24,8 @@ extern const struct hp_param hp_param_labels, hp_param_no_store;
 struct hp_keeping hp_keeping_of(const struct hp_call *call);
 
 extern const struct hp_param hp_param_frequency, hp_param_event, hp_param_repeat,
-    hp_param_no_switches, hp_param_no_waits, hp_param_interpreter_frames, hp_param_warmup_runs,
-    hp_param_no_topdown;
+    hp_param_no_switches, hp_param_no_waits, hp_param_no_node_options, hp_param_interpreter_frames,
+    hp_param_warmup_runs, hp_param_no_topdown;
 struct hp_record_options hp_record_options_of(struct hp_call *call);
 
 extern const struct hp_param hp_param_level, hp_param_all_metrics;

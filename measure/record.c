@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "measure/runtimes.h"
 #include "sampler/input.h"
 #include "sampler/machine_speed.h"
 
@@ -35,11 +36,16 @@ static struct hp_error *record_once(const struct hp_record_options *options, int
     struct hp_target_options target_options = options->subject.target;
     if (input)
         HP_TRY(hp_input_rewind(input, &target_options.launch.input_fd));
+    HP_SCOPED(hp_node_launch_deinit) struct hp_node_launch node = {0};
+    if (!options->leaves_node_alone)
+        hp_node_launch_prepare(&node, &target_options.launch);
     HP_AUTO(hp_target) struct hp_target *target = NULL;
     HP_TRY(hp_target_create(&target_options, &target));
     HP_AUTO(hp_run) struct hp_run *run = hp_subject_new_run(&options->subject, "record", target);
     HP_AUTO(hp_pipeline) struct hp_pipeline *pipeline = NULL;
-    HP_TRY(hp_pipeline_start(&options->pipeline, target, run, &pipeline));
+    struct hp_pipeline_options pipeline_options = options->pipeline;
+    pipeline_options.sampler.with_frame_chain = hp_target_is_go(&target_options, target);
+    HP_TRY(hp_pipeline_start(&pipeline_options, target, run, &pipeline));
     double reference_seconds = options->repeats > 1 ? hp_time_reference_work() : 0;
     if (options->before_start)
         options->before_start(options->context);
@@ -49,6 +55,7 @@ static struct hp_error *record_once(const struct hp_record_options *options, int
     exit->status = hp_target_finish(target, run);
     exit->interrupted = target->interrupted;
     hp_pipeline_finish(pipeline);
+    hp_node_launch_clear(&node, &target_options.launch, run->profile);
     if (options->repeats > 1)
         run->reference_seconds = (reference_seconds + hp_time_reference_work()) / 2;
     *out = HP_MOVE(run);

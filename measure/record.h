@@ -9,7 +9,8 @@ struct hp_record_options {
     struct hp_subject subject;
     struct hp_pipeline_options pipeline;
     int repeats;
-    int warmups; // runs before those, which are not kept
+    bool leaves_node_alone; // NODE_OPTIONS is not added to
+    int warmups;            // runs before those, which are not kept
     // Called when the program is about to start. May be NULL.
     void (*before_start)(void *context);
     void *context;

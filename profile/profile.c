@@ -135,7 +135,7 @@ bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)
 {
     const struct hp_function *code = &profile->functions.items[function];
     enum hp_module_kind kind = profile->modules.items[code->module].kind;
-    if (kind != HP_MODULE_PROGRAM && (kind != HP_MODULE_JIT || code->unnamed))
+    if (kind != HP_MODULE_PROGRAM && (kind != HP_MODULE_JIT || code->unnamed || *code->name == '['))
         return false;
     return !hp_is_system_source(code->file) && !hp_starts_with(code->name, "std::") &&
            !hp_ends_with(code->name, "@plt");

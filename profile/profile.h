@@ -79,6 +79,9 @@ struct hp_module_evidence {
     enum hp_debug_gap debug_gap;
     enum hp_debug_role debug_role;
     const char *debug_path; // may be NULL
+    // Of a live JIT's process, and not stored. `directory` is where it began, and may be NULL.
+    uint32_t pid;
+    const char *directory;
 };
 
 struct hp_module {

@@ -33,9 +33,9 @@ static struct perf_event_attr sampling_attr(struct perf_event_attr attr, unsigne
     attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     // With a fixed period, asking for it makes software events sample every occurrence.
     attr.sample_type |= attr.freq ? PERF_SAMPLE_PERIOD : 0;
+    attr.exclude_callchain_user = !(attr.sample_type & PERF_SAMPLE_CALLCHAIN);
     attr.sample_type |= attr.exclude_kernel ? 0 : PERF_SAMPLE_CALLCHAIN;
     attr.pinned = attr.type != PERF_TYPE_SOFTWARE; // or counters beside it would rotate it out
-    attr.exclude_callchain_user = 1;
     attr.exclude_callchain_kernel = attr.exclude_kernel;
     attr.exclude_idle = system_wide && hp_event_is_clock(&attr);
     attr.sample_regs_user = hp_unwind_register_mask();

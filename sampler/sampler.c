@@ -13,6 +13,8 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
         .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
     HP_TRY(hp_events_choose(options->events, options->rate_hz, target->kind == HP_TARGET_SYSTEM,
                             &sampler->notes, &sampler->choices));
+    HP_EACH (choice, sampler->choices)
+        choice->attr.sample_type |= options->with_frame_chain ? PERF_SAMPLE_CALLCHAIN : 0;
     enum hp_scheduling_detail detail = target->kind == HP_TARGET_SYSTEM
                                            ? HP_MIN(options->scheduling, HP_SWITCHES)
                                            : options->scheduling;

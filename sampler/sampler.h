@@ -9,6 +9,7 @@ struct hp_sampler_options {
     const char *events;                   // as hp_events_choose() takes them
     unsigned rate_hz;                     // of each
     enum hp_scheduling_detail scheduling; // the whole system gets no waits
+    bool with_frame_chain;                // samples also get the chain of frame pointers
 };
 
 struct hp_sampler {

@@ -9,6 +9,7 @@
 #include "symbolize/dwarf/debuginfod.h"
 #include "symbolize/dwarf_index.h"
 #include "symbolize/dwarf_names.h"
+#include "symbolize/runtimes/go/go.h"
 #include "symbolize/symbols.h"
 
 enum key_kind {
@@ -25,6 +26,8 @@ struct binary_names {
     struct hp_dwarf_index *index;
     struct hp_dwarf_names dwarf_names;
     struct hp_map functions; // to an index in the names, plus one
+    struct hp_go_table *go;
+    struct hp_map go_functions;
 };
 
 // Stripped Rust is known by what its panic handler prints.
@@ -32,7 +35,7 @@ static enum hp_runtime language_of(const struct hp_elf_files *files, bool has_sy
 {
     static const char mark[] = "RUST_BACKTRACE";
     GElf_Shdr header;
-    if (hp_elf_section(files->main, ".go.buildinfo", &header))
+    if (hp_elf_is_go(files->main))
         return HP_RUNTIME_GO;
     if (has_symbols || hp_is_system_file(files->binary->path))
         return HP_RUNTIME_NATIVE;
@@ -56,7 +59,10 @@ static void load(struct binary_names *self, struct hp_names *names)
     names->evidence.runtime = language_of(self->files, has_symbols);
     names->evidence.traits = (has_symbols ? HP_TRAIT_SYMBOLS : 0) |
                              (hp_debuginfod_is_wanted() ? HP_TRAIT_DEBUGINFOD : 0);
+    self->go = hp_go_table_create(self->files->main);
     bool unchanged = hp_binary_unchanged(self->binary);
+    if (!unchanged)
+        hp_go_table_destroy(HP_MOVE(self->go));
     if (self->info.dwarf && unchanged)
         self->index = hp_dwarf_index_create(&self->info, self->binary);
     names->gap = !unchanged                          ? HP_GAP_FILE_GONE
@@ -148,6 +154,8 @@ static void add_frames(struct binary_names *self, uint64_t address, struct hp_na
     struct hp_dwarf_position *position = self->index && !(has_symbol && symbol.is_stub)
                                              ? hp_dwarf_index_find(self->index, address)
                                              : NULL;
+    if (!position && hp_go_add_frames(self->go, address, &self->go_functions, names))
+        return;
     Dwarf_Die *unit = position ? &position->unit : NULL, *outermost = NULL;
     struct hp_frame frame = position ? hp_dwarf_line_at(&self->dwarf_names, unit, address)
                                      : (struct hp_frame){.file = ""};
@@ -205,6 +213,8 @@ static void name(struct hp_name_source *source, uint64_t address, struct hp_name
 static void destroy(struct hp_name_source *source)
 {
     struct binary_names *self = (struct binary_names *)source;
+    hp_go_table_destroy(self->go);
+    hp_map_deinit(&self->go_functions);
     hp_dwarf_index_destroy(self->index);
     hp_debug_info_deinit(&self->info);
     hp_symbols_destroy(self->symbols);

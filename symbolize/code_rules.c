@@ -8,6 +8,7 @@
 #include "symbolize/code_walk.h"
 #include "symbolize/dwarf/sections.h"
 #include "symbolize/plt.h"
+#include "symbolize/runtimes/go/go.h"
 #include "symbolize/symbols.h"
 
 enum {
@@ -29,7 +30,7 @@ struct hp_code_rules {
     struct hp_symbols *symbols;
     struct hp_dwarf_sections sections;
     struct hp_arena *arena;
-    bool is_go;
+    struct hp_go_table *go; // NULL for other languages
 };
 
 // libdw 0.188 notices the search table only if its section comes first, which gold and some lld
@@ -55,12 +56,12 @@ struct hp_code_rules *hp_code_rules_create(const struct hp_binary *binary, struc
     rules->arena = arena;
     rules->files = hp_elf_files_create(binary);
     rules->eh_frame = open_eh_frame(rules->files->main);
-    GElf_Shdr header;
-    rules->is_go = hp_elf_section(rules->files->main, ".go.buildinfo", &header);
+    rules->go = hp_go_table_create(rules->files->main);
     rules->entries = hp_unwind_ranges_create(rules->files->main);
     if (!hp_binary_unchanged(binary)) {
         dwarf_cfi_end(HP_MOVE(rules->eh_frame));
         hp_unwind_ranges_destroy(HP_MOVE(rules->entries));
+        hp_go_table_destroy(HP_MOVE(rules->go));
     }
     return rules;
 }
@@ -69,6 +70,7 @@ void hp_code_rules_destroy(struct hp_code_rules *rules)
 {
     if (!rules)
         return;
+    hp_go_table_destroy(rules->go);
     hp_symbols_destroy(rules->symbols);
     hp_unwind_ranges_destroy(rules->entries);
     dwarf_cfi_end(rules->eh_frame);
@@ -93,6 +95,9 @@ static Dwarf_CFI *debug_frame(struct hp_code_rules *rules)
 
 static struct hp_symbol symbol_at(struct hp_code_rules *rules, uint64_t elf_vaddr)
 {
+    struct hp_go_function function;
+    if (hp_go_function_at(rules->go, elf_vaddr, &function))
+        return (struct hp_symbol){function.start, function.name, .end = function.end};
     if (!rules->symbols)
         rules->symbols = hp_symbols_create(rules->files);
     struct hp_symbol symbol;
@@ -142,14 +147,15 @@ static struct hp_unwind_rule stub_rule(const struct hp_code_rules *rules,
 static bool keeps_frame_pointer(struct hp_code_rules *rules, uint64_t elf_vaddr)
 {
     const char *name = symbol_at(rules, elf_vaddr).name;
-    return rules->is_go || (name && hp_starts_with(name, "Builtins_"));
+    return name && hp_starts_with(name, "Builtins_");
 }
 
 bool hp_code_rules_lacks_frame(const struct hp_code_rules *rules, const struct hp_unwind_rule *rule)
 {
-    // Go's tables count from the stack pointer even in a function with a frame pointer.
-    return rule->kind == HP_RULE_OFFSETS && rule->cfa_register == HP_RSP &&
-           (!rules->is_go || rule->cfa_offset == hp_binary_word(rules->files->binary));
+    // Go's rules count from the stack pointer even in a function with a frame pointer.
+    if (rules->go)
+        return rule->kind != HP_RULE_ROOT && rule->cfa_register == HP_RSP && rule->cfa_offset == 8;
+    return rule->kind == HP_RULE_OFFSETS && rule->cfa_register == HP_RSP;
 }
 
 // For code that could not be followed.
@@ -230,38 +236,6 @@ static struct hp_unwind_rule rule_from_code(struct hp_code_rules *rules, struct 
     return rule_from_prologue(rules, function.start, elf_vaddr, is_caller);
 }
 
-// Go's tables do not mark where a stack begins, nor the functions that move to another stack.
-static bool go_rule(struct hp_code_rules *rules, uint64_t elf_vaddr, struct hp_unwind_rule *out)
-{
-    static const struct {
-        const char *name;
-        enum hp_rule_kind kind;
-    } boundaries[] = {
-        {"runtime.goexit", HP_RULE_ROOT},
-        {"runtime.mstart", HP_RULE_ROOT},
-        {"runtime.rt0_go", HP_RULE_ROOT},
-        {"runtime.mcall", HP_RULE_ROOT},
-        {"runtime.morestack", HP_RULE_UNKNOWN},
-        {"runtime.systemstack", HP_RULE_UNKNOWN},
-        {"runtime.asmcgocall", HP_RULE_UNKNOWN},
-        {"runtime.gogo", HP_RULE_UNKNOWN},
-        {"gogo", HP_RULE_UNKNOWN},
-        {"runtime.nanotime1", HP_RULE_UNKNOWN},
-        {"runtime.walltime", HP_RULE_UNKNOWN},
-        {"time.now", HP_RULE_UNKNOWN},
-    };
-    const char *name = symbol_at(rules, elf_vaddr).name;
-    for (size_t i = 0; name && i < HP_COUNT(boundaries); i++) {
-        size_t length = strlen(boundaries[i].name);
-        if (hp_starts_with(name, boundaries[i].name) &&
-            (!name[length] || hp_equal(name + length, ".abi0"))) {
-            *out = (struct hp_unwind_rule){.kind = boundaries[i].kind};
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool eh_frame_rule(struct hp_code_rules *rules, uint64_t elf_vaddr,
                           struct hp_unwind_rule *out)
 {
@@ -275,7 +249,7 @@ struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t e
                                          bool is_caller)
 {
     struct hp_unwind_rule rule;
-    if ((rules->is_go && go_rule(rules, elf_vaddr, &rule)) ||
+    if (hp_go_rule(rules->go, rules->files->binary, elf_vaddr, is_caller, &rule) ||
         eh_frame_rule(rules, elf_vaddr, &rule))
         return rule;
     struct hp_plt_stub stub;

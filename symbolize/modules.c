@@ -98,6 +98,12 @@ struct hp_code_module *hp_modules_add_jit(struct hp_modules *modules, uint32_t p
     struct hp_code_module *module =
         add(modules, "[jit]", hp_jit_map_path(jit), HP_MODULE_JIT, HP_GAP_NO_JIT_MAP);
     module->jit = jit;
+    if (!modules->origin) {
+        HP_AUTO_FREE char *link = hp_format("/proc/%u/cwd", pid), *directory = realpath(link, NULL);
+        struct hp_module_evidence *evidence = &hp_module_in_profile(modules, module)->evidence;
+        evidence->pid = pid;
+        evidence->directory = directory ? hp_intern(&modules->profile->strings, directory) : NULL;
+    }
     return module;
 }
 

@@ -1,5 +1,7 @@
 #include "symbolize/sites.h"
 
+#include "symbolize/runtimes/node/names.h"
+
 #include "symbolize/code_walk.h"
 
 struct hp_cached_site {
@@ -27,6 +29,7 @@ struct hp_cached_site {
 void hp_sites_init(struct hp_sites *sites, struct hp_modules *modules)
 {
     *sites = (struct hp_sites){.modules = modules, .round = 1};
+    modules->sites = sites;
     modules->namer = hp_namer_create();
 }
 
@@ -297,6 +300,23 @@ static void name_plainly(struct hp_profile *profile, struct hp_location *locatio
     location->frame_count = 1;
 }
 
+// JavaScript has one module for all processes, made on first use, so that a function is one row.
+static bool name_as_script(struct hp_sites *sites, struct hp_location *location, const char *label,
+                           struct hp_code_module **scripts)
+{
+    struct hp_profile *profile = sites->modules->profile;
+    struct hp_function function;
+    if (!label || !hp_node_function(&profile->strings, label, &function))
+        return false;
+    if (!*scripts)
+        *scripts = hp_modules_add_language(sites->modules, "[node]", HP_RUNTIME_NODE);
+    location->module = function.module = (*scripts)->index;
+    location->first_frame = HP_PUSH(profile->frames, {function.file, function.line,
+                                                      hp_profile_add_function(profile, function)});
+    location->frame_count = 1;
+    return true;
+}
+
 void hp_sites_finish(struct hp_sites *sites)
 {
     struct hp_profile *profile = sites->modules->profile;
@@ -311,12 +331,13 @@ void hp_sites_finish(struct hp_sites *sites)
         if (module->lacks_names)
             described->gap = module->lost_gap;
     }
+    struct hp_code_module *scripts = NULL;
     HP_EACH (entry, sites->all) {
         const struct hp_cached_site *site = *entry;
         struct hp_location *location = &profile->locations.items[site->site.location];
-        if (!location->frame_count)
-            name_plainly(profile, location,
-                         site->jit_label ? hp_jit_map_name(site->module->jit, site->jit_label)
-                                         : NULL);
+        const char *label =
+            site->jit_label ? hp_jit_map_name(site->module->jit, site->jit_label) : NULL;
+        if (!location->frame_count && !name_as_script(sites, location, label, &scripts))
+            name_plainly(profile, location, label);
     }
 }

@@ -78,7 +78,7 @@ const struct hp_tool hp_profile_program_tool = {
         &param_output_dir, &hp_param_cwd, &hp_param_env,
         HP_LIKE(hp_param_duration, .argument = "time_limit_seconds", .fallback = "180"),
         &hp_param_follow, &hp_param_labels, &hp_param_repeat, &hp_param_frequency, &hp_param_event,
-        &hp_param_no_waits, &hp_param_interpreter_frames, HP_TOP_N),
+        &hp_param_no_waits, &hp_param_no_node_options, &hp_param_interpreter_frames, HP_TOP_N),
     .keys = HP_KEYS(HP_REPORT_KEYS, {"processes", HP_KEY_OBJECTS, "name, pid, self_seconds"},
                     {"threads", HP_KEY_OBJECTS, "name, tid, self_seconds"},
                     {"report_path", HP_KEY_STRING, "with output_dir: the report.csv"},

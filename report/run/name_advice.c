@@ -55,10 +55,15 @@ static struct hp_advice jit_advice(const struct hp_run *run, const struct hp_mod
     static const struct {
         const char *flag, *fix, *late_cause, *late_fix;
     } runtimes[HP_RUNTIME_COUNT] = {
-        [HP_RUNTIME_NODE] = {"--perf-basic-prof", "run node with --perf-basic-prof", NULL, NULL},
+        [HP_RUNTIME_NODE] =
+            {"--perf-basic-prof",
+             "run node with --perf-basic-prof-only-functions --interpreted-frames-native-stack, "
+             "which hotprof adds when it launches node itself",
+             NULL, NULL},
         [HP_RUNTIME_JAVA] =
             {"+DumpPerfMapAtExit",
-             "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or `jcmd PID "
+             "run hotprof on it as its user or root, so that the JVM can be read; or run java with "
+             "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or `jcmd PID "
              "Compiler.perfmap` before the profile ends",
              "java has not written its perf map, which it does when it exits normally",
              "run `jcmd PID Compiler.perfmap` before the profile ends"},
@@ -208,6 +213,19 @@ static int most_unnamed_first(const void *left, const void *right)
     return HP_ORDER(b->unnamed_weight, a->unnamed_weight);
 }
 
+static void warn_of_safepoints(const struct hp_run *run, double java_pct, hp_notes *notes)
+{
+    HP_AUTO_FREE char *command =
+        hp_format("%s %s", run->command, hp_json_text(run->labels, "cmdline"));
+    if (!strstr(command, "+DebugNonSafepoints") && !strstr(command, "-Xint"))
+        hp_fix(hp_warn(notes, HP_NOTE_DEBUG_FILE_UNREAD,
+                       "%.0f%% is in Java, where lines and inlined methods may count as their "
+                       "neighbours: by default the JVM places compiled code only at calls and "
+                       "safepoints.",
+                       java_pct),
+               "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints");
+}
+
 static void warn_of_modules(const struct hp_selection *selection, hp_notes *notes)
 {
     bool is_notable = pct(selection, selection->account.unnamed_weight) >= HP_NOTABLE_CODE_PCT;
@@ -218,6 +236,9 @@ static void warn_of_modules(const struct hp_selection *selection, hp_notes *note
         const struct hp_module *module = &selection->profile->modules.items[shares.items[i].module];
         double unnamed = pct(selection, shares.items[i].unnamed_weight),
                whole = pct(selection, shares.items[i].weight);
+        if (module->gap == HP_GAP_FRAMES_UNREAD && module->evidence.runtime == HP_RUNTIME_JAVA &&
+            whole >= HP_NOTABLE_CODE_PCT)
+            warn_of_safepoints(selection->run, whole, notes);
         if (module->gap == HP_GAP_FRAMES_UNREAD) // hp_warn_of_doubts() tells why
             continue;
         if ((!i && is_notable) || unnamed >= HP_NOTABLE_CODE_PCT) {

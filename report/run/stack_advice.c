@@ -49,8 +49,11 @@ static const char *jit_fix(const struct hp_run *run, const struct hp_module *mod
 {
     bool is_kept = module->evidence.traits & HP_TRAIT_UNWINDABLE ||
                    strstr(run->command, "+PreserveFramePointer");
+    // A JVM that could be read needs no frame pointers.
     if (module->evidence.runtime == HP_RUNTIME_JAVA)
-        return is_kept ? NULL : "run java with -XX:+PreserveFramePointer";
+        return is_kept || module->gap == HP_GAP_FRAMES_UNREAD
+                   ? NULL
+                   : "run java with -XX:+PreserveFramePointer";
     // V8 and .NET always keep them.
     return module->evidence.runtime == HP_RUNTIME_NODE ||
                    module->evidence.runtime == HP_RUNTIME_DOTNET
@@ -85,11 +88,11 @@ static struct hp_advice unwinding_advice(const struct hp_run *run, const struct 
         return (struct hp_advice){"where the sample held no registers of user code", NULL};
     if (!module->size || (module->gap != HP_GAP_STRIPPED && module->gap != HP_GAP_FILE_CORRUPT))
         return (struct hp_advice){"whose file could not be read", hp_gap_advice(run, module).fix};
-    if (module->evidence.runtime == HP_RUNTIME_GO && !(module->evidence.traits & HP_TRAIT_SYMBOLS))
-        return (struct hp_advice){"which lacks the symbols that tell where Go's stacks begin",
-                                  "build it without `-ldflags=-s`, and do not strip it"};
     if (module->evidence.runtime == HP_RUNTIME_GO)
-        return (struct hp_advice){"where Go's runtime has moved to another stack", NULL};
+        return (struct hp_advice){
+            "where Go has moved to another stack and no frame pointers lead back",
+            "launch the Go program itself or attach to it, and give any C code "
+            "-fno-omit-frame-pointer"};
     if (module->evidence.traits & HP_TRAIT_UNWINDABLE)
         return (struct hp_advice){
             "whose unwind tables lead to no caller, as when code switches stacks", NULL};
@@ -152,7 +155,12 @@ static void warn_of_skipped_callers(const struct hp_selection *selection, hp_not
         any |= stand_ins[i] =
             profile->modules.items[profile->functions.items[i].module].gap == HP_GAP_CALLER_SKIPPED;
     double skipping = any ? hp_pct_through(selection, stand_ins) : 0;
-    if (skipping >= HP_NOTABLE_CODE_PCT)
+    if (skipping >= HP_NOTABLE_CODE_PCT && selection->run->stack_bytes)
+        hp_warn(notes, HP_NOTE_CALLERS_SKIPPED,
+                "%.0f%% of stacks skip a caller, shown as [skipped]: where Go's runtime changes "
+                "stacks without setting up a frame, nothing says which function called it.",
+                skipping);
+    else if (skipping >= HP_NOTABLE_CODE_PCT)
         hp_fix(
             hp_warn(notes, HP_NOTE_CALLERS_SKIPPED,
                     "%.0f%% of stacks skip a caller, shown as [skipped]: a chain of frame pointers "

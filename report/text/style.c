@@ -89,6 +89,11 @@ char *hp_short_name(const char *name, int width)
     if (hp_text_width(whole) <= width)
         return HP_MOVE(whole);
     HP_AUTO_FREE char *shallow = fold_brackets(whole, 1), *bare = fold_brackets(whole, 0);
+    // A package goes before its class and method do.
+    for (const char *dot = whole;
+         *dot && !strpbrk(whole, ":/[(+ ") && (dot = strchr(dot + 1, '.'));)
+        if (hp_text_width(dot + 1) < width)
+            return hp_format("…%s", dot + 1);
     return hp_text_elide(hp_text_width(shallow) <= width ? shallow : bare, width);
 }
 

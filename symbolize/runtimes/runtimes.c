@@ -1,10 +1,14 @@
 #include "symbolize/runtimes/runtimes.h"
 
 #include "base/clock.h"
+#include "symbolize/runtimes/go/stacks.h"
+#include "symbolize/runtimes/java/java.h"
 #include "symbolize/runtimes/python/python.h"
 
 static const struct hp_runtime_reader *const readers[] = {
     &hp_python_reader,
+    &hp_java_reader,
+    &hp_go_reader,
     NULL,
 };
 

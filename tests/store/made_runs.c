@@ -44,7 +44,7 @@ static void add_code(struct maker *m)
                  below(m, HP_MODULE_UNKNOWN + 1),
                  below(m, HP_GAP_COUNT),
                  {below(m, HP_RUNTIME_COUNT), number(m), below(m, HP_DEBUG_GAP_COUNT),
-                  below(m, HP_DEBUG_ROLE_COUNT), text(m)}});
+                  below(m, HP_DEBUG_ROLE_COUNT), text(m), .pid = 0}});
         HP_PUSH(profile->functions,
                 {text(m), text(m), text(m), number(m), below(m, m->size), below(m, 2), text(m)});
         HP_PUSH(profile->frames, {text(m), number(m), below(m, m->size)});

@@ -125,9 +125,10 @@ Test(naming, a_forked_child_keeps_the_jit_names_that_it_was_born_with)
 Test(naming, node_is_told_its_own_flag)
 {
     require_tool("node");
-    const char *warning = warning_with(
-        shell_json("hotprof --json -o - node -e 'for (let i = 0, x = 1; i < 3e8; i++) x ^= i'"),
-        "in [jit]:");
+    const char *warning =
+        warning_with(shell_json("hotprof --no-node-options --json -o - "
+                                "node -e 'for (let i = 0, x = 1; i < 3e8; i++) x ^= i'"),
+                     "in [jit]:");
     assert_contains(warning, "--perf-basic-prof");
     assert_lacks(warning, "java");
 }

@@ -23,8 +23,7 @@ Test(code_advice, for_files)
     advice(about, HP_MODULE_PROGRAM, HP_GAP_STRIPPED, runtime, traits)
     assert_contains(OF_FILE("truncated", HP_RUNTIME_NATIVE, 0), "-fasynchronous-unwind-tables");
     assert_lacks(OF_FILE("truncated", HP_RUNTIME_NATIVE, HP_TRAIT_UNWINDABLE), "Fix");
-    assert_lacks(OF_FILE("truncated", HP_RUNTIME_GO, HP_TRAIT_SYMBOLS), "Fix");
-    assert_contains(OF_FILE("truncated", HP_RUNTIME_GO, 0), "-ldflags");
+    assert_contains(OF_FILE("truncated", HP_RUNTIME_GO, 0), "launch the Go program itself");
     assert_contains(OF_FILE("unnamed", HP_RUNTIME_GO, 0), "-ldflags");
     assert_contains(OF_FILE("unnamed", HP_RUNTIME_RUST, 0), "Cargo");
     assert_lacks(OF_FILE("unnamed", HP_RUNTIME_NATIVE, HP_TRAIT_SYMBOLS), "it is stripped");
