@@ -65,7 +65,8 @@ Test(quality, a_profile_without_events_is_no_profile)
         struct hp_view view = {out, hp_cli_wording, .width = 80};
         HP_AUTO(hp_error) struct hp_error *error = hp_answer_write(answer, format, &view);
         bool needs_stacks = format == HP_FORMAT_FOLDED || format == HP_FORMAT_PPROF;
-        cr_assert_eq(error != NULL, needs_stacks, "%s", hp_format_names[format]);
+        cr_assert_eq(error != NULL, needs_stacks || format == HP_FORMAT_MARKDOWN, "%s",
+                     hp_format_names[format]);
     }
 }
 
