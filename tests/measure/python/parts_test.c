@@ -47,19 +47,15 @@ Test(python_parts, names_are_qualified_by_the_source)
     cr_assert_str_eq(hp_python_qualify(&scopes, 0, "a.py", 6, "edited"), "edited");
 }
 
-// Small numbers and pointers, which pass for counts, types and objects.
-Test(python_parts, any_memory_is_survived)
+// The fuzzer aborts unless a process without damage gives all its frames.
+Test(python_parts, sound_memory_is_read_and_damaged_memory_survived)
 {
     uint64_t state = 1;
-    for (int i = 0; i < 600; i++) {
-        struct __attribute__((packed)) {
-            uint8_t version;
-            uint16_t words[512];
-        } input = {.version = i};
-        for (size_t word = 0; word < HP_COUNT(input.words); word++)
-            input.words[word] = random_below(&state, 2) ? random_below(&state, 6)
-                                                        : 0x8000 | 4 * random_below(&state, 480);
-        cr_assert_eq(LLVMFuzzerTestOneInput((const uint8_t *)&input, sizeof(input)), 0);
+    for (int i = 0; i < 3000; i++) {
+        uint8_t input[1 + 4 * 24];
+        random_fill(&state, input, sizeof(input));
+        input[0] = i % 6;
+        cr_assert_eq(LLVMFuzzerTestOneInput(input, 1 + 4 * (i / 6 % 25)), 0);
     }
 }
 
