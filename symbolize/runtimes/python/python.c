@@ -130,8 +130,10 @@ static void read_thread(struct python *python, const struct hp_walk *walk, struc
                                              places.value, places.count);
     }
     // Twice, because a thread that returns to C leaves nothing to follow.
-    if (!hp_python_read_frames(&python->codes, thread->state, &python->frames) &&
-        !hp_python_read_frames(&python->codes, thread->state, &python->frames)) {
+    bool is_read = false;
+    for (int tries = 0; tries < 2 && !is_read; tries++)
+        is_read = hp_python_read_frames(&python->codes, thread->state, &python->frames);
+    if (!is_read) {
         thread->state = thread->steady = 0;
         return;
     }

@@ -44,7 +44,7 @@ static void assert_shares(const cJSON *report)
 
 static void check_launched(const char *python)
 {
-    const cJSON *report = shell_json("hotprof --json --top 0 -o report.json %s shares.py 100 "
+    const cJSON *report = shell_json("hotprof --json --top 0 -o report.json %s shares.py 200 "
                                      ">/dev/null && cat report.json",
                                      python);
     assert_shares(report);
