@@ -87,7 +87,9 @@ static bool needs_options(const struct hp_launch_options *options)
     hp_append(&all, "%s %s", command, hp_starts_with(script, "#!") ? script : "");
     bool runs_node = mentions_node(all);
     hp_append(&all, " %s", variable(options, "NODE_OPTIONS"));
-    return runs_node && !strstr(all, "--perf-basic-prof") && !strstr(all, "--perf_basic_prof");
+    // With our options, V8's own profiler can deadlock when it stops.
+    return runs_node && !strstr(all, "--perf-basic-prof") && !strstr(all, "--perf_basic_prof") &&
+           !strstr(all, "--cpu-prof");
 }
 
 // Newer V8s open a log in the working directory, and failing that write it to standard output. Only

@@ -33,14 +33,22 @@ struct hp_own_call hp_own_call_of(const struct hp_profile *profile, uint32_t sta
     HP_AUTO_VEC hp_index_vec frames = {0};
     hp_profile_expand(profile, stack, &frames);
     struct hp_own_call found = {HP_NO_FRAME, HP_NO_FRAME};
-    uint32_t innermost = HP_NO_FRAME;
+    uint32_t nearest = HP_NO_FRAME; // the caller of the innermost module, or else its own innermost
+    uint32_t innermost_module = 0;
     HP_EACH (frame, frames) {
         uint32_t index = profile->frames.items[*frame].function;
         const struct hp_function *function = &profile->functions.items[index];
         enum hp_module_kind kind = profile->modules.items[function->module].kind;
         if (kind == HP_MODULE_KERNEL || kind == HP_MODULE_WAIT)
             continue;
-        innermost = innermost == HP_NO_FRAME ? *frame : innermost;
+        if (nearest == HP_NO_FRAME) {
+            nearest = *frame;
+            innermost_module = function->module;
+        } else if (function->module != innermost_module && !function->unnamed &&
+                   profile->functions.items[profile->frames.items[nearest].function].module ==
+                       innermost_module) {
+            nearest = *frame;
+        }
         if (!hp_profile_is_own_code(profile, index))
             found.call = found.own == HP_NO_FRAME ? *frame : found.call;
         else if (!function->unnamed)
@@ -48,7 +56,7 @@ struct hp_own_call hp_own_call_of(const struct hp_profile *profile, uint32_t sta
         else if (found.own == HP_NO_FRAME)
             found.own = *frame;
     }
-    return found.own == HP_NO_FRAME ? (struct hp_own_call){innermost, HP_NO_FRAME} : found;
+    return found.own == HP_NO_FRAME ? (struct hp_own_call){nearest, HP_NO_FRAME} : found;
 }
 
 bool hp_waits_are_sound(const struct hp_waits *waits, const struct hp_profile *profile)

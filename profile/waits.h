@@ -44,7 +44,7 @@ const struct hp_wait_cause *hp_wait_cause_of(const struct hp_waits *waits,
 
 // Where a stack leaves the user's code. Both are frames, or HP_NO_FRAME.
 struct hp_own_call {
-    uint32_t own;  // the innermost of the user's own, or failing that of any user code
+    uint32_t own;  // the innermost of the user's own, or failing that the caller of the C library
     uint32_t call; // what that calls, in a library
 };
 

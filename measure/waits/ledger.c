@@ -225,7 +225,10 @@ static int only_suspect(struct hp_ledger *ledger, int waiter)
             return HP_NOBODY;
         found = i;
     }
-    return found;
+    // An event loop that waits is seldom what holds a lock, though it may be.
+    return found != HP_NOBODY && ledger->threads.items[found].wait.sighting.kind == HP_WAIT_POLL
+               ? HP_NOBODY
+               : found;
 }
 
 static void follow_owner(struct hp_ledger *ledger, int index, int owner, bool is_inferred,

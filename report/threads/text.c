@@ -97,7 +97,7 @@ static void write_waits(const struct hp_threads *answer, struct hp_view *view)
             continue;
         HP_AUTO_FREE char *text = hp_wait_describe_stack(answer->run, stack);
         uint32_t group = hp_string_id(hp_intern(&texts, text));
-        if (group == groups.count)
+        while (groups.count <= group)
             HP_PUSH(groups, {thread, 0});
         groups.items[group].count++;
     }
