@@ -110,7 +110,7 @@ struct hp_record_options hp_record_options_of(struct hp_call *call)
     return (struct hp_record_options){
         .subject = hp_subject_of(call),
         .pipeline = {.sampler = {hp_arg_text(call, &hp_param_event),
-                                 hp_arg_number(call, &hp_param_frequency),
+                                 .rate_hz = hp_arg_number(call, &hp_param_frequency),
                                  hp_arg_flag(call, &hp_param_no_switches) ? HP_NO_SCHEDULING
                                  : hp_arg_flag(call, &hp_param_no_waits)  ? HP_SWITCHES
                                                                           : HP_SWITCHES_AND_WAITS},

@@ -272,12 +272,11 @@ uint32_t hp_prologue_local_bytes(const struct hp_binary *binary, uint64_t start,
     hp_binary_read_code(binary, start, code, sizeof(code));
     const uint8_t *end = code + HP_MIN(elf_vaddr - start, 2 * PROLOGUE_BYTES);
     for (const uint8_t *at = memmem(code, end - code, "\x48\x89\xe5", 3); at && at < end; at++) {
-        int32_t amount = (int8_t)at[3];
+        int32_t amount = at[3];
         if (!memcmp(at, "\x48\x81\xec", 3)) // sub $imm32,%rsp
             memcpy(&amount, at + 3, sizeof(amount));
-        else if (!memcmp(at, "\x48\x83\xc4\x80", 4)) // add $-128,%rsp
-            amount = -amount;
-        else if (memcmp(at, "\x48\x83\xec", 3) != 0) // sub $imm8,%rsp
+        else if (memcmp(at, "\x48\x83\xc4\x80", 4) != 0 && // add $-128,%rsp
+                 memcmp(at, "\x48\x83\xec", 3) != 0)       // sub $imm8,%rsp
             continue;
         return HP_MAX(amount, 0);
     }

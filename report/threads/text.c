@@ -103,7 +103,8 @@ static void write_waits(const struct hp_threads *answer, struct hp_view *view)
     }
     if (groups.count)
         hp_print(view, "\nMostly waited for:\n");
-    for (size_t i = 0; i < hp_view_wanted(view, groups.count, HP_SCREENFUL_OF_THREADS); i++) {
+    size_t wanted = hp_view_wanted(view, groups.count, HP_SCREENFUL_OF_THREADS);
+    for (size_t i = 0; i < groups.count && i < wanted; i++) {
         const struct hp_thread_use *first = groups.items[i].first;
         HP_AUTO_FREE char *more = groups.items[i].count > 1
                                       ? hp_format(" and %zu more", groups.items[i].count - 1)
