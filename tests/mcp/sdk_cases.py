@@ -87,6 +87,13 @@ class Tour(Case):
         self.call("explain_metric", "Memory_Bound.DRAM_Bound", metric_name="DRAM_Bound")
         self.assertIn("Core_Bound", self.read(f"topdown://runs/{a}/tree"))
 
+    def visit_pairs(self):
+        pair = self.call("compare_commands", "standard output differs", command_a="echo a",
+                         command_b="echo b", together=True, max_seconds=0.01)
+        again = self.call("compare_runs", "standard output differs", run_id_a=pair["run_id_a"],
+                          run_id_b=pair["run_id_b"])
+        self.assertEqual((again["pairing"], again["total"]), ("together", pair["total"]))
+
     def visit_long_collection(self):
         run = self.call("profile_for_hotspots", "Not finished",
                         **script(r"printf 'a\377'; sleep 60", wait_seconds=0.6))["run_id"]
@@ -103,6 +110,7 @@ class Tour(Case):
         self.untried = {tool["name"] for tool in self.client.ask("tools/list")["tools"]}
         self.visit_profiles()
         self.visit_topdown()
+        self.visit_pairs()
         self.visit_long_collection()
         self.assertEqual(self.untried, set())
 
