@@ -20,7 +20,8 @@ Test(runtimes, stripped_go_has_names_lines_and_whole_stacks)
     cr_assert_lt(quality_pct(report, "truncated_pct"), 5);
     cr_assert_gt(self_pct(report, "main.square"), 2);
     shell_ok("rm -rf .local; hotprof ./app");
-    cr_assert_gt(pct_within("main.square", "main.main;main.compute;main.square"), 99);
+    // Only where it is innermost: under a signal handler, its caller's caller is marked as skipped.
+    cr_assert_gt(pct_within("main.square [0-9]", "main.main;main.compute;main.square"), 99);
     cr_assert_gt(pct_within("time.now", "runtime.main;main.main;"), 90);
     cr_assert_gt(pct_within("mheap..alloc.func1", "main.allocate;.*systemstack"), 80);
     assert_contains(shell_ok("hotprof annotate -f square"), "return x*x + 1");
