@@ -90,8 +90,8 @@ static void check_indirect_calls(const char *python)
     assert_stacks(python, "burn_green", ";Handle._run;.*task;leaf;", 90);
     assert_stacks(python, "burn_blue", ";repeat;through_c;.*call_back;.*größe;", 90);
     shell_ok("hotprof %s calls.py workers", python);
-    assert_stacks(python, "burn_blue", ";BaseProcess.run;child;repeat;blue;", 90);
-    assert_stacks(python, "burn_green", ";Thread.run;repeat;green;", 90);
+    assert_stacks(python, "burn_blue", ";BaseProcess.run;child;repeat;long_blue;", 90);
+    assert_stacks(python, "burn_green", ";Thread.run;repeat;long_green;", 90);
 }
 
 Test(python, generators_coroutines_callbacks_threads_and_children)

@@ -75,8 +75,16 @@ def through_c():
     C.call_back(CALLBACK, 3 * LONG)
 
 
+def long_blue():
+    return C.burn_blue(LONG)
+
+
+def long_green():
+    return C.burn_green(LONG)
+
+
 def child():
-    repeat(0.3, blue)
+    repeat(0.5, long_blue)
 
 
 def hog():
@@ -111,7 +119,7 @@ def main(kind):
         repeat(0.7, consume, through_c, lambda: asyncio.run(task()))
     elif kind == "workers":
         workers(multiprocessing.get_context("fork").Process(target=child))
-        workers(threading.Thread(target=repeat, args=(0.3, green)))
+        workers(threading.Thread(target=repeat, args=(0.5, long_green)))
     elif kind == "gil":
         workers(threading.Thread(target=hog), threading.Thread(target=starved))
         nap()
