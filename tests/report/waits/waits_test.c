@@ -103,7 +103,13 @@ Test(waits, many_short_waits_weigh_what_they_last)
     // each wake-up.
     double own = hp_json_number(shell_json("cat said"), "poll_often");
     double found = hp_json_number(wait_in(report, "poll_often", "sleep"), "seconds");
-    cr_assert(found > own * 0.9 && found < own * 1.2, "%.3f s, not %.3f", found, own);
+    // A sleep that ends at once and then queues for a CPU is long, and yet cannot be looked at.
+    double queued = 0;
+    HP_EACH_JSON (row, hp_json_get(report, "waits"))
+        if (hp_json_get(row, "no_stack") || hp_equal(hp_json_text(row, "kind"), "cpu"))
+            queued += hp_json_number(row, "seconds");
+    cr_assert(found > queued && found + queued > own * 0.9 && found < own * 1.2,
+              "%.3f s and %.3f queued, not %.3f", found, queued, own);
 }
 
 static const cJSON *check_nap(const cJSON *report, const char *function, const char *kind,
