@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
 
+#include "base/stats.h"
 #include "base/vec.h"
 #include "tests/support/report.h"
 
@@ -150,7 +151,11 @@ Test(alone, the_default_rate_sweeps_the_cycle_of_periodic_work)
 {
     build_workload("periodic.c", "");
     for (int rate = 250; rate <= 1000; rate *= 2) {
-        const cJSON *report = shell_json("hotprof -o out.json ./app %d; cat out.json", rate);
-        assert_near(total_pct(report, "early"), 30, 4);
+        double errors[5];
+        for (size_t i = 0; i < HP_COUNT(errors); i++)
+            errors[i] = fabs(
+                total_pct(shell_json("hotprof -o out.json ./app %d; cat out.json", rate), "early") -
+                30);
+        assert_near(hp_median(errors, HP_COUNT(errors)), 0, 3.5);
     }
 }
