@@ -286,6 +286,20 @@ static void judge_functions(const struct side *a, const struct side *b, struct r
     HP_SORT(comparison->functions, largest_change_first);
 }
 
+// Drift moves all of a program's large functions, though not alike: one that stayed put bounds it.
+static double bound_drift(const struct side *a, const struct side *b, size_t rows, double slower)
+{
+    static const double large_share = 0.2, most_unevenness = 2;
+    double least = large_share * estimate_total(a).mean, bound = fabs(slower);
+    for (size_t row = 0; row < rows; row++) {
+        double before = estimate_row(a, row).mean;
+        if (before > 0 && before >= least)
+            bound = fmin(bound, most_unevenness *
+                                    drift_towards(slower, estimate_row(b, row).mean / before - 1));
+    }
+    return copysign(bound, slower);
+}
+
 static void judge_all(const struct side *a, const struct side *b, struct rules rules,
                       struct hp_run_comparison *out)
 {
@@ -295,6 +309,7 @@ static void judge_all(const struct side *a, const struct side *b, struct rules r
     bool knows_speed = !rules.paired && out->in_seconds && before.reference_seconds > 0 &&
                        after.reference_seconds > 0;
     double slower = knows_speed ? after.reference_seconds / before.reference_seconds - 1 : 0;
+    slower = bound_drift(a, b, out->functions.count, slower);
     rules.drift = out->drift = drift_towards(steady.b - steady.a, slower);
     out->total = judge(estimate_total(a), estimate_total(b), rules);
     out->drift_explains = steady.verdict != out->total.verdict;

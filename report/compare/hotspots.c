@@ -80,7 +80,8 @@ static void warn(struct hp_hotspot_changes *changes)
     warn_of_side(notes, "B", &changes->sides[1].selection, paired);
     if (changes->comparison.drift_explains)
         hp_fix(hp_warn(notes, HP_NOTE_DRIFT,
-                       "The machine itself was %.0f%% %s while B was recorded, which could explain "
+                       "The machine itself was at least %.0f%% %s while B was recorded, which "
+                       "could explain "
                        "the difference.",
                        100 * changes->comparison.drift, total->b > total->a ? "slower" : "faster"),
                "run the two in pairs, with {command_a} and {command_b} of {compare}");
