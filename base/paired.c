@@ -3,10 +3,6 @@
 #include "base/memory.h"
 #include "base/stats.h"
 
-// A spread that is small by luck must not end the series, so it is enlarged by this many pairs'
-// worth.
-static const double doubt_pairs = 3;
-
 double hp_paired_margin(const double *a, const double *b, size_t count, double least_variance,
                         double alpha)
 {
@@ -18,15 +14,12 @@ double hp_paired_margin(const double *a, const double *b, size_t count, double l
     HP_AUTO_FREE double *residuals = hp_alloc(count, sizeof(*residuals));
     for (size_t i = 0; i < count; i++)
         residuals[i] = b[i] - ratio * a[i];
-    double variance = hp_summarise(residuals, count).variance / count;
-    return isnan(variance) ? NAN
-                           : sqrt(fmax(variance, least_variance)) * hp_t_critical(alpha, count - 1);
+    return hp_margin_of_mean(hp_summarise(residuals, count), least_variance, alpha);
 }
 
-bool hp_paired_is_precise(const double *a, const double *b, size_t count, double alpha,
-                          double precision)
+struct hp_estimate hp_paired_ratio(const double *a, const double *b, size_t count, double alpha)
 {
-    return count >= HP_FEWEST_PAIRS_TO_STOP &&
-           hp_paired_margin(a, b, count, 0, alpha) * (1 + doubt_pairs / count) <=
-               precision * hp_summarise(a, count).mean;
+    double mean_a = hp_summarise(a, count).mean, ratio = hp_summarise(b, count).mean / mean_a,
+           margin = hp_paired_margin(a, b, count, 0, alpha) / mean_a;
+    return (struct hp_estimate){ratio, margin > ratio ? 0 : ratio - margin, ratio + margin};
 }

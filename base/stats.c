@@ -43,6 +43,13 @@ double hp_t_critical(double alpha, double degrees)
     return high;
 }
 
+double hp_margin_of_mean(struct hp_summary summary, double least_variance, double alpha)
+{
+    return isnan(summary.variance) ? NAN
+                                   : sqrt(fmax(summary.variance / summary.count, least_variance)) *
+                                         hp_t_critical(alpha, summary.count - 1);
+}
+
 double hp_welch_degrees(double variance_a, double degrees_a, double variance_b, double degrees_b)
 {
     double spread = variance_a * variance_a / degrees_a + variance_b * variance_b / degrees_b;
@@ -54,10 +61,15 @@ static int rising(const void *left, const void *right)
     return HP_ORDER(*(const double *)left, *(const double *)right);
 }
 
+void hp_sort_numbers(double *values, size_t count)
+{
+    qsort(values, count, sizeof(*values), rising);
+}
+
 double hp_median(double *values, size_t count)
 {
     if (!count)
         return NAN;
-    qsort(values, count, sizeof(*values), rising);
+    hp_sort_numbers(values, count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

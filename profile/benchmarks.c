@@ -13,16 +13,29 @@ const struct hp_member hp_bench_results_members[] = {
 const struct hp_member hp_bench_outcome_members[] = {
     FIGURE(name), FIGURE(status), FIGURE(reason), FIGURE(median_ns), {0}};
 const struct hp_member hp_bench_figure_members[] = {
-    FIGURE(ci_low_ns),        FIGURE(ci_high_ns),
-    FIGURE(mean_ns),          FIGURE(min_ns),
-    FIGURE(cpu_ns),           FIGURE(items_per_second),
-    FIGURE(bytes_per_second), FIGURE(page_faults),
-    FIGURE(context_switches), FIGURE(iterations),
-    FIGURE(repetitions),      FIGURE(batches),
-    FIGURE(outliers),         FIGURE(optimised_away),
-    FIGURE(loop_cpu_seconds), FIGURE(ratio),
-    FIGURE(ratio_low),        FIGURE(ratio_high),
-    FIGURE(by_mean),          {0},
+    FIGURE(ci_low_ns),
+    FIGURE(ci_high_ns),
+    FIGURE(mean_ns),
+    FIGURE(min_ns),
+    FIGURE(cpu_ns),
+    FIGURE(items_per_second),
+    FIGURE(bytes_per_second),
+    FIGURE(page_faults),
+    FIGURE(context_switches),
+    FIGURE(iterations),
+    FIGURE(repetitions),
+    FIGURE(batches),
+    FIGURE(outliers),
+    FIGURE(optimised_away),
+    FIGURE(loop_cpu_seconds),
+    FIGURE(ratio),
+    FIGURE(ratio_low),
+    FIGURE(ratio_high),
+    FIGURE(by_mean),
+    FIGURE(own_mean_ns),
+    FIGURE(own_mean_low_ns),
+    FIGURE(own_mean_high_ns),
+    {0},
 };
 const struct hp_member hp_bench_counters_members[] = {
     HP_MEMBER(hp_bench_counters, cycles),
@@ -50,9 +63,9 @@ void hp_bench_results_destroy(struct hp_bench_results *results)
     free(results);
 }
 
-static hp_bench_series read_series(const cJSON *row, const char *key)
+static hp_numbers read_series(const cJSON *row, const char *key)
 {
-    hp_bench_series series = {0};
+    hp_numbers series = {0};
     HP_EACH_JSON (value, hp_json_get(hp_json_get(row, "by_repetition"), key))
         HP_PUSH(series, cJSON_GetNumberValue(value));
     return series;

@@ -2,6 +2,7 @@
 #ifndef HP_PROFILE_BENCHMARKS_H
 #define HP_PROFILE_BENCHMARKS_H
 
+#include "base/estimate.h"
 #include "base/topdown.h"
 
 // Per iteration.
@@ -10,14 +11,13 @@ struct hp_bench_counters {
     bool user_only;
 };
 
-typedef HP_VEC(double) hp_bench_series;
-
 // Its figures are NaN unless its status is "ok".
 struct hp_bench_result {
     const char *name;
     const char *status; // ok, skipped, missing, failed, crashed or timed_out
     const char *reason; // for those but the first; a phrase
     double median_ns, ci_low_ns, ci_high_ns, mean_ns, min_ns, cpu_ns;
+    double own_mean_ns, own_mean_low_ns, own_mean_high_ns;
     double items_per_second, bytes_per_second, page_faults, context_switches;
     double iterations, repetitions, batches, outliers;
     bool optimised_away;
@@ -27,7 +27,7 @@ struct hp_bench_result {
     struct hp_bench_counters *counters;  // or NULL
     struct hp_topdown *topdown;          // or NULL
     struct {
-        hp_bench_series time_ns, cpu_ns, iterations;
+        hp_numbers time_ns, cpu_ns, iterations;
     } by_repetition;
 };
 

@@ -28,7 +28,7 @@ static bool is_imprecise(const struct hp_series *series, const struct hp_session
 {
     struct hp_estimate time = hp_estimate_median(&series->repetition_ns);
     return !hp_series_seems_empty(series, session) &&
-           50 * (time.high - time.low) > WIDE_INTERVAL_PCT * time.median;
+           50 * (time.high - time.low) > WIDE_INTERVAL_PCT * time.value;
 }
 
 static bool pauses_too_often(const struct hp_series *series, const struct hp_session *session)
@@ -50,7 +50,7 @@ static bool has_rare_costs(const struct hp_series *series, const struct hp_sessi
 {
     double mean_ns = fmin(series->total.cpu_ns, series->total.wall_ns) / series->total.iterations;
     return !hp_series_seems_empty(series, session) &&
-           mean_ns > 1.5 * hp_estimate_median(&series->repetition_ns).median;
+           mean_ns > 1.5 * hp_estimate_median(&series->repetition_ns).value;
 }
 
 static const struct caution {

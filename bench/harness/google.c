@@ -116,7 +116,7 @@ static double aggregate_of(const cJSON *row, int count, const char *key, enum ag
     for (; row && count--; row = row->next)
         HP_PUSH(values, hp_json_number(row, key));
     struct hp_summary summary = hp_summarise(values.items, values.count);
-    const double results[AGGREGATES] = {summary.mean, hp_estimate_median(&values).median,
+    const double results[AGGREGATES] = {summary.mean, hp_estimate_median(&values).value,
                                         sqrt(summary.variance),
                                         sqrt(summary.variance) / summary.mean};
     return results[aggregate];

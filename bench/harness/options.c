@@ -4,10 +4,10 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/estimate.h"
 #include "base/output_file.h"
 #include "base/param.h"
 #include "base/text.h"
-#include "bench/harness/estimate.h"
 
 // Those without help are spelled as Google Benchmark spells them, so that its tools can run us.
 static const struct flag {

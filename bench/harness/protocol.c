@@ -13,6 +13,11 @@ double hp_timed_batch_undisturbed_ns(const struct hp_timed_batch *batch)
                                                        : batch->wall_ns;
 }
 
+double hp_timed_batch_own_ns(const struct hp_timed_batch *batch)
+{
+    return batch->waits > 0 ? batch->wall_ns : HP_MIN(batch->wall_ns, batch->cpu_ns);
+}
+
 void hp_timed_batch_add(struct hp_timed_batch *sum, const struct hp_timed_batch *batch)
 {
 #define ADD(field) sum->field += batch->field;

@@ -32,6 +32,9 @@ struct hp_timed_batch {
 // The wall time without any wait for a CPU, where that can be told from the benchmark's own waits.
 double hp_timed_batch_undisturbed_ns(const struct hp_timed_batch *batch);
 
+// Stricter, for means: unless the batch waited, only the time for which it had a CPU.
+double hp_timed_batch_own_ns(const struct hp_timed_batch *batch);
+
 void hp_timed_batch_add(struct hp_timed_batch *sum, const struct hp_timed_batch *batch);
 HP_NEVER_NULL cJSON *hp_timed_batch_encode(const struct hp_timed_batch *batch);
 struct hp_timed_batch hp_timed_batch_decode(const cJSON *json);

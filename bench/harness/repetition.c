@@ -16,6 +16,7 @@ struct runner {
     struct hp_series *series;
     struct hp_worker_process process;
     struct hp_timed_batch total;
+    double own_ns;              // of all its batches
     hp_numbers wall_ns, cpu_ns; // of one iteration, in each batch
     double alone_ns;            // of one iteration, at the end of the warm-up
 };
@@ -89,11 +90,12 @@ static double take_turn(struct repetition *repetition, enum hp_side side, double
             continue;
         struct hp_timed_batch batch = hp_timed_batch_decode(encoded);
         hp_timed_batch_add(&runner->total, &batch);
+        runner->own_ns += hp_timed_batch_own_ns(&batch);
         HP_PUSH(runner->wall_ns, batch.wall_ns / batch.iterations);
         HP_PUSH(runner->cpu_ns, batch.cpu_ns / batch.iterations);
         HP_PUSH(times, hp_timed_batch_undisturbed_ns(&batch) / batch.iterations);
     }
-    return hp_estimate_median(&times).median;
+    return hp_estimate_median(&times).value;
 }
 
 // Returns the median logarithm of the ratio. The order is AB BA AB, so neither is always second.
@@ -111,7 +113,7 @@ static double alternate(struct repetition *repetition, enum hp_side first, doubl
             return NAN;
         HP_PUSH(log_ratios, log_ratio);
     } while (hp_now_ns() - began_ns < for_ns);
-    return hp_estimate_median(&log_ratios).median;
+    return hp_estimate_median(&log_ratios).value;
 }
 
 // A working set that lives in the core's own caches is evicted by every turn of the other build,
@@ -122,13 +124,18 @@ static void adapt_lead_in(const struct repetition *repetition)
     double product = 1;
     for (int side = 0; side < HP_SIDES; side++) {
         const struct runner *runner = &repetition->runners[side];
-        product *= hp_estimate_median(&runner->wall_ns).median / runner->alone_ns;
+        product *= hp_estimate_median(&runner->wall_ns).value / runner->alone_ns;
     }
     HP_PUSH(trial->crowding, sqrt(product));
-    if (hp_estimate_median(&trial->crowding).median > 1.2 + 0.8 / trial->crowding.count) {
+    if (hp_estimate_median(&trial->crowding).value > 1.2 + 0.8 / trial->crowding.count) {
         trial->lead_in_ns = fmin(trial->lead_in_ns + LEAD_IN_STEP_NS, LONGEST_LEAD_IN_NS);
         trial->crowding.count = 0;
     }
+}
+
+static double own_mean_ns(const struct runner *runner)
+{
+    return runner->own_ns / runner->total.iterations;
 }
 
 static void finish(struct repetition *repetition, enum hp_side side)
@@ -151,8 +158,9 @@ static void finish(struct repetition *repetition, enum hp_side side)
     hp_timed_batch_add(&series->total, &runner->total);
     HP_EACH (time_ns, runner->wall_ns)
         HP_PUSH(series->batch_ns, *time_ns);
-    HP_PUSH(series->repetition_ns, hp_estimate_median(&runner->wall_ns).median);
-    HP_PUSH(series->repetition_cpu_ns, hp_estimate_median(&runner->cpu_ns).median);
+    HP_PUSH(series->repetition_ns, hp_estimate_median(&runner->wall_ns).value);
+    HP_PUSH(series->repetition_cpu_ns, hp_estimate_median(&runner->cpu_ns).value);
+    HP_PUSH(series->repetition_own_ns, own_mean_ns(runner));
     HP_PUSH(series->repetition_iterations, runner->total.iterations);
     series->loop_cpu_ns += hp_json_number(answer, "loop_cpu_ns");
     series->items = hp_json_number(answer, "items");
@@ -194,10 +202,8 @@ void hp_repetition_run(const struct hp_session *session, struct hp_trial *trial)
     finish(&repetition, !first);
     if (isfinite(log_ratio) && !ours->failure.status && !other->failure.status) {
         HP_PUSH(trial->log_ratios, log_ratio);
-        const struct hp_timed_batch *mine = &repetition.runners[HP_SIDE_OURS].total,
-                                    *theirs = &repetition.runners[HP_SIDE_OTHER].total;
-        HP_PUSH(trial->mean_log_ratios,
-                log(mine->cpu_ns / mine->iterations * theirs->iterations / theirs->cpu_ns));
+        for (int side = 0; side < HP_SIDES; side++)
+            HP_PUSH(trial->paired_own_ns[side], own_mean_ns(&repetition.runners[side]));
         adapt_lead_in(&repetition);
     }
     trial->spent_seconds += (hp_now_ns() - began_ns) / 1e9;

@@ -1,8 +1,8 @@
 #include "bench/harness/results.h"
-#include "base/stats.h"
 
 #include <math.h>
 
+#include "base/paired.h"
 #include "base/text.h"
 #include "bench/harness/cautions.h"
 #include "bench/harness/floors.h"
@@ -28,14 +28,18 @@ static void add_measurements(const struct hp_session *session, const struct hp_s
     const struct hp_timed_batch *total = &series->total;
     struct hp_estimate time = hp_estimate_median(&series->repetition_ns);
     bool empty = hp_series_seems_empty(series, session);
-    add_figure(row, "median_ns", time.median);
+    add_figure(row, "median_ns", time.value);
     add_figure(row, "ci_low_ns", time.low);
     add_figure(row, "ci_high_ns", time.high);
     add_figure(row, "mean_ns", total->wall_ns / total->iterations);
+    struct hp_estimate own = hp_estimate_mean(&series->repetition_own_ns);
+    add_figure(row, "own_mean_ns", own.value);
+    add_figure(row, "own_mean_low_ns", own.low);
+    add_figure(row, "own_mean_high_ns", own.high);
     add_figure(row, "min_ns", series->fastest_ns);
-    add_figure(row, "cpu_ns", hp_estimate_median(&series->repetition_cpu_ns).median);
-    add_figure(row, "items_per_second", series->items * 1e9 / time.median);
-    add_figure(row, "bytes_per_second", series->bytes * 1e9 / time.median);
+    add_figure(row, "cpu_ns", hp_estimate_median(&series->repetition_cpu_ns).value);
+    add_figure(row, "items_per_second", series->items * 1e9 / time.value);
+    add_figure(row, "bytes_per_second", series->bytes * 1e9 / time.value);
     add_figure(row, "page_faults", total->faults / total->iterations);
     add_figure(row, "context_switches", (total->waits + total->preemptions) / total->iterations);
     hp_json_add_number(row, "iterations", total->iterations);
@@ -50,26 +54,23 @@ static void add_measurements(const struct hp_session *session, const struct hp_s
     add_values(each, "iterations", &series->repetition_iterations);
 }
 
-static const double least_burst_ratio = 1.1;
-
 static void add_ratio(const struct hp_trial *trial, cJSON *row)
 {
     if (trial->series[HP_SIDE_OTHER].failure.status)
         return;
-    struct hp_estimate log_ratio = hp_estimate_median(&trial->log_ratios);
-    // Where the two clearly disagree, one build has costs that come in bursts.
-    struct hp_summary mean =
-        hp_summarise(trial->mean_log_ratios.items, trial->mean_log_ratios.count);
-    double margin = mean.count < 2
-                        ? NAN
-                        : sqrt(mean.variance / mean.count) * hp_t_critical(0.05, mean.count - 1);
-    if (fabs(mean.mean - log_ratio.median) > margin + log(least_burst_ratio)) {
-        log_ratio = (struct hp_estimate){mean.mean, mean.mean - margin, mean.mean + margin};
+    const hp_numbers *old = &trial->paired_own_ns[HP_SIDE_OTHER],
+                     *new = &trial->paired_own_ns[HP_SIDE_OURS];
+    struct hp_estimate logs = hp_estimate_median(&trial->log_ratios),
+                       ratio = {exp(logs.value), exp(logs.low), exp(logs.high)},
+                       of_means =
+                           hp_paired_ratio(old->items, new->items, old->count, HP_ESTIMATE_ALPHA);
+    if (hp_means_disagree(of_means, ratio.value)) {
+        ratio = of_means;
         hp_json_add_bool(row, "by_mean", true);
     }
-    add_figure(row, "ratio", exp(log_ratio.median));
-    add_figure(row, "ratio_low", exp(log_ratio.low));
-    add_figure(row, "ratio_high", exp(log_ratio.high));
+    add_figure(row, "ratio", ratio.value);
+    add_figure(row, "ratio_low", ratio.low);
+    add_figure(row, "ratio_high", ratio.high);
 }
 
 static void add_side(const struct hp_session *session, enum hp_side side, cJSON *results)

@@ -6,16 +6,16 @@
 #include "bench/harness/repetition.h"
 
 enum {
-    // An interval from fewer is too often narrow by luck to stop at.
+    // An interval from the ranks of fewer is too often narrow by luck to stop at.
     FEWEST_FOR_EARLY_STOP = 20
 };
 
-static double half_width_pct(const struct hp_trial *trial, const struct hp_series *series,
-                             bool paired)
+static double margin_share(const struct hp_trial *trial, const struct hp_series *series,
+                           bool paired)
 {
     struct hp_estimate estimate =
         hp_estimate_median(paired ? &trial->log_ratios : &series->repetition_ns);
-    return 50 * (estimate.high - estimate.low) / (paired ? 1 : estimate.median);
+    return (estimate.high - estimate.low) / 2 / (paired ? 1 : estimate.value);
 }
 
 // From 0 to 1.
@@ -33,7 +33,8 @@ static double completion(const struct hp_session *session, const struct hp_trial
     bool paired = !ours->failure.status && !other->failure.status;
     bool vanished = series->fastest_ns < session->empty_loop_ns / 100;
     if (count >= FEWEST_FOR_EARLY_STOP &&
-        (vanished || half_width_pct(trial, series, paired) < options->precision_pct))
+        (vanished ||
+         hp_is_precise(count, margin_share(trial, series, paired), options->precision_pct / 100)))
         return 1;
     return fmin(fmin(1, count / HP_FEWEST_FOR_INTERVAL), trial->spent_seconds / options->seconds);
 }

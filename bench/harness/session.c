@@ -119,6 +119,7 @@ static void series_deinit(struct hp_series *series)
     free(series->repetition_ns.items);
     free(series->repetition_cpu_ns.items);
     free(series->repetition_iterations.items);
+    free(series->repetition_own_ns.items);
     free(series->counts.groups.items);
     free(series->counters_error);
 }
@@ -126,10 +127,11 @@ static void series_deinit(struct hp_series *series)
 void hp_session_deinit(struct hp_session *session)
 {
     HP_EACH (trial, session->trials) {
-        for (int side = 0; side < HP_SIDES; side++)
+        for (int side = 0; side < HP_SIDES; side++) {
             series_deinit(&trial->series[side]);
+            free(trial->paired_own_ns[side].items);
+        }
         free(trial->log_ratios.items);
-        free(trial->mean_log_ratios.items);
         free(trial->crowding.items);
         free(trial->name);
     }

@@ -2,8 +2,8 @@
 #ifndef HP_BENCH_HARNESS_SESSION_H
 #define HP_BENCH_HARNESS_SESSION_H
 
+#include "base/estimate.h"
 #include "bench/harness/counting.h"
-#include "bench/harness/estimate.h"
 #include "bench/harness/options.h"
 #include "bench/harness/process.h"
 #include "bench/harness/protocol.h"
@@ -23,6 +23,7 @@ struct hp_series {
     hp_numbers batch_ns;
     double fastest_ns;
     hp_numbers repetition_ns, repetition_cpu_ns, repetition_iterations;
+    hp_numbers repetition_own_ns; // means, as hp_timed_batch_own_ns()
     double items, bytes;
     bool unoptimised;
     bool has_body; // stepping through the loop showed that each iteration does something
@@ -33,9 +34,8 @@ struct hp_series {
 struct hp_trial {
     char *name;
     struct hp_series series[HP_SIDES];
-    hp_numbers log_ratios; // ours over the other's, one for each repetition
-    hp_numbers
-        mean_log_ratios; // the same of their whole CPU time, with costs that fall in few batches
+    hp_numbers log_ratios;              // ours over the other's, one for each repetition
+    hp_numbers paired_own_ns[HP_SIDES]; // of those repetitions
     double spent_seconds;
 
     // How much of each turn goes to refilling the caches after the other build's, and by what

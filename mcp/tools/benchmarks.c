@@ -16,7 +16,7 @@ void hp_tool_say_benchmark_changes(struct hp_reply *reply)
         if (hp_verdict_is_clear(change->verdict) && changed++ < NAMED_IN_FINDING)
             hp_tool_say(reply, "%s is %s: %.3f times the time (%.3f to %.3f).",
                         hp_bench_change_name(change), hp_bench_verdict_name(change->verdict),
-                        change->ratio, change->low, change->high);
+                        change->ratio.value, change->ratio.low, change->ratio.high);
     if (!changed)
         hp_tool_say(reply, "No benchmark clearly changed.");
     if (changed > NAMED_IN_FINDING)

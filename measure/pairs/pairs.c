@@ -28,7 +28,7 @@ struct series {
     cpu_set_t cpus;
     FILE *spool;
     HP_VEC(struct hp_trial_result) results[2];
-    HP_VEC(double) cpu_seconds[2];
+    hp_numbers cpu_seconds[2];
     bool interrupted;
 };
 
@@ -113,18 +113,9 @@ static struct hp_error *warm_up(struct series *series)
 
 static double margin_pct(const struct series *series)
 {
-    size_t count = series->cpu_seconds[0].count;
-    return 100 *
-           hp_paired_margin(series->cpu_seconds[0].items, series->cpu_seconds[1].items, count, 0,
-                            HP_COMPARISON_ALPHA) /
-           hp_summarise(series->cpu_seconds[0].items, count).mean;
-}
-
-static bool is_precise(const struct series *series)
-{
-    return hp_paired_is_precise(series->cpu_seconds[0].items, series->cpu_seconds[1].items,
-                                series->cpu_seconds[0].count, HP_COMPARISON_ALPHA,
-                                series->options->precision_pct / 100);
+    const hp_numbers *a = &series->cpu_seconds[0], *b = &series->cpu_seconds[1];
+    struct hp_estimate ratio = hp_paired_ratio(a->items, b->items, a->count, HP_COMPARISON_ALPHA);
+    return 100 * (ratio.high - ratio.value);
 }
 
 // Each two pairs have both orders, the first by chance.
@@ -148,8 +139,10 @@ static struct hp_error *measure(struct series *series, int64_t began_ns)
         hp_progress_report(&options->progress, fmin(elapsed, options->most_seconds),
                            options->most_seconds, count > 1 ? "%zu pairs, ± %.1f%%" : "%zu pair",
                            count, margin_pct(series));
-        if (count >= FEWEST_PAIRS && (statuses_differ || elapsed >= options->most_seconds ||
-                                      (count % 2 == 0 && is_precise(series))))
+        if (count >= FEWEST_PAIRS &&
+            (statuses_differ || elapsed >= options->most_seconds ||
+             (count % 2 == 0 &&
+              hp_is_precise(count, margin_pct(series) / 100, options->precision_pct / 100))))
             break;
     }
     return series->results[0].count

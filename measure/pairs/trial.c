@@ -135,11 +135,8 @@ static struct hp_error *read_report(const struct report *report, bool interrupte
     *out = report->result;
     out->exit.interrupted |= interrupted;
     if (*report->message) {
-        struct hp_error *error = hp_error_create(report->code, "%s", "");
-        free(error->message);
-        error->message = hp_strdup(report->message);
-        error->hint = *report->hint ? hp_strdup(report->hint) : NULL;
-        return error;
+        struct hp_error *error = hp_error_create(report->code, "%s", report->message);
+        return *report->hint ? hp_error_hint(error, "%s", report->hint) : error;
     }
     return out->size || interrupted
                ? NULL
@@ -149,7 +146,6 @@ static struct hp_error *read_report(const struct report *report, bool interrupte
 struct hp_error *hp_trials_run(const struct hp_trial_options *options, size_t count, int spool_fd,
                                struct hp_trial_result *out)
 {
-
     struct report *reports = mmap(NULL, MOST_AT_ONCE * sizeof(*reports), PROT_READ | PROT_WRITE,
                                   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     reports = hp_allocated(reports == MAP_FAILED ? NULL : reports);

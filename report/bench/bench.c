@@ -14,14 +14,9 @@ const char *hp_bench_verdict_name(enum hp_verdict verdict)
     return verdict < HP_COUNT(names) ? names[verdict] : hp_verdict_name(verdict);
 }
 
-static bool is_by_mean(const struct hp_bench_change *change)
-{
-    return change->new && change->new->by_mean && change->ratio == change->new->ratio;
-}
-
 static double compared_ns(const struct hp_bench_change *change, const struct hp_bench_result *row)
 {
-    return !row ? NAN : is_by_mean(change) ? row->mean_ns : row->median_ns;
+    return !row ? NAN : change->by_mean ? row->own_mean_ns : row->median_ns;
 }
 
 static void add_verdict(cJSON *object, enum hp_verdict verdict)
@@ -45,11 +40,11 @@ static void add_changes(const struct hp_bench_answer *bench, const struct hp_vie
         add_verdict(row, change->verdict);
         hp_json_add_number(row, "old_ns", compared_ns(change, change->old));
         hp_json_add_number(row, "new_ns", compared_ns(change, change->new));
-        hp_json_add_rounded(row, "ratio", change->ratio, 6);
-        hp_json_add_rounded(row, "ratio_low", change->low, 6);
-        hp_json_add_rounded(row, "ratio_high", change->high, 6);
-        hp_json_add_bool(row, "by_mean", is_by_mean(change));
-        hp_json_add_rounded(row, "change_pct", 100 * (change->ratio - 1), 2);
+        hp_json_add_rounded(row, "ratio", change->ratio.value, 6);
+        hp_json_add_rounded(row, "ratio_low", change->ratio.low, 6);
+        hp_json_add_rounded(row, "ratio_high", change->ratio.high, 6);
+        hp_json_add_bool(row, "by_mean", change->by_mean);
+        hp_json_add_rounded(row, "change_pct", 100 * (change->ratio.value - 1), 2);
         HP_AUTO_FREE char *reason = hp_bench_change_reason(change);
         if (reason)
             hp_add_phrase(row, "reason", view, reason);
@@ -95,14 +90,14 @@ static void write_changes(const struct hp_bench_answer *bench, struct hp_view *v
         hp_table_add(&table, HP_INK_PLAIN, "%s|%s|%s", hp_bench_change_name(change),
                      hp_seconds(compared_ns(change, change->old) / 1e9).text,
                      hp_seconds(compared_ns(change, change->new) / 1e9).text);
-        hp_table_add(&table, hp_verdict_ink(change->verdict), isnan(change->ratio) ? "-" : "%.3f",
-                     change->ratio);
-        hp_table_add(&table, HP_INK_PLAIN, isnan(change->low) ? "-" : "%.3f to %.3f", change->low,
-                     change->high);
         hp_table_add(&table, hp_verdict_ink(change->verdict),
-                     reason               ? "%s (%s)"
-                     : is_by_mean(change) ? "%s (by the mean: costs come in bursts)"
-                                          : "%s",
+                     isnan(change->ratio.value) ? "-" : "%.3f", change->ratio.value);
+        hp_table_add(&table, HP_INK_PLAIN, isnan(change->ratio.low) ? "-" : "%.3f to %.3f",
+                     change->ratio.low, change->ratio.high);
+        hp_table_add(&table, hp_verdict_ink(change->verdict),
+                     reason            ? "%s (%s)"
+                     : change->by_mean ? "%s (by the mean: costs come in bursts)"
+                                       : "%s",
                      verdict, reason);
     }
     hp_print(view, "\n");

@@ -13,22 +13,29 @@ static bool both_are_empty(const struct hp_bench_change *change)
     return change->old && change->new && change->old->optimised_away && change->new->optimised_away;
 }
 
-// The errors of separate runs are independent, so on a logarithmic scale they add in quadrature.
-static void find_ratio(struct hp_bench_change *change, bool paired)
+static struct hp_estimate median_of(const struct hp_bench_result *row)
+{
+    return (struct hp_estimate){row->median_ns, row->ci_low_ns, row->ci_high_ns};
+}
+
+static struct hp_estimate mean_of(const struct hp_bench_result *row)
+{
+    return (struct hp_estimate){row->own_mean_ns, row->own_mean_low_ns, row->own_mean_high_ns};
+}
+
+static struct hp_estimate find_ratio(struct hp_bench_change *change, bool paired)
 {
     const struct hp_bench_result *old = change->old, *new = change->new;
-    if (!old || !new || both_are_empty(change)) {
-        change->ratio = change->low = change->high = NAN;
-    } else if (paired) {
-        *change =
-            (struct hp_bench_change){old, new, new->ratio, new->ratio_low, .high = new->ratio_high};
-    } else {
-        change->ratio = new->median_ns / old->median_ns;
-        change->low = change->ratio / exp(hypot(log(new->ci_low_ns / new->median_ns),
-                                                log(old->ci_high_ns / old->median_ns)));
-        change->high = change->ratio * exp(hypot(log(new->ci_high_ns / new->median_ns),
-                                                 log(old->ci_low_ns / old->median_ns)));
+    if (!old || !new || both_are_empty(change))
+        return (struct hp_estimate){NAN, NAN, NAN};
+    if (paired) {
+        change->by_mean = new->by_mean;
+        return (struct hp_estimate){new->ratio, new->ratio_low, new->ratio_high};
     }
+    struct hp_estimate of_medians = hp_estimate_quotient(median_of(old), median_of(new)),
+                       of_means = hp_estimate_quotient(mean_of(old), mean_of(new));
+    change->by_mean = hp_means_disagree(of_means, of_medians.value);
+    return change->by_mean ? of_means : of_medians;
 }
 
 static enum hp_verdict judge(const struct hp_bench_change *change, double threshold_pct)
@@ -40,12 +47,12 @@ static enum hp_verdict judge(const struct hp_bench_change *change, double thresh
         return HP_BROKEN;
     if (has_status(change->old, "missing"))
         return HP_ADDED;
-    if (isnan(change->low))
+    if (isnan(change->ratio.low))
         return HP_VERDICT_UNKNOWN;
     double margin = 1 + threshold_pct / 100;
-    return change->low > margin        ? HP_REGRESSED
-           : change->high < 1 / margin ? HP_IMPROVED
-                                       : HP_UNCHANGED;
+    return change->ratio.low > margin        ? HP_REGRESSED
+           : change->ratio.high < 1 / margin ? HP_IMPROVED
+                                             : HP_UNCHANGED;
 }
 
 // Noise must not fail a build, so the slowdown also has to be certain.
@@ -53,8 +60,8 @@ static bool exceeds_limit(const struct hp_bench_change *change, struct hp_change
 {
     return !isnan(rules.fail_above_pct) &&
            (change->verdict == HP_BROKEN ||
-            (hp_round(100 * (change->ratio - 1), 2) > rules.fail_above_pct &&
-             change->low > 1 + fmin(rules.threshold_pct, rules.fail_above_pct) / 100));
+            (hp_round(100 * (change->ratio.value - 1), 2) > rules.fail_above_pct &&
+             change->ratio.low > 1 + fmin(rules.threshold_pct, rules.fail_above_pct) / 100));
 }
 
 hp_bench_changes hp_bench_changes_find(const struct hp_bench_results *old,
@@ -68,7 +75,7 @@ hp_bench_changes hp_bench_changes_find(const struct hp_bench_results *old,
         if (!hp_bench_result_named(new, row->name))
             HP_PUSH(changes, {.old = row});
     HP_EACH (change, changes) {
-        find_ratio(change, rules.paired);
+        change->ratio = find_ratio(change, rules.paired);
         change->verdict = judge(change, rules.threshold_pct);
         change->fails_gate = exceeds_limit(change, rules);
     }

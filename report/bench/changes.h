@@ -14,7 +14,8 @@ struct hp_change_rules {
 
 struct hp_bench_change {
     const struct hp_bench_result *old, *new; // one may be NULL
-    double ratio, low, high;                 // of new to old
+    struct hp_estimate ratio;                // of new to old
+    bool by_mean;                            // since costs come in bursts
     enum hp_verdict verdict;
     bool fails_gate;
 };

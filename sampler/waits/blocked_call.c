@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/uio.h>
 
 #include "base/files.h"
 #include "sampler/processes.h"
@@ -26,14 +25,6 @@ int hp_blocked_call_read(struct hp_blocked_call *call)
     call->sp = strtoull(next, &next, 16);
     call->pc = strtoull(next, &next, 16);
     return call->pc ? 0 : ESRCH; // a zombie, or a worker of the kernel's
-}
-
-ssize_t hp_blocked_call_peek(const struct hp_blocked_call *call, uint64_t address, void *bytes,
-                             size_t size)
-{
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): an address of another process
-    struct iovec here = {bytes, size}, there = {(void *)address, size};
-    return process_vm_readv(call->tid, &here, 1, &there, 1, 0);
 }
 
 enum hp_wait_gap hp_blocked_call_gap(const struct hp_blocked_call *call, int errnum)

@@ -17,10 +17,6 @@ struct hp_blocked_call {
 // Fills in all but the ids. Returns 0, EAGAIN if the thread is not blocked, or another errno.
 int hp_blocked_call_read(struct hp_blocked_call *call);
 
-// Returns how many bytes could be read, or -1 with errno set.
-ssize_t hp_blocked_call_peek(const struct hp_blocked_call *call, uint64_t address, void *bytes,
-                             size_t size);
-
 // Why it could not be read, given an errno; HP_WAIT_PLACED if not for want of permission.
 enum hp_wait_gap hp_blocked_call_gap(const struct hp_blocked_call *call, int errnum);
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/remote.h"
 #include "sampler/processes.h"
 
 enum {
@@ -48,7 +49,7 @@ void hp_describe_futex(const struct hp_blocked_call *call, struct hp_polled_wait
 void hp_find_futex_owner(const struct hp_blocked_call *call, struct hp_polled_wait *out)
 {
     uint32_t words[WRITER_WORD_FOR_READERS + 1] = {0};
-    hp_blocked_call_peek(call, call->arguments[0], words, sizeof(words));
+    hp_peek(call->tid, call->arguments[0], words, sizeof(words));
     out->owner = inherits_priority(call) ? words[0] & FUTEX_TID_MASK : words[MUTEX_OWNER_WORD];
     // Smaller numbers are counts and flags.
     bool may_be_rwlock = (call->arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET;

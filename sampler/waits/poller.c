@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "base/clock.h"
+#include "base/remote.h"
 #include "sampler/priority.h"
 #include "sampler/waits/locks.h"
 #include "sampler/waits/sleepers.h"
@@ -106,9 +107,8 @@ static int read_stack(struct hp_poller *poller, const struct hp_blocked_call *ca
                       struct hp_sample_event *out)
 {
     uint64_t used_bytes = poller->queue->stack_bases[call->tid % HP_STACK_BASE_SLOTS] - call->sp;
-    ssize_t size =
-        hp_blocked_call_peek(call, call->sp, poller->stack,
-                             HP_MIN(used_bytes ? used_bytes : UINT64_MAX, sizeof(poller->stack)));
+    ssize_t size = hp_peek(call->tid, call->sp, poller->stack,
+                           HP_MIN(used_bytes ? used_bytes : UINT64_MAX, sizeof(poller->stack)));
     if (size < 0)
         return errno;
     *out = (struct hp_sample_event){

@@ -8,6 +8,8 @@
 #include "sampler/processes.h"
 #include "sampler/waits/locks.h"
 
+#include "base/remote.h"
+
 enum {
     MOST_WATCHED = 16,
     SELECT_WORDS = 16,
@@ -18,7 +20,7 @@ static void describe_poll(struct hp_descriptors *known, const struct hp_blocked_
 {
     struct pollfd watched[MOST_WATCHED] = {0};
     size_t count = HP_MIN((unsigned)call->arguments[1], HP_COUNT(watched));
-    hp_blocked_call_peek(call, call->arguments[0], watched, count * sizeof(*watched));
+    hp_peek(call->tid, call->arguments[0], watched, count * sizeof(*watched));
     hp_describe_poll(known, call->pid, watched, count, out);
 }
 
@@ -29,7 +31,7 @@ static void describe_select(struct hp_descriptors *known, const struct hp_blocke
     size_t count = 0, limit = HP_MIN((unsigned)call->arguments[0], 64 * SELECT_WORDS);
     for (int set = 1; set <= 2; set++) {
         uint64_t words[SELECT_WORDS] = {0};
-        hp_blocked_call_peek(call, call->arguments[set], words, (limit + 7) / 8);
+        hp_peek(call->tid, call->arguments[set], words, (limit + 7) / 8);
         for (size_t fd = 0; fd < limit && count < MOST_WATCHED; fd++)
             if (words[fd / 64] >> fd % 64 & 1)
                 watched[count++] = (struct pollfd){fd, .events = set == 1 ? POLLIN : POLLOUT};
@@ -41,7 +43,7 @@ static void describe_path(const struct hp_blocked_call *call, bool has_directory
                           struct hp_polled_wait *out)
 {
     char path[sizeof(out->object)] = {0};
-    hp_blocked_call_peek(call, call->arguments[has_directory], path, sizeof(path) - 1);
+    hp_peek(call->tid, call->arguments[has_directory], path, sizeof(path) - 1);
     hp_describe_path(call->pid, has_directory ? (int)call->arguments[0] : AT_FDCWD, path, out);
 }
 

@@ -6,7 +6,7 @@
 #ifndef HP_SYMBOLIZE_RUNTIMES_RUNTIME_H
 #define HP_SYMBOLIZE_RUNTIMES_RUNTIME_H
 
-#include "symbolize/runtimes/remote.h"
+#include "base/remote.h"
 #include "symbolize/sites.h"
 #include "symbolize/tasks.h"
 

@@ -1,6 +1,6 @@
 #include "symbolize/stalls/address.h"
 
-#include <sys/uio.h>
+#include "base/remote.h"
 
 #include "base/cursor.h"
 
@@ -262,14 +262,6 @@ static bool read_stack(const struct hp_sample_event *sample, uint64_t address, u
     return !stack.overrun;
 }
 
-static bool read_target(pid_t tid, uint64_t address, size_t size, uint64_t *out)
-{
-    *out = 0;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    struct iovec ours = {out, size}, theirs = {(void *)address, size};
-    return tid && process_vm_readv(tid, &ours, 1, &theirs, 1, 0) == (ssize_t)size;
-}
-
 // A function that calls none keeps locals below the stack pointer, where the copy does not reach.
 static bool load(const struct hp_term *term, const struct hp_sample_event *sample, pid_t live_tid,
                  uint64_t address, uint64_t *out, bool *is_late)
@@ -277,7 +269,8 @@ static bool load(const struct hp_term *term, const struct hp_sample_event *sampl
     if (term->kind == STACK && read_stack(sample, address, out))
         return true;
     *is_late = true;
-    return read_target(live_tid, address, term->bits / 8, out);
+    *out = 0;
+    return live_tid && hp_peek(live_tid, address, out, term->bits / 8) == term->bits / 8;
 }
 
 bool hp_formula_evaluate(const struct hp_formula *formula, const struct hp_sample_event *sample,

@@ -9,9 +9,10 @@ endfunction()
 bench_test_program(known known.c)
 bench_test_program(slower known.c -DSPIN_US=60)
 bench_test_program(unoptimised known.c -O0)
+bench_test_program(steady flushing.c -DFLUSHES=0)
+bench_test_program(flushing flushing.c -DFLUSHES=1)
 bench_test_program(faulty faulty.c)
 bench_test_program(own_main own_main.c)
 bench_test_program(misleading misleading.c)
-target_sources(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/harness/estimate.c
-               ${PROJECT_SOURCE_DIR}/bench/harness/stepper.c
+target_sources(bench_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench/harness/stepper.c
                ${PROJECT_SOURCE_DIR}/bench/harness/floors.c)

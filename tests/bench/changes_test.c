@@ -9,7 +9,17 @@ static struct hp_bench_result timed(double median, double reach)
                                     .status = "ok",
                                     .median_ns = median,
                                     .ci_low_ns = median - reach,
-                                    .ci_high_ns = median + reach};
+                                    .ci_high_ns = median + reach,
+                                    .own_mean_ns = NAN};
+}
+
+static struct hp_bench_result with_mean(double mean, double reach)
+{
+    struct hp_bench_result result = timed(100, 1);
+    result.own_mean_ns = mean;
+    result.own_mean_low_ns = mean - reach;
+    result.own_mean_high_ns = mean + reach;
+    return result;
 }
 
 // A result without a name stands for none.
@@ -52,5 +62,14 @@ Test(changes, a_benchmark_without_a_time_has_no_ratio)
 
 Test(changes, errors_of_separate_runs_add_in_quadrature)
 {
-    assert_near(change_of(timed(1000, 3), timed(2000, 8)).high, 2.01, 1e-4);
+    assert_near(change_of(timed(1000, 3), timed(2000, 8)).ratio.high, 2.01, 1e-4);
+}
+
+Test(changes, bursts_count_where_the_means_clearly_show_them)
+{
+    expect(with_mean(102, 2), with_mean(200, 20), HP_REGRESSED, true);
+    expect(with_mean(200, 20), with_mean(102, 2), HP_IMPROVED, false);
+    expect(with_mean(102, 2), with_mean(200, 95), HP_UNCHANGED, false);
+    expect(with_mean(200, 5), with_mean(215, 5), HP_UNCHANGED, false);
+    expect(timed(100, 1), with_mean(200, 20), HP_UNCHANGED, false); // an older run has no such mean
 }

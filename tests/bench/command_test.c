@@ -67,6 +67,20 @@ Test(command, vs_gives_each_ratio_and_stores_both_builds)
     cr_assert(cJSON_Compare(named_in(again, "changes", "plain"), plain, true));
 }
 
+Test(command, rare_waits_fail_the_gate_interleaved_or_apart)
+{
+    const char *commands[] = {
+        "hotprof bench --vs $BUILD/bench_steady $BUILD/bench_flushing --repetitions 12",
+        "for build in steady flushing; do hotprof bench -L build=$build --repetitions 12 "
+        "$BUILD/bench_$build >&2; done; hotprof compare --label-a build=steady --label-b "
+        "build=flushing"};
+    for (size_t i = 0; i < HP_COUNT(commands); i++) {
+        struct outcome outcome = shell("%s --fail-above 20 --json", commands[i]);
+        cr_assert_eq(outcome.status, 1, "%s%s", outcome.out, outcome.err);
+        cr_assert(hp_json_bool(named_in(parse_json(outcome.out), "changes", "put"), "by_mean"));
+    }
+}
+
 Test(command, vs_does_not_time_the_refilling_of_caches)
 {
     const cJSON *results = shell_json("hotprof bench --vs $BUILD/bench_known $BUILD/bench_known "

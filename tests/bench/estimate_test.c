@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "bench/harness/estimate.h"
+#include "base/estimate.h"
 #include "tests/support/random.h"
 #include "tests/support/shell.h"
 
@@ -27,8 +27,8 @@ Test(estimate, too_few_values_have_no_interval)
 {
     double items[] = {5, 1, 4, 2};
     struct hp_estimate estimate = hp_estimate_median(&(hp_numbers){items, 4, 0});
-    cr_assert(estimate.median == 3 && isnan(estimate.low) && isnan(estimate.high));
-    cr_assert(isnan(hp_estimate_median(&(hp_numbers){0}).median));
+    cr_assert(estimate.value == 3 && isnan(estimate.low) && isnan(estimate.high));
+    cr_assert(isnan(hp_estimate_median(&(hp_numbers){0}).value));
 }
 
 Test(estimate, many_values_do_not_underflow)

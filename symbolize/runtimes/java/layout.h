@@ -4,7 +4,7 @@
 #define HP_SYMBOLIZE_RUNTIMES_JAVA_LAYOUT_H
 
 #include "base/cursor.h"
-#include "symbolize/runtimes/remote.h"
+#include "base/remote.h"
 
 // The offset of a field, the address of a static one, or the size of a type.
 enum hp_jvm_fact {

@@ -3,7 +3,7 @@
 #ifndef HP_SYMBOLIZE_RUNTIMES_PYTHON_LAYOUT_H
 #define HP_SYMBOLIZE_RUNTIMES_PYTHON_LAYOUT_H
 
-#include "symbolize/runtimes/remote.h"
+#include "base/remote.h"
 
 enum hp_python_field {
     HP_PY_RUNTIME_INTERPRETERS,

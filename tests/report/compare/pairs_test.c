@@ -33,15 +33,16 @@ Test(pairs, intervals_cover_the_truth_although_the_data_decide_when_to_stop)
         uint64_t state = seed;
         double a[MOST], b[MOST], own = 0.004 * (1 + seed % 5);
         size_t count = 0;
+        struct hp_estimate ratio = {0};
         while (count < MOST &&
-               (count % 2 || !hp_paired_is_precise(a, b, count, HP_COMPARISON_ALPHA, 0.01))) {
+               (count % 2 || !hp_is_precise(count, ratio.high - ratio.value, 0.01))) {
             double common = 1 + 0.1 * noise(&state);
             a[count] = common * (1 + own * noise(&state));
             b[count++] = 1.04 * common * (1 + own * noise(&state));
+            ratio = hp_paired_ratio(a, b, count, HP_COMPARISON_ALPHA);
         }
         stopped_early += count < MOST;
-        missed += fabs(hp_summarise(b, count).mean - 1.04 * hp_summarise(a, count).mean) >
-                  hp_paired_margin(a, b, count, 0, HP_COMPARISON_ALPHA);
+        missed += ratio.low > 1.04 || ratio.high < 1.04;
     }
     cr_assert_eq(stopped_early, TRIALS);
     cr_assert(missed > 5 && missed < 45, "%d of %d", missed, TRIALS);

@@ -1,11 +1,16 @@
 // Reading the memory of a running process, which is not stopped for it.
-#ifndef HP_SYMBOLIZE_RUNTIMES_REMOTE_H
-#define HP_SYMBOLIZE_RUNTIMES_REMOTE_H
+#ifndef HP_BASE_REMOTE_H
+#define HP_BASE_REMOTE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
+// Copies as much as is mapped from `address` on. Returns how many bytes that is, or -1 with errno.
+ssize_t hp_peek(pid_t tid, uint64_t address, void *bytes, size_t size);
+
+// A process that is read many times.
 struct hp_remote {
     // Copies as much as is mapped from `address` on, and returns how many bytes that is.
     size_t (*read)(struct hp_remote *remote, uint64_t address, void *bytes, size_t size);

@@ -1,16 +1,21 @@
-#include "bench/harness/estimate.h"
+#include "base/estimate.h"
 
-#include <math.h>
+#include "base/stats.h"
 
-static int ascending(const void *left, const void *right)
-{
-    return HP_ORDER(*(const double *)left, *(const double *)right);
-}
+enum {
+    FEWEST_TO_STOP = 10
+};
+
+// A spread that is small by luck must not end a series, so it is enlarged by this many values'
+// worth.
+static const double doubt_values = 3;
+
+static const double least_burst_ratio = 1.1;
 
 static double *sorted_copy(const hp_numbers *values)
 {
     double *sorted = hp_memdup(values->items, values->count * sizeof(*sorted));
-    qsort(sorted, values->count, sizeof(*sorted), ascending);
+    hp_sort_numbers(sorted, values->count);
     return sorted;
 }
 
@@ -25,7 +30,7 @@ static double at_rank(const double *sorted, double rank)
 // ranks this interpolates as Hettmansperger and Sheather do.
 static double rank_of_lower_bound(size_t count)
 {
-    const double wanted = 0.025;
+    const double wanted = HP_ESTIMATE_ALPHA / 2;
     double log_chance = -M_LN2 * count, tail = exp(log_chance);
     for (size_t k = 1;; k++) {
         log_chance += log((double)(count - k + 1) / k);
@@ -45,13 +50,41 @@ struct hp_estimate hp_estimate_median(const hp_numbers *values)
         return estimate;
     HP_AUTO_FREE double *sorted = sorted_copy(values);
     double last = values->count - 1;
-    estimate.median = at_rank(sorted, last / 2);
+    estimate.value = at_rank(sorted, last / 2);
     if (values->count >= HP_FEWEST_FOR_INTERVAL) {
         double rank = rank_of_lower_bound(values->count);
         estimate.low = at_rank(sorted, rank);
         estimate.high = at_rank(sorted, last - rank);
     }
     return estimate;
+}
+
+struct hp_estimate hp_estimate_mean(const hp_numbers *values)
+{
+    struct hp_summary summary = hp_summarise(values->items, values->count);
+    double margin = hp_margin_of_mean(summary, 0, HP_ESTIMATE_ALPHA);
+    return (struct hp_estimate){summary.mean, margin > summary.mean ? 0 : summary.mean - margin,
+                                summary.mean + margin};
+}
+
+// Their errors are independent, so on a logarithmic scale they add in quadrature.
+struct hp_estimate hp_estimate_quotient(struct hp_estimate a, struct hp_estimate b)
+{
+    double ratio = b.value / a.value;
+    return (struct hp_estimate){ratio,
+                                ratio / exp(hypot(log(b.low / b.value), log(a.high / a.value))),
+                                ratio * exp(hypot(log(b.high / b.value), log(a.low / a.value)))};
+}
+
+bool hp_means_disagree(struct hp_estimate of_means, double of_medians)
+{
+    return of_means.low > of_medians * least_burst_ratio ||
+           of_means.high < of_medians / least_burst_ratio;
+}
+
+bool hp_is_precise(size_t count, double margin_share, double precision)
+{
+    return count >= FEWEST_TO_STOP && margin_share * (1 + doubt_values / count) < precision;
 }
 
 size_t hp_count_outliers(const hp_numbers *values)
