@@ -3,11 +3,22 @@
 #include <errno.h>
 #include <sys/uio.h>
 
-ssize_t hp_peek(pid_t tid, uint64_t address, void *bytes, size_t size)
+static ssize_t copy(typeof(process_vm_readv) *call, pid_t tid, uint64_t address, void *bytes,
+                    size_t size)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): an address of another process
     struct iovec ours = {bytes, size}, theirs = {(void *)address, size};
-    return process_vm_readv(tid, &ours, 1, &theirs, 1, 0);
+    return call(tid, &ours, 1, &theirs, 1, 0);
+}
+
+ssize_t hp_peek(pid_t tid, uint64_t address, void *bytes, size_t size)
+{
+    return copy(process_vm_readv, tid, address, bytes, size);
+}
+
+ssize_t hp_poke(pid_t tid, uint64_t address, const void *bytes, size_t size)
+{
+    return copy(process_vm_writev, tid, address, (void *)bytes, size);
 }
 
 static size_t read_process(struct hp_remote *remote, uint64_t address, void *bytes, size_t size)

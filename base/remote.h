@@ -1,4 +1,4 @@
-// Reading the memory of a running process, which is not stopped for it.
+// Access to the memory of a running process, which is not stopped for it.
 #ifndef HP_BASE_REMOTE_H
 #define HP_BASE_REMOTE_H
 
@@ -9,6 +9,9 @@
 
 // Copies as much as is mapped from `address` on. Returns how many bytes that is, or -1 with errno.
 ssize_t hp_peek(pid_t tid, uint64_t address, void *bytes, size_t size);
+
+// The reverse.
+ssize_t hp_poke(pid_t tid, uint64_t address, const void *bytes, size_t size);
 
 // A process that is read many times.
 struct hp_remote {

@@ -103,8 +103,9 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     HP_TRY(hp_sampler_create(&options->sampler, target, &pipeline->sampler));
     struct hp_assembly *assembly = &pipeline->assembly;
     *assembly = hp_assembly_of(run, true);
-    if (options->shows_interpreter)
-        hp_builder_show_interpreter(assembly->builder);
+    struct hp_runtime_host *runtimes = hp_builder_runtime_host(assembly->builder);
+    runtimes->shows_inner = options->shows_interpreter;
+    runtimes->is_launched = target->kind == HP_TARGET_LAUNCHED;
     // A launched program's first event is its exec.
     int64_t opened_ns = pipeline->sampler->set->opened_ns;
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;

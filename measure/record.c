@@ -44,7 +44,7 @@ static struct hp_error *record_once(const struct hp_record_options *options, int
     HP_AUTO(hp_run) struct hp_run *run = hp_subject_new_run(&options->subject, "record", target);
     HP_AUTO(hp_pipeline) struct hp_pipeline *pipeline = NULL;
     struct hp_pipeline_options pipeline_options = options->pipeline;
-    pipeline_options.sampler.with_frame_chain = hp_target_is_go(&target_options, target);
+    pipeline_options.sampler.with_frame_chain = hp_target_may_run_go(&target_options, target);
     HP_TRY(hp_pipeline_start(&pipeline_options, target, run, &pipeline));
     double reference_seconds = options->repeats > 1 ? hp_time_reference_work() : 0;
     if (options->before_start)

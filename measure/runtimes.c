@@ -42,19 +42,17 @@ static char *find_program(const struct hp_launch_options *options, const char *w
     return NULL;
 }
 
-bool hp_target_is_go(const struct hp_target_options *options, const struct hp_target *target)
+bool hp_target_may_run_go(const struct hp_target_options *options, const struct hp_target *target)
 {
-    // A later word may be the program, as after `taskset` or `env`.
-    for (char *const *word = options->launch.argv; word && *word; word++) {
-        HP_AUTO_FREE char *path = word == options->launch.argv || strchr(*word, '/')
-                                      ? find_program(&options->launch, *word)
-                                      : NULL;
-        if (path && hp_go_built(path))
-            return true;
+    if (target->kind == HP_TARGET_SYSTEM || target->by_cgroup)
+        return true;
+    if (target->kind == HP_TARGET_LAUNCHED) {
+        HP_AUTO_FREE char *path = find_program(&options->launch, options->launch.argv[0]);
+        return path && hp_go_may_run(path);
     }
     HP_EACH (pid, target->pids) {
         HP_AUTO_FREE char *path = hp_format("/proc/%d/exe", *pid);
-        if (target->kind == HP_TARGET_ATTACHED && hp_go_built(path))
+        if (hp_go_may_run(path))
             return true;
     }
     return false;

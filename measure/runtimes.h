@@ -4,8 +4,8 @@
 
 #include "sampler/target.h"
 
-// Whether a launched or attached program is Go's, whose samples need the chain of frame pointers.
-bool hp_target_is_go(const struct hp_target_options *options, const struct hp_target *target);
+// Go's samples need the chain of frame pointers.
+bool hp_target_may_run_go(const struct hp_target_options *options, const struct hp_target *target);
 
 // Zero has changed nothing.
 struct hp_node_launch {

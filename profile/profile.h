@@ -49,6 +49,8 @@ enum hp_module_trait {
     HP_TRAIT_UNWINDABLE = 1 << 2,
     HP_TRAIT_READ_AS_ROOT = 1 << 3,
     HP_TRAIT_DEBUGINFOD = 1 << 4, // the user had opted in
+    HP_TRAIT_INEXACT_POSITIONS = 1
+                                 << 5, // a JVM placed much of its compiled code only at safepoints
 };
 
 // Why a file of debug information was not read.

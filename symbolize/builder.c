@@ -281,9 +281,9 @@ struct hp_runtime_lock hp_builder_awaited_lock(const struct hp_builder *builder)
     return builder->stack.awaited;
 }
 
-void hp_builder_show_interpreter(struct hp_builder *builder)
+struct hp_runtime_host *hp_builder_runtime_host(struct hp_builder *builder)
 {
-    hp_runtimes_show_inner(builder->runtimes);
+    return hp_runtimes_host(builder->runtimes);
 }
 
 bool hp_builder_reads_memory(const struct hp_builder *builder)

@@ -32,8 +32,8 @@ uint32_t hp_builder_stack(const struct hp_builder *builder);
 // Of the wait just added.
 struct hp_runtime_lock hp_builder_awaited_lock(const struct hp_builder *builder);
 
-// Keeps the native frames of interpreters, which are otherwise folded into the code that they run.
-void hp_builder_show_interpreter(struct hp_builder *builder);
+// For the caller to set the options of languages' runtimes, before the first event.
+HP_NEVER_NULL struct hp_runtime_host *hp_builder_runtime_host(struct hp_builder *builder);
 
 // Whether stacks now depend on a target's memory, so that events should come promptly.
 bool hp_builder_reads_memory(const struct hp_builder *builder);

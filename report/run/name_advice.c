@@ -213,17 +213,13 @@ static int most_unnamed_first(const void *left, const void *right)
     return HP_ORDER(b->unnamed_weight, a->unnamed_weight);
 }
 
-static void warn_of_safepoints(const struct hp_run *run, double java_pct, hp_notes *notes)
+static void warn_of_safepoints(double java_pct, hp_notes *notes)
 {
-    HP_AUTO_FREE char *command =
-        hp_format("%s %s", run->command, hp_json_text(run->labels, "cmdline"));
-    if (!strstr(command, "+DebugNonSafepoints") && !strstr(command, "-Xint"))
-        hp_fix(hp_warn(notes, HP_NOTE_DEBUG_FILE_UNREAD,
-                       "%.0f%% is in Java, where lines and inlined methods may count as their "
-                       "neighbours: by default the JVM places compiled code only at calls and "
-                       "safepoints.",
-                       java_pct),
-               "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints");
+    hp_fix(hp_warn(notes, HP_NOTE_DEBUG_FILE_UNREAD,
+                   "%.0f%% is in Java, where lines and inlined methods may count as their "
+                   "neighbours: the JVM had placed compiled code only at calls and safepoints.",
+                   java_pct),
+           "start java with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints");
 }
 
 static void warn_of_modules(const struct hp_selection *selection, hp_notes *notes)
@@ -236,9 +232,8 @@ static void warn_of_modules(const struct hp_selection *selection, hp_notes *note
         const struct hp_module *module = &selection->profile->modules.items[shares.items[i].module];
         double unnamed = pct(selection, shares.items[i].unnamed_weight),
                whole = pct(selection, shares.items[i].weight);
-        if (module->gap == HP_GAP_FRAMES_UNREAD && module->evidence.runtime == HP_RUNTIME_JAVA &&
-            whole >= HP_NOTABLE_CODE_PCT)
-            warn_of_safepoints(selection->run, whole, notes);
+        if (module->evidence.traits & HP_TRAIT_INEXACT_POSITIONS && whole >= HP_NOTABLE_CODE_PCT)
+            warn_of_safepoints(whole, notes);
         if (module->gap == HP_GAP_FRAMES_UNREAD) // hp_warn_of_doubts() tells why
             continue;
         if ((!i && is_notable) || unnamed >= HP_NOTABLE_CODE_PCT) {

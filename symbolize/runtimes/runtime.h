@@ -15,6 +15,7 @@ struct hp_runtime_host {
     struct hp_modules *modules;
     uint64_t round;   // rises as time passes; what was read in this one is fresh
     bool shows_inner; // the user wants the runtime's own native frames too
+    bool is_launched; // we started every process, and so may set its runtime's options
 
     // The rest is private.
     struct hp_map chains, by_chain;

@@ -80,9 +80,9 @@ void hp_runtimes_destroy(struct hp_runtimes *runtimes)
     free(runtimes);
 }
 
-void hp_runtimes_show_inner(struct hp_runtimes *runtimes)
+struct hp_runtime_host *hp_runtimes_host(struct hp_runtimes *runtimes)
 {
-    runtimes->host.shows_inner = true;
+    return &runtimes->host;
 }
 
 static const struct build *build_of(struct hp_runtimes *runtimes, struct hp_code_module *module)

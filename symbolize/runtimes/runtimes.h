@@ -9,7 +9,8 @@ struct hp_runtimes;
 HP_NEVER_NULL struct hp_runtimes *hp_runtimes_create(struct hp_tasks *tasks);
 void hp_runtimes_destroy(struct hp_runtimes *runtimes);
 
-void hp_runtimes_show_inner(struct hp_runtimes *runtimes);
+// For the caller to set its options.
+HP_NEVER_NULL struct hp_runtime_host *hp_runtimes_host(struct hp_runtimes *runtimes);
 
 // Call it when a process has mapped code, so that a runtime is known before its first sample.
 void hp_runtimes_notice(struct hp_runtimes *runtimes, uint32_t pid);

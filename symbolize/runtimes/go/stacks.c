@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 
+#include "base/text.h"
 #include "symbolize/runtimes/go/table.h"
 
 struct build {
@@ -17,10 +18,30 @@ static bool is_go(int fd)
     return found;
 }
 
-bool hp_go_built(const char *path)
+// A static program does not say what it calls.
+static bool may_start_programs(Elf *elf)
+{
+    static const char *const calls[] = {"execl", "execv", "posix_spawn", "system", "popen"};
+    GElf_Shdr header;
+    Elf_Data *symbols = elf_getdata(hp_elf_section(elf, ".dynsym", &header), NULL);
+    GElf_Sym symbol;
+    for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
+        const char *name =
+            symbol.st_shndx == SHN_UNDEF ? elf_strptr(elf, header.sh_link, symbol.st_name) : NULL;
+        for (size_t call = 0; name && call < HP_COUNT(calls); call++)
+            if (hp_starts_with(name, calls[call]))
+                return true;
+    }
+    return !symbols;
+}
+
+bool hp_go_may_run(const char *path)
 {
     HP_AUTO_FD int fd = hp_open_regular(-1, path);
-    return is_go(fd);
+    Elf *elf = fd < 0 ? NULL : hp_elf_begin(fd);
+    bool may = !elf || hp_elf_is_go(elf) || may_start_programs(elf);
+    elf_end(elf);
+    return may;
 }
 
 static void *recognise(struct hp_runtime_host *host, struct hp_code_module *module)

@@ -7,7 +7,7 @@
 
 extern const struct hp_runtime_reader hp_go_reader;
 
-// Whether samples of this program should have that chain.
-bool hp_go_built(const char *path);
+// Whether samples of this program should have that chain: it is Go's, or may start one that is.
+bool hp_go_may_run(const char *path);
 
 #endif

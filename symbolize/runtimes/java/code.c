@@ -265,6 +265,7 @@ static bool describe(struct hp_java_code *code, uint64_t address, bool is_return
         .blob = remember_blob(code, blob, identity_of(jvm, header)),
         .frame_bytes = words < LARGEST_FRAME_WORDS ? 8 * words : 0,
         .original_pc_at = is_method ? hp_jvm_field(jvm, header, HP_JVM_NMETHOD_ORIGINAL_PC) : 0,
+        .compilation = is_method ? hp_jvm_field(jvm, header, HP_JVM_NMETHOD_ID) : 0,
         .state = is_return_address ? HP_JAVA_FRAME_WHOLE
                  : in_prologue     ? state_in_prologue(at)
                                    : state_in_body(at),

@@ -17,6 +17,7 @@ struct hp_java_place {
     uint32_t blob;                   // an index into the blobs
     uint32_t frame_bytes;            // with the return address; 0 if the code does not say
     uint32_t original_pc_at;         // where a deoptimised frame keeps its return address
+    uint32_t compilation;            // of a method: its number
     enum hp_java_frame_state state;
     bool is_method, follows_call;
 };
@@ -36,6 +37,11 @@ bool hp_java_code_init(struct hp_java_code *code, struct hp_java_methods *method
 void hp_java_code_deinit(struct hp_java_code *code);
 
 bool hp_java_code_has(const struct hp_java_code *code, uint64_t address);
+
+static inline bool hp_java_is_interpreted(const struct hp_java_code *code, uint64_t address)
+{
+    return code->interpreter.start <= address && address < code->interpreter.end;
+}
 
 // For all but the interpreter. Returns false if no code is there now.
 bool hp_java_place_at(struct hp_java_code *code, uint64_t address, bool is_return_address,

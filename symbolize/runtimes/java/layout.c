@@ -5,7 +5,8 @@
 enum {
     MOST_ENTRIES = 8192,
     LARGEST_ENTRY = 128,
-    LONGEST_NAME = 64
+    LONGEST_NAME = 64,
+    FLAG_ORIGIN_MASK = 15
 };
 
 enum export {
@@ -89,6 +90,12 @@ static const struct {
     {"Klass", "_name", HP_JVM_CLASS_NAME, 8},
     {"Symbol", "_length", HP_JVM_SYMBOL_LENGTH, 2},
     {"Symbol", "_body", HP_JVM_SYMBOL_BODY, 1},
+    {"JVMFlag", "flags", HP_JVM_FLAGS, 8},
+    {"JVMFlag", "numFlags", HP_JVM_FLAG_COUNT, 8},
+    {"JVMFlag", "", HP_JVM_FLAG_SIZEOF, 8},
+    {"JVMFlag", "_name", HP_JVM_FLAG_NAME, 8},
+    {"JVMFlag", "_addr", HP_JVM_FLAG_ADDRESS, 8},
+    {"JVMFlag", "_flags", HP_JVM_FLAG_ORIGIN, 4},
 };
 
 struct hp_cursor hp_jvm_copy(const struct hp_jvm *jvm, uint64_t address, void *buffer, size_t size)
@@ -190,4 +197,22 @@ bool hp_jvm_read_layout(struct hp_jvm *jvm, const uint64_t exports[HP_JVM_EXPORT
     return !memchr(jvm->widths, 0, HP_JVM_FIRST_OPTIONAL) && jvm->version &&
            jvm->facts[HP_JVM_PC_SIZEOF] &&
            (jvm->widths[HP_JVM_BLOB_CODE] || jvm->widths[HP_JVM_BLOB_CODE_OFFSET]);
+}
+
+struct hp_jvm_flag hp_jvm_find_flag(const struct hp_jvm *jvm, const char *name)
+{
+    uint64_t first = hp_jvm_read(jvm, 0, HP_JVM_FLAGS),
+             count = hp_jvm_read(jvm, 0, HP_JVM_FLAG_COUNT),
+             stride = HP_MIN(jvm->facts[HP_JVM_FLAG_SIZEOF], LARGEST_ENTRY);
+    for (size_t i = 0; i < HP_MIN(count, MOST_ENTRIES); i++) {
+        uint8_t bytes[LARGEST_ENTRY];
+        char buffer[LONGEST_NAME];
+        struct hp_cursor entry = hp_jvm_copy(jvm, first + i * stride, bytes, stride);
+        if (hp_equal(name_at(jvm, entry, jvm->facts[HP_JVM_FLAG_NAME], buffer), name))
+            return (struct hp_jvm_flag){
+                hp_jvm_field(jvm, entry, HP_JVM_FLAG_ADDRESS),
+                jvm->widths[HP_JVM_FLAG_ORIGIN] &&
+                    !(hp_jvm_field(jvm, entry, HP_JVM_FLAG_ORIGIN) & FLAG_ORIGIN_MASK)};
+    }
+    return (struct hp_jvm_flag){0};
 }

@@ -58,6 +58,12 @@ enum hp_jvm_fact {
     HP_JVM_BLOB_RELOCATION_SIZE,
     HP_JVM_NMETHOD_IMMUTABLE,
     HP_JVM_NMETHOD_SCOPES_OFFSET,
+    HP_JVM_FLAGS,
+    HP_JVM_FLAG_COUNT,
+    HP_JVM_FLAG_SIZEOF,
+    HP_JVM_FLAG_NAME,
+    HP_JVM_FLAG_ADDRESS,
+    HP_JVM_FLAG_ORIGIN,
     HP_JVM_FACT_COUNT
 };
 
@@ -86,6 +92,14 @@ uint64_t hp_jvm_field(const struct hp_jvm *jvm, struct hp_cursor copy, enum hp_j
 
 // Copies as much of `size` bytes as is mapped.
 struct hp_cursor hp_jvm_copy(const struct hp_jvm *jvm, uint64_t address, void *buffer, size_t size);
+
+// One of the JVM's -XX options.
+struct hp_jvm_flag {
+    uint64_t address; // of its value; 0 if there is no such option
+    bool is_default;  // nobody has set it
+};
+
+struct hp_jvm_flag hp_jvm_find_flag(const struct hp_jvm *jvm, const char *name);
 
 // An integer of the JVM's compressed streams.
 uint32_t hp_jvm_take_int(const struct hp_jvm *jvm, struct hp_cursor *stream);

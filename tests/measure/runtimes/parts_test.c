@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "report/text/style.h"
+#include "symbolize/runtimes/go/stacks.h"
 #include "symbolize/runtimes/go/table.h"
 #include "symbolize/runtimes/java/code.h"
 #include "symbolize/runtimes/node/names.h"
@@ -33,6 +34,16 @@ Test(runtime_parts, labels_of_v8)
     cr_assert_not(hp_node_function(&strings, "py::open:/c.py", &function));
 }
 
+Test(runtime_parts, only_what_may_start_go_pays_for_its_chain)
+{
+    write_file("alone.c", "int main(void) { return 0; }");
+    write_file("script", "#!/bin/sh\n");
+    shell_ok("cc -o alone alone.c");
+    elf_version(EV_CURRENT);
+    cr_assert_not(hp_go_may_run("alone"));
+    cr_assert(hp_go_may_run("script") && hp_go_may_run("/bin/sh") && hp_go_may_run("/usr/bin/env"));
+}
+
 Test(runtime_parts, a_short_name_keeps_its_method)
 {
     HP_AUTO_FREE char *name = hp_short_name("java.util.concurrent.ConcurrentHashMap.merge", 26);
@@ -49,8 +60,15 @@ static size_t read_go(char *image, size_t size, uint64_t *seed)
     size_t named = 0;
     for (size_t i = 0; i < 300; i++) {
         struct hp_go_frame frames[HP_GO_MOST_INLINED];
-        size_t count =
-            hp_go_frames_at(table, text.sh_addr + random_below(seed, text.sh_size), frames);
+        uint64_t address = text.sh_addr + random_below(seed, text.sh_size);
+        size_t count = hp_go_frames_at(table, address, frames);
+        struct hp_go_function function;
+        cr_assert_eq(hp_go_function_at(table, address, &function), count > 0);
+        if (count) {
+            cr_assert(function.start <= address && address < function.end);
+            cr_assert_eq(frames[count - 1].name, function.name);
+            hp_go_frame_bytes(table, &function, address);
+        }
         for (size_t frame = 0; frame < count; frame++)
             cr_assert(*frames[frame].name && strlen(frames[frame].file) < size);
         named += count > 0;
@@ -68,16 +86,20 @@ Test(runtime_parts, a_damaged_go_table_is_read_within_bounds)
     HP_AUTO_FREE char *image = hp_read_file(&size, "app");
     elf_version(EV_CURRENT);
     Elf *elf = elf_memory(image, size);
-    GElf_Shdr table;
-    cr_assert(hp_elf_section(elf, ".gopclntab", &table));
+    GElf_Shdr parts[4];
+    // The table, its header, the trees of inlined calls, and the module's data.
+    const char *const names[] = {".gopclntab", ".gopclntab", ".rodata", ".noptrdata"};
+    for (size_t i = 0; i < HP_COUNT(parts); i++)
+        cr_assert(hp_elf_section(elf, names[i], &parts[i]));
+    parts[1].sh_size = 72;
     elf_end(elf);
     uint64_t seed = 1;
     cr_assert_gt(read_go(image, size, &seed), 290);
     for (size_t round = 0; round < 200; round++) {
         HP_AUTO_FREE char *copy = hp_memdup(image, size);
-        uint64_t reach = round % 2 ? table.sh_size : 72, changes = round % 2 ? 50 * round : 1;
-        while (changes--)
-            random_fill(&seed, copy + table.sh_offset + random_below(&seed, reach), 1);
+        const GElf_Shdr *part = &parts[round % HP_COUNT(parts)];
+        for (uint64_t changes = 1 + part->sh_size * round / 8000; changes--;)
+            random_fill(&seed, copy + part->sh_offset + random_below(&seed, part->sh_size), 1);
         read_go(copy, size, &seed);
     }
 }
@@ -136,10 +158,7 @@ Test(runtime_parts, a_jvm_of_noise_is_read_within_bounds)
         }
         hp_java_code_deinit(&code);
         hp_java_methods_deinit(&methods);
-        hp_map_deinit(&host.chains);
-        hp_map_deinit(&host.by_chain);
-        hp_arena_deinit(&host.arena);
-        free(host.sites.items);
+        hp_runtime_host_deinit(&host);
         hp_modules_deinit(&modules);
     }
     cr_assert_gt(found, 100, "the noise leads nowhere, and so tests nothing");

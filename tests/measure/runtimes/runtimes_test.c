@@ -19,7 +19,7 @@ Test(runtimes, stripped_go_has_names_lines_and_whole_stacks)
     const cJSON *report = shell_json("$AS_USER hotprof --json -o - ./app");
     cr_assert_lt(quality_pct(report, "truncated_pct"), 5);
     cr_assert_gt(self_pct(report, "main.square"), 2);
-    shell_ok("rm -rf .local; hotprof ./app");
+    shell_ok("rm -rf .local; hotprof sh -c './app; true'");
     // Only where it is innermost: under a signal handler, its caller's caller is marked as skipped.
     cr_assert_gt(pct_within("main.square [0-9]", "main.main;main.compute;main.square"), 99);
     cr_assert_gt(pct_within("time.now", "runtime.main;main.main;"), 90);
@@ -86,12 +86,13 @@ Test(runtimes, java_is_named_compiled_and_interpreted)
     build_java();
     shell_ok("hotprof -o report.json java -Xint Tiers 500");
     check_java(shell_json("cat report.json"));
-    shell_ok("hotprof -o report.json java " PRECISE " Tiers 700");
+    assert_lacks(shell_ok("hotprof -o report.json sh -c 'java Tiers 700 2>&1; true'"), "Picked up");
     check_java(shell_json("cat report.json"));
     assert_contains(shell_ok("hotprof annotate -f inner"), "Long.rotateLeft(x, i)");
     assert_contains(shell_ok("hotprof report --function outer"), "Tiers.outer(int[], String)");
     assert_contains(shell_ok("hotprof report"), "Tiers.rest");
-    const cJSON *report = shell_json("hotprof -o report.json java Tiers 500 >&2; cat report.json");
+    const cJSON *report = shell_json("hotprof -o report.json java -XX:+UnlockDiagnosticVMOptions "
+                                     "-XX:-DebugNonSafepoints Tiers 500 >&2; cat report.json");
     cr_assert_gt(total_pct(report, "Tiers.outer"), 40);
     cr_assert(warning_with(report, "+DebugNonSafepoints"));
 }
