@@ -13,6 +13,7 @@ from measure import BUILD, HOTPROF, Result, output, record
 
 BATCHES = BUILD / "self_batches"
 CHASE = BUILD / "self_chase"
+MODES = {"together": ["--together"], "in turn": []}
 BURSTS = """
 import random, time
 while True:
@@ -82,7 +83,7 @@ def judge_unchanged(mode: str, answers: list[Any]) -> Iterator[Result]:
 
 
 def no_change() -> Iterator[Result]:
-    for mode, options in ("together", ["--together"]), ("in turn", []):
+    for mode, options in MODES.items():
         yield from judge_unchanged(
             mode, [batches_in_pairs(100, "--max-time", "3s", *options) for _ in range(40)])
     runs = [recorded(100) for _ in range(41)]
@@ -120,7 +121,7 @@ def cache_bound() -> Iterator[Result]:
                                  ("half the table", f"{kb // 2} {steps}", "improved")):
             together, in_turn = (compared("--run-a", f"{CHASE} {kb} {steps}", "--run-b",
                                           f"{CHASE} {b}", "--max-time", "10s", *options)
-                                 for options in (["--together"], []))
+                                 for options in MODES.values())
             yield Result(f"a chase through {kb} KB, {name}: found together",
                          together["verdict"] == verdict, 1,
                          f"{typical([together])}; in turn {typical([in_turn])}",

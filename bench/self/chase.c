@@ -1,4 +1,5 @@
-// `chase KB THOUSANDS`: takes so many steps through a table of that size, each depending on the last.
+// `chase KB THOUSANDS`: takes so many steps through a table of that size, each depending on the
+// last.
 #include <stdint.h>
 #include <stdlib.h>
 
