@@ -60,6 +60,8 @@
     X(HP_NOTE_WALL_TIME_DIFFERS, "wall_time_differs")                                              \
     X(HP_NOTE_NOISE_UNKNOWN, "noise_unknown")                                                      \
     X(HP_NOTE_NOISY, "noisy")                                                                      \
+    X(HP_NOTE_SEVERAL_RUNS, "several_runs")                                                        \
+    X(HP_NOTE_SOURCE_EMBEDDED, "source_embedded")                                                  \
     X(HP_NOTE_SAME_RUN, "same_run")                                                                \
     X(HP_NOTE_OTHER_WORK, "other_work")                                                            \
     X(HP_NOTE_RESULTS_DIFFER, "results_differ")                                                    \

@@ -101,18 +101,27 @@ const char *hp_output_file_format(const char *path)
                                              {"collapsed", "folded"}, {"pb", "pprof"},
                                              {"prof", "pprof"},       {"md", "markdown"}};
     static const char *const names[] = {
-        "json",    "csv",    "folded",     "pprof",     "html",          "markdown", "speedscope",
-        "svg",     "png",    "jpg",        "jpeg",      "gif",           "pdf",      "dot",
-        "xml",     "yaml",   "yml",        "toml",      "tsv",           "xls",      "xlsx",
-        "jsonl",   "zip",    "tar",        "tgz",       "zst",           "xz",       "bz2",
-        "lz4",     "7z",     "jfr",        "db",        "sqlite",        "parquet",  "hprun",
-        "pftrace", "ndjson", "cpuprofile", "callgrind", "perfetto-trace"};
+        "json",     "csv",        "folded",     "pprof",     "html",
+        "markdown", "speedscope", "svg",        "png",       "jpg",
+        "jpeg",     "gif",        "pdf",        "dot",       "xml",
+        "yaml",     "yml",        "toml",       "tsv",       "xls",
+        "xlsx",     "jsonl",      "zip",        "tar",       "tgz",
+        "zst",      "xz",         "bz2",        "lz4",       "7z",
+        "jfr",      "db",         "sqlite",     "parquet",   "hprun",
+        "pftrace",  "ndjson",     "cpuprofile", "callgrind", "perfetto-trace",
+        "firefox"};
     HP_AUTO_FREE char *name = hp_strdup(hp_basename(path));
     char *dot = strrchr(name, '.');
     if (dot && strcasecmp(dot, ".gz") == 0) {
         *dot = '\0';
         dot = strrchr(name, '.');
     }
+    // NAME.speedscope.json is that viewer's own habit.
+    static const char *const viewers[][2] = {{".speedscope.json", "speedscope"},
+                                             {".firefox.json", "firefox"}};
+    for (size_t i = 0; i < HP_COUNT(viewers); i++)
+        if (hp_ends_with(name, viewers[i][0]))
+            return viewers[i][1];
     for (size_t i = 0; dot && i < HP_COUNT(aliases); i++)
         if (strcasecmp(dot + 1, aliases[i][0]) == 0)
             return aliases[i][1];

@@ -26,9 +26,15 @@ hp_params hp_command_params(const struct hp_command *command)
 {
     hp_params params = {0};
     hp_params_add(&params, command->params);
-    hp_params_add(&params, HP_PARAMS(&format_param, &json_param));
+    hp_params_add(&params, HP_PARAMS(&format_param));
+    if (hp_command_has_format(command, HP_FORMAT_JSON))
+        hp_params_add(&params, HP_PARAMS(&json_param));
     if (hp_command_has_format(command, HP_FORMAT_CSV))
         hp_params_add(&params, HP_PARAMS(&csv_param));
+    if (hp_command_has_format(command, HP_FORMAT_FOLDED))
+        hp_params_add(&params, HP_PARAMS(&hp_param_roots));
+    if (hp_command_has_format(command, HP_FORMAT_HTML))
+        hp_params_add(&params, HP_PARAMS(&hp_param_no_source, &hp_param_source_dir));
     hp_params_add(&params, HP_PARAMS(&output_param, &help_param));
     return params;
 }
@@ -143,7 +149,7 @@ static struct hp_error *choose_format(const struct hp_command *command,
     }
     const char *implied =
         name || !line->output_path ? NULL : hp_output_file_format(line->output_path);
-    name = name ? name : implied ? implied : hp_format_names[HP_FORMAT_TEXT];
+    name = name ? name : implied ? implied : hp_format_names[hp_command_default_format(command)];
     HP_AUTO_FREE char *offered = NULL;
     for (line->format = 0; line->format < HP_FORMAT_COUNT; line->format++) {
         if (!hp_command_has_format(command, line->format))
@@ -171,6 +177,8 @@ struct hp_error *hp_command_line_parse(const struct hp_command *command, int arg
     const char *path = hp_json_string(out->args, output_param.name);
     out->output_path = path ? hp_strdup(path) : NULL;
     HP_TRY(choose_format(command, out));
+    if (hp_json_get(out->args, hp_param_roots.name) && out->format != HP_FORMAT_FOLDED)
+        return hp_error_create(HP_ERROR_USAGE, "--roots goes with --format folded");
     HP_EACH (param, parser.params) {
         HP_AUTO(hp_error) struct hp_error *error = hp_param_check(param, out->args);
         HP_AUTO_FREE char *flag = hp_param_flag(param);

@@ -13,6 +13,7 @@ const struct hp_command *const hp_commands[] = {
     &hp_query_command,
     &hp_explain_command,
     &hp_import_command,
+    &hp_export_command,
     &hp_list_command,
     &hp_delete_command,
     &hp_bench_command,
@@ -56,6 +57,7 @@ static char *word(const void *context, const char *name, const char *value)
     HP_EACH_COMMAND (command) {
         HP_AUTO_VEC hp_params params = {0};
         hp_params_add(&params, (*command)->params);
+        hp_params_add(&params, HP_PARAMS(&hp_param_no_source));
         HP_EACH (param, params) {
             if (!hp_equal(param->name, name))
                 continue;

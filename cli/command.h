@@ -20,7 +20,7 @@ struct hp_command {
     const char *details; // or NULL
     const struct hp_param *const *params;
     bool stores;
-    unsigned formats; // besides text and JSON
+    unsigned formats; // besides text and JSON, unless it writes whole runs
     struct hp_error *(*run)(struct hp_command_run *run);
     void (*sign_off)(const struct hp_command_run *run,
                      struct hp_view *view); // ends its text; may be NULL
@@ -36,9 +36,15 @@ extern const struct hp_command *const hp_commands[];
 
 const struct hp_command *hp_command_find(const char *name);
 
+static inline enum hp_format hp_command_default_format(const struct hp_command *command)
+{
+    return command->formats & HP_IN(HPRUN) ? HP_FORMAT_HPRUN : HP_FORMAT_TEXT;
+}
+
 static inline bool hp_command_has_format(const struct hp_command *command, enum hp_format format)
 {
-    return (command->formats | HP_IN(TEXT) | HP_IN(JSON)) >> format & 1;
+    unsigned plain = command->formats & HP_IN(HPRUN) ? 0 : HP_IN(TEXT) | HP_IN(JSON);
+    return (command->formats | plain) >> format & 1;
 }
 
 // Commands and flags, for operations and parameters.

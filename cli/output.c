@@ -38,8 +38,9 @@ struct hp_error *hp_output_choose(const char *path, int standard_fd,
 {
     if (!path || hp_equal(path, "-")) {
         *out = (struct hp_output){.fd = path ? STDOUT_FILENO : standard_fd};
-        if (run->format == HP_FORMAT_PPROF && isatty(out->fd))
-            return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "pprof is a binary format"),
+        if ((run->format == HP_FORMAT_PPROF || run->format == HP_FORMAT_HPRUN) && isatty(out->fd))
+            return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "%s is a binary format",
+                                                 hp_format_names[run->format]),
                                  "name a file with -o");
         return NULL;
     }
@@ -54,10 +55,15 @@ struct hp_error *hp_output_write(struct hp_output *output, const struct hp_comma
     struct hp_view view = hp_terminal_view(output->fd);
     view.top = hp_arg_number(&run->call, &hp_param_top);
     view.brief = run->format == HP_FORMAT_TEXT;
+    view.export = hp_export_options_of(&run->call);
+    HP_SCOPED(hp_notes_deinit) hp_notes disclosures = {0};
+    view.disclosures = &disclosures;
     HP_AUTO(hp_output_file)
     struct hp_output_file *file = output->path ? NULL : hp_output_file_over(output->fd);
     if (!file) {
         HP_TRY(hp_destination_check(output->path, run->outcome.run));
+        HP_EACH (each, run->outcome.found)
+            HP_TRY(hp_destination_check(output->path, *each));
         HP_TRY(hp_output_file_open(output->path, 0, &file));
     }
     view.out = hp_output_file_stream(file);
@@ -67,5 +73,6 @@ struct hp_error *hp_output_write(struct hp_output *output, const struct hp_comma
         command->sign_off(run, &view);
     HP_TRY(hp_output_file_commit(file));
     output->written = true;
+    hp_terminal_write_notes(&disclosures);
     return NULL;
 }

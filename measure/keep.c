@@ -49,3 +49,23 @@ void hp_keep(struct hp_keeping keeping, struct hp_run *run)
         save_instead(run, error);
     sigaction(SIGXFSZ, &previous, NULL);
 }
+
+struct hp_run *hp_keep_all(struct hp_keeping keeping, hp_run_list *runs)
+{
+    HP_EACH (run, *runs)
+        hp_keep(keeping, *run);
+    struct hp_run *last = runs->items[--runs->count];
+    size_t stored = last->stored;
+    HP_EACH (run, *runs) {
+        stored += (*run)->stored;
+        HP_EACH (note, (*run)->notes)
+            if (note->code == HP_NOTE_NOT_STORED || note->code == HP_NOTE_SAVED_TO_FILE)
+                hp_notes_merge(&last->notes, "", &(hp_notes){note, 1, 1});
+    }
+    if (runs->count)
+        hp_fix(hp_warn(&last->notes, HP_NOTE_SEVERAL_RUNS,
+                       "The file holds %zu runs, of which %zu were stored; this is the last.",
+                       runs->count + 1, stored),
+               "see the others with {list}");
+    return last;
+}

@@ -16,6 +16,9 @@ struct hp_keeping {
 // and gains notes that say so.
 void hp_keep(struct hp_keeping keeping, struct hp_run *run);
 
+// Keeps each of at least one, and takes the last off the list. Its notes then tell of the others.
+HP_NEVER_NULL struct hp_run *hp_keep_all(struct hp_keeping keeping, hp_run_list *runs);
+
 // Adds those that apply and that the run lacks. `directory` is where the target ran.
 void hp_labels_add_automatic(struct hp_run *run, const char *directory);
 

@@ -176,7 +176,11 @@ struct hp_wait_summary hp_waits_summarise(const struct hp_run *run, struct hp_ch
         while (end < all.count && all.items[end].site == all.items[first].site &&
                hp_equal(all.items[end].object, all.items[first].object))
             end++;
-        HP_PUSH(summary.sites, sum_site(run, all.items + first, all.items + end));
+        struct hp_wait_site site = sum_site(run, all.items + first, all.items + end);
+        site.id = summary.sites.count + 1;
+        HP_PUSH(summary.sites, site);
+        for (const struct part *part = all.items + first; part < all.items + end; part++)
+            hp_map_put(&summary.site_ids, part->sample->thread, part->sample->stack, site.id);
     }
     HP_SORT(summary.sites, most_telling_first);
     judge(&summary, hp_selection_wall_seconds(&waits));
@@ -200,6 +204,7 @@ const struct hp_wait_site *hp_leading_wait(const struct hp_wait_summary *summary
 void hp_wait_summary_deinit(struct hp_wait_summary *summary)
 {
     free(summary->sites.items);
+    hp_map_deinit(&summary->site_ids);
 }
 
 // Waits of one kind in one function count as one, whatever their objects and holders.

@@ -8,6 +8,7 @@
 struct hp_wait_site {
     struct hp_own_call place; // of its heaviest stack
     uint32_t stack;           // that one
+    uint32_t id;              // from 1
     enum hp_wait_kind kind;
     enum hp_wait_gap gap;
     const char *object;  // "" if it is unknown, or one of several
@@ -36,6 +37,7 @@ enum hp_limit {
 
 struct hp_wait_summary {
     HP_VEC(struct hp_wait_site) sites; // the longest first, and the idle ones last
+    struct hp_map site_ids;            // by the thread and the stack of each wait
     enum hp_limit limit;
     bool is_idle; // it hardly ran, for want of work
     // Summed over threads.

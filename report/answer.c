@@ -1,9 +1,11 @@
 #include "report/answer.h"
 
+#include "report/export/stacks.h"
 #include "report/figures.h"
 
-const char *const hp_format_names[HP_FORMAT_COUNT] = {"text",  "json", "csv",     "folded",
-                                                      "pprof", "html", "markdown"};
+const char *const hp_format_names[HP_FORMAT_COUNT] = {"text",       "json", "csv",      "folded",
+                                                      "pprof",      "html", "markdown", "firefox",
+                                                      "speedscope", "svg",  "hprun"};
 
 _Static_assert(HP_NOTE_CODE_COUNT < 64, "a view has a bit for each");
 
@@ -111,17 +113,29 @@ static void write_text(const struct hp_answer *answer, struct hp_view *view)
     hp_write_notes(view, &answer->notes, HP_NOTE_CODE_COUNT);
 }
 
+static struct hp_error *write_stacks(const struct hp_answer *answer, enum hp_format format,
+                                     struct hp_view *view)
+{
+    static hp_stacks_writer *const writers[HP_FORMAT_COUNT] = {
+        [HP_FORMAT_FOLDED] = hp_folded_write,
+        [HP_FORMAT_PPROF] = hp_pprof_write,
+        [HP_FORMAT_FIREFOX] = hp_firefox_write,
+        [HP_FORMAT_SPEEDSCOPE] = hp_speedscope_write,
+        [HP_FORMAT_SVG] = hp_svg_write};
+    const struct hp_selection *selection;
+    HP_TRY(answer->kind->stacks(answer, &selection));
+    writers[format](selection, &answer->notes, view);
+    return NULL;
+}
+
 struct hp_error *hp_answer_write(const struct hp_answer *answer, enum hp_format format,
                                  struct hp_view *view)
 {
     const struct hp_answer_kind *kind = answer->kind;
     void (*const writers[HP_FORMAT_COUNT])(const void *, struct hp_view *) = {
-        [HP_FORMAT_FOLDED] = kind->folded,
-        [HP_FORMAT_PPROF] = kind->pprof,
-        [HP_FORMAT_HTML] = kind->page,
-        [HP_FORMAT_MARKDOWN] = kind->markdown};
-    if (kind->check_stacks && (format == HP_FORMAT_FOLDED || format == HP_FORMAT_PPROF))
-        HP_TRY(kind->check_stacks(answer));
+        [HP_FORMAT_HTML] = kind->page, [HP_FORMAT_MARKDOWN] = kind->markdown};
+    if (kind->stacks && HP_STACK_FORMATS >> format & 1)
+        return write_stacks(answer, format, view);
     bool is_csv = format == HP_FORMAT_CSV && kind->csv;
     HP_AUTO(cJSON)
     cJSON *json = is_csv || format == HP_FORMAT_JSON ? hp_answer_json(answer, view, false) : NULL;
@@ -144,7 +158,7 @@ struct hp_error *hp_answer_write(const struct hp_answer *answer, enum hp_format 
 
 bool hp_answer_omits_notes(const struct hp_answer *answer, enum hp_format format)
 {
-    return format == HP_FORMAT_CSV || format == HP_FORMAT_FOLDED ||
+    return (HP_IN(CSV) | HP_IN(FOLDED) | HP_IN(SPEEDSCOPE) | HP_IN(SVG)) >> format & 1 ||
            (format == HP_FORMAT_JSON && answer->kind->list_key);
 }
 

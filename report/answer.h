@@ -13,6 +13,10 @@ enum hp_format {
     HP_FORMAT_PPROF,
     HP_FORMAT_HTML,
     HP_FORMAT_MARKDOWN,
+    HP_FORMAT_FIREFOX,
+    HP_FORMAT_SPEEDSCOPE,
+    HP_FORMAT_SVG,
+    HP_FORMAT_HPRUN, // whole runs, which no answer gives
     HP_FORMAT_COUNT,
 };
 
@@ -20,8 +24,11 @@ extern const char *const hp_format_names[HP_FORMAT_COUNT];
 
 // For a set of formats.
 #define HP_IN(format) (1U << HP_FORMAT_##format)
+#define HP_STACK_FORMATS                                                                           \
+    (HP_IN(FOLDED) | HP_IN(PPROF) | HP_IN(FIREFOX) | HP_IN(SPEEDSCOPE) | HP_IN(SVG))
 
 struct hp_answer;
+struct hp_selection;
 
 // Each function is given the struct whose first member is the answer.
 struct hp_answer_kind {
@@ -32,11 +39,10 @@ struct hp_answer_kind {
     const char *notes_key; // they go in this member, if not at the top
     void (*text)(const void *self, struct hp_view *view);
     void (*csv)(const cJSON *json, FILE *out); // a part of its JSON
-    void (*folded)(const void *self, struct hp_view *view);
-    void (*pprof)(const void *self, struct hp_view *view);
     void (*markdown)(const void *self, struct hp_view *view);
     void (*page)(const void *self, struct hp_view *view);
-    struct hp_error *(*check_stacks)(const void *self); // fails if folded and pprof have none
+    // What HP_STACK_FORMATS hold; fails if it has none.
+    struct hp_error *(*stacks)(const void *self, const struct hp_selection **out);
     void (*deinit)(void *self); // may be NULL, and so may any format but JSON and text
 };
 

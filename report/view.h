@@ -5,8 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/note.h"
 #include "base/phrase.h"
 #include "base/vec.h"
+#include "report/export/options.h"
 
 struct hp_view {
     FILE *out;
@@ -16,6 +18,8 @@ struct hp_view {
     bool has_lead; // the front has given the answer's verdict already
     double top;    // rows that were asked for: 0 is all, and NaN leaves it to `brief`
     bool brief;    // a screenful, and else all
+    struct hp_export_options export;
+    hp_notes *disclosures; // if given, gets what a file holds that its writer should know of
 
     size_t most_rows; // of any list, to fit a budget; 0 for no limit
     // What that left out. The caller frees `items`.

@@ -75,3 +75,36 @@ struct hp_error *hp_blob_decode(const void *bytes, size_t size, struct hp_run **
                                ZSTD_getErrorName(got));
     return hp_error_context(hp_payload_read(payload, got, out), "the run is damaged");
 }
+
+struct hp_error *hp_blobs_write(const hp_run_list *runs, FILE *out)
+{
+    HP_EACH (run, *runs) {
+        HP_AUTO_VEC hp_bytes blob = {0};
+        HP_TRY(hp_error_context(hp_blob_encode(*run, &blob), "run %.8s", (*run)->id));
+        fwrite(blob.items, 1, blob.count, out);
+    }
+    return NULL;
+}
+
+// All that is left if the blob is damaged, which decoding then explains.
+static size_t blob_size(struct hp_cursor bytes)
+{
+    size_t whole = bytes.left;
+    if (!hp_take(&bytes, HEADER_BYTES))
+        return whole;
+    size_t size = ZSTD_findFrameCompressedSize(bytes.next, bytes.left);
+    return ZSTD_isError(size) ? whole : HEADER_BYTES + size;
+}
+
+struct hp_error *hp_blobs_decode(struct hp_cursor bytes, hp_run_list *out)
+{
+    for (size_t count = 0; bytes.left; count++) {
+        size_t size = blob_size(bytes);
+        struct hp_run *run = NULL;
+        struct hp_error *error = hp_blob_decode(hp_take(&bytes, size), size, &run);
+        if (error)
+            return count ? hp_error_context(error, "after run %zu", count) : error;
+        HP_PUSH(*out, run);
+    }
+    return NULL;
+}

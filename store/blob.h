@@ -19,4 +19,10 @@ HP_MUST_USE struct hp_error *hp_blob_encode(const struct hp_run *run, hp_bytes *
 // Takes any bytes. In the run that it gives, every index and enumeration is in range.
 HP_MUST_USE struct hp_error *hp_blob_decode(const void *bytes, size_t size, struct hp_run **out);
 
+// A file of runs is their blobs, one after another.
+HP_MUST_USE struct hp_error *hp_blobs_write(const hp_run_list *runs, FILE *out);
+
+// Appends the runs of such a file. Deinitialise `*out` whether or not it failed.
+HP_MUST_USE struct hp_error *hp_blobs_decode(struct hp_cursor bytes, hp_run_list *out);
+
 #endif

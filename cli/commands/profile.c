@@ -14,7 +14,7 @@ enum {
     LONGEST_TYPED_NAME = 32
 };
 
-#define REPORT_FORMATS (HP_IN(CSV) | HP_IN(FOLDED) | HP_IN(PPROF) | HP_IN(HTML))
+#define REPORT_FORMATS (HP_IN(CSV) | HP_IN(HTML) | HP_STACK_FORMATS)
 
 static struct hp_error *report_on(struct hp_command_run *run)
 {
@@ -91,14 +91,14 @@ const struct hp_command hp_record_command = {
 static struct hp_error *import(struct hp_command_run *run)
 {
     HP_TRY(hp_import_file(hp_arg_text(&run->call, &hp_param_file), &run->call.progress,
-                          &run->outcome.run));
-    hp_keep(hp_keeping_of(&run->call), run->outcome.run);
+                          &run->outcome.found));
+    run->outcome.run = hp_keep_all(hp_keeping_of(&run->call), &run->outcome.found);
     return report_on(run);
 }
 
 const struct hp_command hp_import_command = {
     .name = "import",
-    .summary = "read another tool's recording or a saved run, store it and report on it",
+    .summary = "read another tool's recording or exported runs, store it and report on it",
     .details =
         "It reads perf.data, the text of `perf script`, folded stacks, pprof, Perfetto traces and "
         "the text of ftrace or atrace. Each may be compressed with gzip, zstd or xz.",
@@ -128,9 +128,6 @@ const struct hp_command hp_report_command = {
     .sign_off = suggest_next_step,
 };
 
-static const struct hp_param source_dir_param =
-    HP_PARAM("source_dir", STRING, "DIR",
-             "look for source files here, if they are no longer where they were compiled");
 static const struct hp_param no_instructions_param =
     HP_FLAG("no_instructions", "show source lines only");
 
@@ -139,7 +136,7 @@ static struct hp_error *annotate(struct hp_command_run *run)
     const struct hp_call *call = &run->call;
     HP_TRY(hp_runs_load_named(call, &run->outcome.run));
     const struct hp_listing_options options = {hp_scope_of(call),
-                                               hp_arg_text(call, &source_dir_param),
+                                               hp_arg_text(call, &hp_param_source_dir),
                                                !hp_arg_flag(call, &no_instructions_param)};
     return hp_annotate(run->outcome.run, &options, &run->outcome.answer);
 }
@@ -153,7 +150,7 @@ const struct hp_command hp_annotate_command = {
         &hp_param_run,
         HP_LIKE(hp_param_function, .required = true,
                 .help = "the function to show; the end of a qualified name will do"),
-        HP_SCOPE_PARAMS, &source_dir_param, &no_instructions_param, &hp_param_top, &hp_param_db),
+        HP_SCOPE_PARAMS, &hp_param_source_dir, &no_instructions_param, &hp_param_top, &hp_param_db),
     .formats = HP_IN(CSV),
     .run = annotate,
 };

@@ -5,16 +5,16 @@
 #include "mcp/tools/tools.h"
 #include "report/compare/hotspots.h"
 #include "report/export/destination.h"
+#include "store/blob.h"
 #include "store/runs.h"
 
 static const struct hp_param param_output_path = HP_PARAM(
     "output_path", STRING, NULL,
     "the file to write, on the server's machine; an existing one is replaced", .required = true);
-static const struct hp_param param_format =
-    HP_PARAM("format", STRING, NULL,
-             "a self-contained page, folded stacks, or a profile for pprof; by default what the "
-             "file's name implies, or html",
-             .choices = HP_CHOICES("html", "folded", "pprof"));
+static const struct hp_param param_format = HP_PARAM(
+    "format", STRING, NULL,
+    "default: by the file's name, or html; hprun is the whole run, to import elsewhere",
+    .choices = HP_CHOICES("html", "svg", "folded", "pprof", "firefox", "speedscope", "hprun"));
 static const struct hp_param param_baseline = HP_PARAM(
     "baseline_run_id", STRING, NULL, "colour the graph by the change since this run; html only");
 
@@ -43,10 +43,10 @@ static struct hp_error *choose_format(const struct hp_call *call, enum hp_format
     for (const char *const *choice = param_format.choices; *choice; choice++)
         if (hp_equal(*choice, name))
             return NULL;
-    return hp_error_hint(hp_error_create(HP_ERROR_USAGE,
-                                         "there is no format '%s', which the file's name implies",
-                                         name),
-                         "end the name with .html, .folded or .pprof{|}give {format}");
+    return hp_error_hint(
+        hp_error_create(HP_ERROR_USAGE, "there is no format '%s', which the file's name implies",
+                        name),
+        "end the name with .html, .svg, .folded, .pprof or .hprun{|}give {format}");
 }
 
 static struct hp_error *export(struct hp_reply *reply)
@@ -56,9 +56,15 @@ static struct hp_error *export(struct hp_reply *reply)
     HP_TRY(answer(reply));
     HP_AUTO_FREE char *bytes = NULL, *path = NULL;
     size_t size;
+    HP_SCOPED(hp_notes_deinit) hp_notes disclosures = {0};
     struct hp_view view = {hp_allocated(open_memstream(&bytes, &size)), hp_mcp_wording(reply->tool),
-                           .top = 0};
-    struct hp_error *error = hp_answer_write(reply->outcome.answer, format, &view);
+                           .top = 0, .export = hp_export_options_of(&reply->call),
+                           .disclosures = &disclosures};
+    struct hp_outcome *outcome = &reply->outcome;
+    struct hp_error *error = format == HP_FORMAT_HPRUN && !outcome->baseline
+                                 ? hp_blobs_write(&(hp_run_list){&outcome->run, 1, 1}, view.out)
+                                 : hp_answer_write(outcome->answer, format, &view);
+    hp_notes_merge(&outcome->answer->notes, "", &disclosures);
     fclose(view.out);
     HP_TRY(error ? hp_error_hint(error, "choose html") : NULL);
     HP_TRY(hp_make_parents(hp_arg_text(&reply->call, &param_output_path), 0777));
@@ -83,8 +89,9 @@ const struct hp_tool hp_export_tool = {
     .name = "export_flame_graph",
     .title = "Export a flame graph",
     .summary = "Write a stored run's flame graph to a file, for a person or for another program.",
-    .params = HP_PARAMS(&param_output_path, &hp_param_run, &param_format, &param_baseline,
-                        &hp_param_of_event, HP_STRETCH_PARAMS),
+    .params =
+        HP_PARAMS(&param_output_path, &hp_param_run, &param_format, &param_baseline,
+                  &hp_param_of_event, HP_STRETCH_PARAMS, &hp_param_roots, &hp_param_no_source),
     .keys = HP_KEYS(HP_RUN_ID_KEY, {"path", HP_KEY_STRING, "the file that was written"},
                     {"bytes", HP_KEY_NUMBER, "its size"}),
     .effects = HP_EFFECT_CALLER_PATHS | HP_EFFECT_WRITES,

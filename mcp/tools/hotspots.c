@@ -276,8 +276,8 @@ const struct hp_tool hp_annotate_tool = {
 static struct hp_error *import_profile(struct hp_reply *reply)
 {
     HP_TRY(hp_import_file(hp_arg_text(&reply->call, &hp_param_file), &reply->call.progress,
-                          &reply->outcome.run));
-    hp_keep(hp_keeping_of(&reply->call), reply->outcome.run);
+                          &reply->outcome.found));
+    reply->outcome.run = hp_keep_all(hp_keeping_of(&reply->call), &reply->outcome.found);
     reply->next = "cpu_utilization_profiler with this run_id gives a trace's threads.";
     return hp_tool_report(reply);
 }

@@ -94,12 +94,12 @@ static struct hp_error *import_perf(struct hp_infile *input, const char *name,
     return NULL;
 }
 
-// It keeps its id and labels, so importing it twice stores it once.
-static struct hp_error *import_saved(struct hp_infile *input, struct hp_run **out)
+// They keep their ids and labels, so importing one twice stores it once.
+static struct hp_error *import_saved(struct hp_infile *input, hp_run_list *out)
 {
     struct hp_cursor bytes;
     HP_TRY(hp_infile_peek_all(input, HP_BLOB_MOST_BYTES >> 20, &bytes));
-    return hp_blob_decode(bytes.next, bytes.left, out);
+    return hp_blobs_decode(bytes, out);
 }
 
 // Says what to do with a file that is well known, but not as a recording.
@@ -127,19 +127,12 @@ static struct hp_error *unknown_format(struct hp_cursor head)
 
 // Those with a magic number are tried first. A Perfetto trace has none, and may start as a blank
 // line or a pprof file does.
-struct hp_error *hp_import_input(struct hp_infile *input, const char *name,
-                                 const struct hp_progress *progress, struct hp_run **out)
+static struct hp_error *import_recording(struct hp_infile *input, struct hp_cursor head,
+                                         const char *name, const struct hp_progress *progress,
+                                         struct hp_run **out)
 {
-    struct hp_cursor head;
-    HP_TRY(hp_infile_unpack(input));
-    HP_TRY(hp_infile_peek(input, HP_INFILE_HEAD_BYTES, &head));
-    if (!head.left)
-        return hp_error_create(HP_ERROR_CORRUPT,
-                               hp_infile_is_cut(input) ? "it is truncated" : "it is empty");
     if (hp_perf_data_recognises(head.next, head.left))
         return import_perf(input, name, progress, out);
-    if (hp_blob_recognise(head.next, head.left))
-        return import_saved(input, out);
     if (hp_pprof_recognises(head))
         return hp_pprof_import(input, name, out);
     if (hp_ftrace_text_recognises(head))
@@ -153,8 +146,25 @@ struct hp_error *hp_import_input(struct hp_infile *input, const char *name,
     return unknown_format(head);
 }
 
+struct hp_error *hp_import_input(struct hp_infile *input, const char *name,
+                                 const struct hp_progress *progress, hp_run_list *out)
+{
+    struct hp_cursor head;
+    HP_TRY(hp_infile_unpack(input));
+    HP_TRY(hp_infile_peek(input, HP_INFILE_HEAD_BYTES, &head));
+    if (!head.left)
+        return hp_error_create(HP_ERROR_CORRUPT,
+                               hp_infile_is_cut(input) ? "it is truncated" : "it is empty");
+    if (hp_blob_recognise(head.next, head.left))
+        return import_saved(input, out);
+    HP_AUTO(hp_run) struct hp_run *run = NULL;
+    HP_TRY(import_recording(input, head, name, progress, &run));
+    HP_PUSH(*out, HP_MOVE(run));
+    return NULL;
+}
+
 static struct hp_error *import_named(const struct hp_progress *progress, const char *path,
-                                     const char *name, struct hp_run **out)
+                                     const char *name, hp_run_list *out)
 {
     HP_AUTO(hp_infile) struct hp_infile *input = NULL;
     HP_TRY(hp_infile_open(path, &input));
@@ -163,12 +173,16 @@ static struct hp_error *import_named(const struct hp_progress *progress, const c
         return hp_error_from_errno(errno, "cannot read it");
     if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
         return hp_error_create(HP_ERROR_FAILED, "it is not a file or a pipe");
-    return S_ISDIR(status.st_mode) ? import_perf(input, name, progress, out)
-                                   : hp_import_input(input, name, progress, out);
+    if (!S_ISDIR(status.st_mode))
+        return hp_import_input(input, name, progress, out);
+    HP_AUTO(hp_run) struct hp_run *run = NULL;
+    HP_TRY(import_perf(input, name, progress, &run));
+    HP_PUSH(*out, HP_MOVE(run));
+    return NULL;
 }
 
 struct hp_error *hp_import_file(const char *path, const struct hp_progress *progress,
-                                struct hp_run **out)
+                                hp_run_list *out)
 {
     const char *name = hp_equal(path, "-") ? "standard input" : path;
     return hp_error_context(import_named(progress, path, name, out), "cannot import %s", name);

@@ -6,14 +6,14 @@
 #include "profile/run.h"
 #include "sampler/import/infile.h"
 
-// `path` may be compressed, a pipe, a directory of perf's, or "-" for standard input. The run is
-// not stored yet. A truncated file gives what it holds, and a note.
+// `path` may be compressed, a pipe, a directory of perf's, or "-" for standard input. It appends
+// at least one run, not stored yet; deinitialise `*out` whether or not it failed. A truncated
+// recording gives what it holds, and a note.
 HP_MUST_USE struct hp_error *hp_import_file(const char *path, const struct hp_progress *progress,
-                                            struct hp_run **out);
+                                            hp_run_list *out);
 
 // The same for what is open already. `name` is for people.
 HP_MUST_USE struct hp_error *hp_import_input(struct hp_infile *input, const char *name,
-                                             const struct hp_progress *progress,
-                                             struct hp_run **out);
+                                             const struct hp_progress *progress, hp_run_list *out);
 
 #endif

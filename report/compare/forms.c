@@ -1,7 +1,6 @@
 #include "base/stats.h"
 #include "report/compare/hotspots.h"
 #include "report/figures.h"
-#include "report/html/html.h"
 #include "report/text/csv.h"
 
 enum {
@@ -236,13 +235,4 @@ void hp_changes_write_csv(const cJSON *json, FILE *out)
     cJSON_InsertItemInArray(rows, 0, total);
     hp_csv_write_rows(
         out, "name,module,a,b,delta,delta_low,delta_high,delta_pct,margin_pct,direction", rows);
-}
-
-void hp_changes_write_page(const void *self, struct hp_view *view)
-{
-    const struct hp_hotspot_changes *changes = self;
-    HP_AUTO(cJSON) cJSON *json = hp_answer_json(&changes->answer, view, true);
-    hp_html_write("comparison", json,
-                  (struct hp_selection[]){changes->sides[0].selection, changes->sides[1].selection},
-                  2, view->out);
 }

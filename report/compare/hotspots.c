@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "profile/idleness.h"
+#include "report/html/pages.h"
 
 enum {
     FEW_SAMPLES = 100,

@@ -38,6 +38,5 @@ void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json);
 void hp_changes_write_text(const void *self, struct hp_view *view);
 void hp_changes_write_csv(const cJSON *json, FILE *out);
 void hp_changes_write_markdown(const void *self, struct hp_view *view);
-void hp_changes_write_page(const void *self, struct hp_view *view);
 
 #endif

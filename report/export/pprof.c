@@ -1,4 +1,4 @@
-#include "report/export/pprof.h"
+#include "report/export/stacks.h"
 
 #include <math.h>
 #define ZLIB_CONST

@@ -1,8 +1,6 @@
 #include "report/run/report.h"
 
-#include "report/export/folded.h"
-#include "report/export/pprof.h"
-#include "report/html/html.h"
+#include "report/html/pages.h"
 #include "report/run/quality.h"
 #include "report/waits/waits.h"
 
@@ -69,24 +67,6 @@ static struct hp_error *read_profile(struct hp_report *report)
     return NULL;
 }
 
-static void write_folded(const void *self, struct hp_view *view)
-{
-    hp_folded_write(&((const struct hp_report *)self)->through, view->out);
-}
-
-static void write_pprof(const void *self, struct hp_view *view)
-{
-    const struct hp_report *report = self;
-    hp_pprof_write(&report->through, &report->answer.notes, view);
-}
-
-static void write_page(const void *self, struct hp_view *view)
-{
-    const struct hp_report *report = self;
-    HP_AUTO(cJSON) cJSON *json = hp_answer_json(&report->answer, view, true);
-    hp_html_write("report", json, &report->through, report->through.run != NULL, view->out);
-}
-
 static void deinit(void *self)
 {
     struct hp_report *report = self;
@@ -105,9 +85,11 @@ static void deinit(void *self)
     hp_cores_deinit(&report->cores);
 }
 
-static struct hp_error *check_stacks(const void *self)
+static struct hp_error *stacks(const void *self, const struct hp_selection **out)
 {
-    return hp_run_require_samples(((const struct hp_report *)self)->run);
+    const struct hp_report *report = self;
+    *out = &report->through;
+    return hp_run_require_samples(report->run);
 }
 
 struct hp_error *hp_report(const struct hp_run *run, const struct hp_report_options *options,
@@ -117,11 +99,9 @@ struct hp_error *hp_report(const struct hp_run *run, const struct hp_report_opti
                                                .warns = true,
                                                .text = hp_report_write_text,
                                                .csv = hp_report_write_csv,
-                                               .page = write_page,
+                                               .page = hp_report_write_page,
                                                .deinit = deinit,
-                                               .folded = write_folded,
-                                               .pprof = write_pprof,
-                                               .check_stacks = check_stacks};
+                                               .stacks = stacks};
     struct hp_report *report = hp_answer_create(&kind, sizeof(*report), out);
     report->run = run;
     report->options = *options;
@@ -170,5 +150,5 @@ void hp_write_page_of_run(const struct hp_run *run, const struct hp_scope *scope
         hp_utilisation_destroy(report->utilisation);
         report->utilisation = hp_utilisation_within(threads, (struct hp_stretch){0});
     }
-    write_page(report, view);
+    hp_report_write_page(report, view);
 }

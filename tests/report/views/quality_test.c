@@ -64,9 +64,10 @@ Test(quality, a_profile_without_events_is_no_profile)
     for (enum hp_format format = 0; format < HP_FORMAT_COUNT; format++) {
         struct hp_view view = {out, hp_cli_wording, .width = 80};
         HP_AUTO(hp_error) struct hp_error *error = hp_answer_write(answer, format, &view);
-        bool needs_stacks = format == HP_FORMAT_FOLDED || format == HP_FORMAT_PPROF;
-        cr_assert_eq(error != NULL, needs_stacks || format == HP_FORMAT_MARKDOWN, "%s",
-                     hp_format_names[format]);
+        bool needs_stacks = HP_STACK_FORMATS >> format & 1;
+        cr_assert_eq(error != NULL,
+                     needs_stacks || format == HP_FORMAT_MARKDOWN || format == HP_FORMAT_HPRUN,
+                     "%s", hp_format_names[format]);
     }
 }
 
