@@ -13,7 +13,7 @@ from measure import BUILD, HOTPROF, Result, output, record
 
 BATCHES = BUILD / "self_batches"
 CHASE = BUILD / "self_chase"
-MODES = {"together": ["--together"], "in turn": []}
+MODES: dict[str, list[str]] = {"together": ["--together"], "in turn": []}
 BURSTS = """
 import random, time
 while True:

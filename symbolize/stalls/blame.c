@@ -3,7 +3,8 @@
 #include "profile/findings.h"
 
 enum {
-    MOST_QUICK_STEPS = 6
+    MOST_QUICK_STEPS = 6,
+    QUOTIENT_AND_REMAINDER = 1 << HP_RAX | 1 << HP_RDX
 };
 
 // A comparison and its branch retire as one.
@@ -112,13 +113,34 @@ static struct hp_blame blame_at_join(const struct hp_flow *flow, uint32_t sample
     return (struct hp_blame){0};
 }
 
-struct hp_blame hp_blame(const struct hp_flow *flow, uint32_t sampled_step)
+static struct hp_blame blame_predecessor(const struct hp_flow *flow, uint32_t step)
 {
-    if (hp_flow_op(flow, sampled_step).class == HP_OP_REPEATS)
-        return blame_one(sampled_step);
     uint32_t ways[HP_MOST_WAYS];
-    size_t count = hp_flow_ways(flow, sampled_step, ways);
-    return count > 1 ? blame_at_join(flow, sampled_step, ways, count)
+    size_t count = hp_flow_ways(flow, step, ways);
+    return count > 1 ? blame_at_join(flow, step, ways, count)
            : count   ? blame_one(start_of_pair(flow, ways[0]))
                      : (struct hp_blame){0};
+}
+
+// On Zen 5, an integer division leaves 30 to 45% of its samples to the one-cycle instruction that
+// takes its result.
+static struct hp_blame pass_to_division(const struct hp_flow *flow, struct hp_blame blame)
+{
+    if (blame.count != 1 || flow->steps.items[blame.steps[0]].control != HP_GOES_ON)
+        return blame;
+    struct hp_op user = hp_flow_op(flow, blame.steps[0]);
+    if (!(user.reads & QUOTIENT_AND_REMAINDER) || !user.arithmetic ||
+        user.arithmetic == HP_DO_MULTIPLY || hp_op_touches_memory(&user))
+        return blame;
+    struct hp_blame earlier = blame_predecessor(flow, blame.steps[0]);
+    struct hp_op op = earlier.count ? hp_flow_op(flow, earlier.steps[0]) : (struct hp_op){0};
+    earlier.since |= blame.since | user.writes;
+    return op.class == HP_OP_DIVIDES && op.writes & user.reads ? earlier : blame;
+}
+
+struct hp_blame hp_blame(const struct hp_flow *flow, uint32_t sampled_step)
+{
+    return hp_flow_op(flow, sampled_step).class == HP_OP_REPEATS
+               ? blame_one(sampled_step)
+               : pass_to_division(flow, blame_predecessor(flow, sampled_step));
 }

@@ -60,6 +60,17 @@ Test(blame, sees_through_joins_whose_ways_agree)
     cr_assert_eq(hp_blame(copied, 5).count, 2); // so that their lines are compared
 }
 
+Test(blame, a_quick_user_of_a_division_waits_for_it)
+{
+    check("div rsi; add rax, rdi; ret", 2, 0);
+    check("div rsi; lea rax, [rcx+rdx]; ret", 2, 0);
+    check("jz 1f; div rsi; jmp 2f; 1: div esi; 2: add rax, rdi; ret", 5, 3);
+    check("div rsi; add rcx, rdi; ret", 2, 1);
+    check("div rsi; imul rax, rdi; ret", 2, 1);
+    check("div rsi; mov rax, [rdi+rdx*8]; ret", 2, 1);
+    check("jz 1f; div rsi; 1: add rax, rdi; ret", 3, 2);
+}
+
 Test(blame, a_jump_back_is_a_loop_only_if_it_comes_round)
 {
     HP_AUTO(hp_flow)
