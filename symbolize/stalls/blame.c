@@ -90,7 +90,7 @@ static struct hp_blame blame_one(uint32_t step)
 static struct hp_blame blame_at_join(const struct hp_flow *flow, uint32_t sampled,
                                      const uint32_t *ways, size_t count)
 {
-    struct suspect suspects[HP_MOST_WAYS];
+    struct suspect suspects[HP_MOST_WAYS] = {0};
     size_t nearest = 0, not_quick = 0;
     for (size_t i = 0; i < count; i++) {
         suspects[i] = suspect_on(flow, ways[i]);
@@ -126,7 +126,8 @@ static struct hp_blame blame_predecessor(const struct hp_flow *flow, uint32_t st
 // takes its result.
 static struct hp_blame pass_to_division(const struct hp_flow *flow, struct hp_blame blame)
 {
-    if (blame.count != 1 || flow->steps.items[blame.steps[0]].control != HP_GOES_ON)
+    if (!flow->has_integer_division || blame.count != 1 ||
+        flow->steps.items[blame.steps[0]].control != HP_GOES_ON)
         return blame;
     struct hp_op user = hp_flow_op(flow, blame.steps[0]);
     if (!(user.reads & QUOTIENT_AND_REMAINDER) || !user.arithmetic ||
@@ -140,7 +141,7 @@ static struct hp_blame pass_to_division(const struct hp_flow *flow, struct hp_bl
 
 struct hp_blame hp_blame(const struct hp_flow *flow, uint32_t sampled_step)
 {
-    return hp_flow_op(flow, sampled_step).class == HP_OP_REPEATS
+    return flow->has_string && hp_flow_op(flow, sampled_step).class == HP_OP_REPEATS
                ? blame_one(sampled_step)
                : pass_to_division(flow, blame_predecessor(flow, sampled_step));
 }

@@ -11,6 +11,8 @@ enum {
     LONGEST_FUNCTION_BYTES = 1 << 20,
     MOST_HELD_STEPS = 1 << 18,
     LONGEST_INSTRUCTION_BYTES = 15,
+    RESERVED_CULPRITS = 1 << 15, // pages cost nothing until they are used, and moving them does
+    BLAMED_AT_ONCE = 1024,
 };
 
 struct hp_sampled_function {
@@ -30,13 +32,17 @@ static void drop_flows(struct hp_culprits *culprits)
 void hp_culprits_deinit(struct hp_culprits *culprits)
 {
     HP_EACH (culprit, culprits->all) {
-        free(culprit->address.terms.items);
-        free(culprit->coming_address.terms.items);
+        if (!culprit->formulas)
+            continue;
+        free(culprit->formulas->address.terms.items);
+        free(culprit->formulas->coming_address.terms.items);
+        free(culprit->formulas);
     }
     drop_flows(culprits);
     free(culprits->all.items);
     free(culprits->functions.items);
-    hp_map_deinit(&culprits->by_offset);
+    free(culprits->by_location[0].items);
+    free(culprits->by_location[1].items);
     hp_map_deinit(&culprits->by_start);
 }
 
@@ -127,8 +133,9 @@ static void take_blame(struct hp_culprits *culprits, struct hp_culprit *culprit,
 static void study(struct hp_culprit *culprit, const struct hp_flow *flow, uint32_t sampled,
                   const struct hp_blame *blame)
 {
+    culprit->formulas = HP_NEW(struct hp_culprit_formulas);
     if (culprit->loads || culprit->stores) {
-        culprit->address = hp_formula_after(flow, blame->steps[0], blame->since);
+        culprit->formulas->address = hp_formula_after(flow, blame->steps[0], blame->since);
         culprit->loop = hp_loop_access_of(flow, blame->steps[0]);
     }
     struct hp_op coming = hp_flow_op(flow, sampled);
@@ -136,7 +143,7 @@ static void study(struct hp_culprit *culprit, const struct hp_flow *flow, uint32
         return;
     struct hp_formula own = hp_formula_after(flow, sampled, 0);
     if (!own.terms.count || own.reads_target)
-        culprit->coming_address = hp_formula_before(&coming);
+        culprit->formulas->coming_address = hp_formula_before(&coming);
     free(own.terms.items);
 }
 
@@ -170,13 +177,11 @@ static void blame_itself(struct hp_culprits *culprits, struct hp_culprit *culpri
     culprit->is_blamed = culprit->is_studied = true;
 }
 
-static struct hp_culprit new_culprit(struct hp_culprits *culprits, struct hp_code_module *module,
-                                     uint64_t file_offset, bool is_precise)
+static struct hp_culprit new_culprit(struct hp_culprits *culprits, uint32_t location,
+                                     struct hp_code_module *module, uint64_t file_offset,
+                                     bool is_precise)
 {
-    struct hp_culprit culprit = {
-        .fell_on = hp_sites_find(culprits->sites, module, file_offset, false)->location,
-        .module = module,
-        .file_offset = file_offset};
+    struct hp_culprit culprit = {.fell_on = location, .module = module, .file_offset = file_offset};
     struct hp_range extent = {0};
     if (hp_binary_address(module->binary, file_offset, &culprit.elf_vaddr) && !is_precise)
         extent = hp_code_rules_extent(hp_module_rules(culprits->sites->modules, module),
@@ -188,26 +193,42 @@ static struct hp_culprit new_culprit(struct hp_culprits *culprits, struct hp_cod
     return culprit;
 }
 
-uint32_t hp_culprits_count(struct hp_culprits *culprits, struct hp_code_module *module,
-                           uint64_t file_offset, bool is_precise)
+static void blame_from(struct hp_culprits *culprits, size_t first)
 {
-    uint32_t index =
-        HP_FIND_OR_PUSH(&culprits->by_offset, hp_pair(module->index, is_precise), file_offset,
-                        culprits->all, new_culprit(culprits, module, file_offset, is_precise));
+    for (size_t i = first; i < culprits->all.count; i++)
+        if (!culprits->all.items[i].is_blamed)
+            examine(culprits, &culprits->all.items[i], false);
+    culprits->caught_up = culprits->all.count;
+}
+
+// Most instructions of a flat profile get one sample. They are blamed in batches, since the decoder
+// is several times as fast while its tables are in the caches.
+uint32_t hp_culprits_count(struct hp_culprits *culprits, uint32_t location,
+                           struct hp_code_module *module, uint64_t file_offset, bool is_precise)
+{
+    HP_RESERVE(culprits->all, RESERVED_CULPRITS);
+    hp_index_vec *known = &culprits->by_location[is_precise];
+    while (known->count <= location)
+        HP_PUSH(*known, 0);
+    if (!known->items[location])
+        known->items[location] = HP_PUSH(culprits->all, new_culprit(culprits, location, module,
+                                                                    file_offset, is_precise)) +
+                                 1;
+    uint32_t index = known->items[location] - 1;
     struct hp_culprit *culprit = &culprits->all.items[index];
     uint64_t of_function = ++culprits->functions.items[culprit->function].samples;
     culprits->samples++;
     culprit->samples++;
-    bool wants_study = culprit->samples >= (is_hot(culprits, of_function) ? 2 : SAMPLES_TO_STUDY);
-    if (!culprit->is_blamed || (wants_study && !culprit->is_studied))
-        examine(culprits, culprit, wants_study);
+    if (!culprit->is_studied &&
+        culprit->samples >= (is_hot(culprits, of_function) ? 2 : SAMPLES_TO_STUDY))
+        examine(culprits, culprit, true);
+    if (culprits->all.count - culprits->caught_up >= BLAMED_AT_ONCE)
+        blame_from(culprits, culprits->caught_up);
     return index;
 }
 
 void hp_culprits_finish(struct hp_culprits *culprits)
 {
-    HP_EACH (culprit, culprits->all)
-        if (!culprit->is_blamed)
-            examine(culprits, culprit, false);
+    blame_from(culprits, 0);
     drop_flows(culprits);
 }

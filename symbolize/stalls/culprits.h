@@ -6,6 +6,12 @@
 #include "symbolize/stalls/address.h"
 #include "symbolize/stalls/pattern.h"
 
+struct hp_culprit_formulas {
+    struct hp_formula address;
+    // For the instruction on which the samples fell, if its own samples may not give its address.
+    struct hp_formula coming_address;
+};
+
 struct hp_culprit {
     uint32_t fell_on; // a location
     // The locations of struct hp_blame; none if the samples stay where they fell.
@@ -18,9 +24,7 @@ struct hp_culprit {
 
     // These wait until it has had a few samples.
     struct hp_loop_access loop;
-    struct hp_formula address;
-    // For the instruction on which the samples fell, if its own samples may not give its address.
-    struct hp_formula coming_address;
+    struct hp_culprit_formulas *formulas; // or NULL
 
     uint64_t samples;
     struct hp_code_module *module;
@@ -38,17 +42,20 @@ struct hp_culprits {
 
     // The rest is private.
     HP_VEC(struct hp_sampled_function) functions;
-    struct hp_map by_offset, by_start;
+    hp_index_vec by_location[2]; // plus one; the second is for precise samples
+    struct hp_map by_start;
+    size_t caught_up; // the culprits before this have been blamed, if their function was read
     uint64_t samples;
     size_t read_bytes, held_steps;
 };
 
 void hp_culprits_deinit(struct hp_culprits *culprits);
 
-// Counts a sample at an offset in a module with a binary, and returns its index in `all`. A precise
-// sample is its own culprit, and gets no formulas. hp_ops_load() must have succeeded.
-uint32_t hp_culprits_count(struct hp_culprits *culprits, struct hp_code_module *module,
-                           uint64_t file_offset, bool is_precise);
+// Counts a sample that fell on `location`, which is at an offset in a module with a binary, and
+// returns its index in `all`. A precise sample is its own culprit, and gets no formulas.
+// hp_ops_load() must have succeeded.
+uint32_t hp_culprits_count(struct hp_culprits *culprits, uint32_t location,
+                           struct hp_code_module *module, uint64_t file_offset, bool is_precise);
 
 // Catches up on the samples that came before their function was read. It may add locations.
 void hp_culprits_finish(struct hp_culprits *culprits);

@@ -91,6 +91,8 @@ struct hp_flow *hp_flow_create(const void *code, size_t size, uint64_t elf_vaddr
                               HP_NO_STEP, HP_NO_STEP, .control = outline.control});
         jumps_indirectly |= outline.control == HP_JUMPS_INDIRECTLY;
         flow->has_pause |= outline.pauses;
+        flow->has_integer_division |= outline.divides_integers;
+        flow->has_string |= outline.is_string;
         if (outline.table)
             HP_PUSH(tables, outline.table);
     }

@@ -25,7 +25,7 @@ struct hp_flow {
     uint64_t start;
     uint8_t *code;
     size_t size;
-    bool has_pause;
+    bool has_pause, has_integer_division, has_string; // so that most need not be searched for them
     HP_VEC(struct hp_step) steps;
 };
 

@@ -17,6 +17,8 @@ enum {
                    1 << HP_R8 | 1 << HP_R9 | 1 << HP_R10 | 1 << HP_R11 | HP_FLAGS_BIT,
     MODRM_HAS_SIB = 4,
     MODRM_NO_BASE = 5,
+    FIRST_STRING_OPCODE = 0xa4,
+    LAST_STRING_OPCODE = 0xaf,
 };
 
 static ZydisDecoder full_decoder, quick_decoder;
@@ -65,6 +67,9 @@ bool hp_outline_decode(const uint8_t *code, size_t size, uint64_t elf_vaddr, str
     *out = (struct hp_outline){decoded.length, .control = control_of(&decoded)};
     const ZydisDecodedInstructionRaw *raw = &decoded.raw;
     out->pauses = decoded.mnemonic == M(PAUSE);
+    out->divides_integers = decoded.mnemonic == M(DIV) || decoded.mnemonic == M(IDIV);
+    out->is_string = decoded.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT &&
+                     decoded.opcode >= FIRST_STRING_OPCODE && decoded.opcode <= LAST_STRING_OPCODE;
     uint64_t next = elf_vaddr + decoded.length;
     if (out->control == HP_JUMPS || out->control == HP_BRANCHES_IF)
         out->target = next + raw->imm[0].value.s;

@@ -22,7 +22,8 @@ enum hp_control {
 struct hp_outline {
     uint8_t length;
     enum hp_control control;
-    bool pauses;
+    bool pauses, divides_integers;
+    bool is_string;  // and so may repeat
     uint64_t target; // of a direct jump or branch
     uint64_t table;  // a fixed address that it mentions, which may be that of a jump table; or 0
 };

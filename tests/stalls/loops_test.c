@@ -165,8 +165,9 @@ Test(loops, raw_shows_where_samples_fell)
     assert_contains(text, "charged to the instruction that held them up");
     assert_contains(text, "// reduce stalls  ← division\n");
     assert_contains(text, "┌> ");
+    text = shell_ok("hotprof annotate -f reduce --raw");
     assert_contains(text, "└  jnz");
-    assert_contains(shell_ok("hotprof annotate -f reduce --raw"), "where they fell");
+    assert_contains(text, "where they fell");
 }
 
 Test(loops, findings_follow_repeats_and_selections_into_every_front)
