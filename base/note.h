@@ -10,6 +10,9 @@
     X(HP_NOTE_OTHER, "other")                                                                      \
     /* Of measuring. */                                                                            \
     X(HP_NOTE_EVENT_FALLBACK, "event_fallback")                                                    \
+    X(HP_NOTE_COUNTER_TAKEN, "counter_taken")                                                      \
+    X(HP_NOTE_RATE_LOWERED, "rate_lowered")                                                        \
+    X(HP_NOTE_THROTTLED, "throttled")                                                              \
     X(HP_NOTE_MAPPINGS_LOST, "mappings_lost")                                                      \
     X(HP_NOTE_STACKS_SHORTENED, "stacks_shortened")                                                \
     X(HP_NOTE_SWITCHES_LOST, "switches_lost")                                                      \

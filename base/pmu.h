@@ -38,6 +38,9 @@ struct hp_core_pmu {
     bool has_slots;        // Intel's slots counter and metrics register, which guests often lack
     uint64_t slots_config; // libpfm4's encoding of that counter; 0 on CPUs that it does not know
     bool smt;
+    // A kernel that is older than the processor drives it as a generic one, and drops `config1`.
+    bool is_unknown_to_kernel;
+    bool lacks_offcore, lacks_latency, lacks_frontend;
 };
 
 // An event of that PMU which counts cycles.

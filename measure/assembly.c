@@ -18,6 +18,7 @@ void hp_assembly_describe_event(struct hp_assembly *assembly, const struct perf_
     if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES)
         hp_map_put(&assembly->switch_events, event, 0, true);
     totals->skids = hp_event_skids(attr);
+    totals->is_ibs = source.ibs != HP_IBS_NONE;
     totals->is_cpu_time = hp_event_is_cpu_time(attr) || hp_ibs_measures_time(source.ibs, attr);
 }
 
@@ -34,18 +35,13 @@ void hp_assembly_follow_waits(struct hp_assembly *assembly, enum hp_wait_gap gap
     assembly->wait_gap = gap;
 }
 
-static void count_memory(struct hp_assembly *assembly, const struct hp_event *event,
-                         uint32_t location)
+// Into the table of the event `index`. Returns whether the sample had any.
+static bool count_memory(struct hp_assembly *assembly, const struct hp_event *event,
+                         const struct hp_memory_source *source, uint32_t index, uint32_t location)
 {
-    uint32_t index = event->sample.event;
     struct hp_memory_counts counts;
-    if (index >= assembly->sources.count ||
-        !hp_memory_counts_of_sample(&assembly->sources.items[index], &event->sample, &counts))
-        return;
-    const struct hp_memory_source *source = &assembly->sources.items[index];
-    uint64_t address = hp_data_address_of_sample(source, &event->sample);
-    if (address)
-        hp_stalls_add_address(hp_builder_stalls(assembly->builder), event, address);
+    if (!hp_memory_counts_of_sample(source, &event->sample, &counts))
+        return false;
     hp_memory_tables *tables = &assembly->run->memory;
     struct hp_memory_table *table = hp_memory_table_of(tables, index);
     if (!table) {
@@ -57,11 +53,48 @@ static void count_memory(struct hp_assembly *assembly, const struct hp_event *ev
              row = HP_FIND_OR_PUSH(&assembly->memory_rows, index, key, table->rows,
                                    {.tid = event->tid, .location = location});
     hp_memory_counts_add(&table->rows.items[row].counts, &counts);
+    return true;
+}
+
+static void add_memory(struct hp_assembly *assembly, const struct hp_event *event,
+                       uint32_t location)
+{
+    uint32_t index = event->sample.event;
+    if (index >= assembly->sources.count ||
+        !count_memory(assembly, event, &assembly->sources.items[index], index, location))
+        return;
+    uint64_t address = hp_data_address_of_sample(&assembly->sources.items[index], &event->sample);
+    if (address)
+        hp_stalls_add_address(hp_builder_stalls(assembly->builder), event, address);
+}
+
+void hp_assembly_add_memory_aid(struct hp_assembly *assembly, const struct hp_event *event,
+                                const struct hp_memory_source *source)
+{
+    count_memory(assembly, event, source, 0, hp_builder_locate(assembly->builder, event));
+}
+
+// A thread that keeps running is released at the next tick, so a longer gap was spent off the CPU.
+static void count_throttling(struct hp_assembly *assembly, const struct hp_event *event)
+{
+    const uint64_t longest_tick_ns = 10000000, not_throttled = 1;
+    struct hp_profile *profile = assembly->run->profile;
+    uint64_t since_ns = hp_map_get(&assembly->throttled_since, event->throttle.counter, 0);
+    if (event->throttle.ends && since_ns > not_throttled && since_ns < event->time_ns &&
+        event->throttle.event < profile->events.count)
+        profile->events.items[event->throttle.event].throttled_seconds +=
+            HP_MIN(event->time_ns - since_ns, longest_tick_ns) / 1e9;
+    hp_map_put(&assembly->throttled_since, event->throttle.counter, 0,
+               event->throttle.ends ? not_throttled : HP_MAX(event->time_ns, not_throttled));
 }
 
 // An event that comes late counts as of the latest time, so that times only rise.
 void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
 {
+    if (event->type == HP_EVENT_THROTTLE) {
+        count_throttling(assembly, event);
+        return;
+    }
     if (event->time_ns && event->time_ns < HP_LATEST_TIME_NS) {
         assembly->start_ns = assembly->start_ns ? assembly->start_ns : event->time_ns;
         assembly->last_ns = HP_MAX(assembly->last_ns, event->time_ns);
@@ -70,7 +103,7 @@ void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
         hp_builder_add(assembly->builder, event,
                        assembly->last_ns - HP_MIN(assembly->start_ns, assembly->last_ns));
     if (event->type == HP_EVENT_SAMPLE)
-        count_memory(assembly, event, location);
+        add_memory(assembly, event, location);
     if (assembly->switches)
         hp_switches_add(assembly->switches, event);
     if (assembly->ledger)
@@ -111,5 +144,6 @@ void hp_assembly_deinit(struct hp_assembly *assembly)
     hp_ledger_destroy(assembly->ledger);
     hp_map_deinit(&assembly->switch_events);
     hp_map_deinit(&assembly->memory_rows);
+    hp_map_deinit(&assembly->throttled_since);
     free(assembly->sources.items);
 }

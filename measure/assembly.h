@@ -20,6 +20,7 @@ struct hp_assembly {
     struct hp_ledger *ledger;     // or NULL
     enum hp_wait_gap wait_gap;
     struct hp_map memory_rows;
+    struct hp_map throttled_since; // by counter
 };
 
 // Gives `run` an empty profile, which needs its events before their samples come.
@@ -36,6 +37,10 @@ void hp_assembly_follow_threads(struct hp_assembly *assembly, int64_t since_ns, 
 void hp_assembly_follow_waits(struct hp_assembly *assembly, enum hp_wait_gap gap);
 
 void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event);
+
+// A sample that is no part of the profile, and only adds to the memory counts of its first event.
+void hp_assembly_add_memory_aid(struct hp_assembly *assembly, const struct hp_event *event,
+                                const struct hp_memory_source *source);
 
 // Completes the tables, up to `end_ns`. Threads' shares are of `window_ns`.
 void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t window_ns);

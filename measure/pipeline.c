@@ -15,6 +15,7 @@ struct hp_pipeline {
     // It fills in the utilisation's frequencies, while the analysis thread fills in the rest.
     struct hp_cpufreq cpufreq;
     struct hp_counting counting;
+    struct hp_memory_source memory_aid;
 };
 
 // The sampler goes first, since its thread uses the rest.
@@ -41,6 +42,10 @@ static void consume(void *context, const struct hp_event *event)
     if (is_sample && pipeline->options.keeps &&
         !pipeline->options.keeps(pipeline->options.context, event))
         return;
+    if (is_sample && event->sample.event >= pipeline->sampler->event_count) {
+        hp_assembly_add_memory_aid(&pipeline->assembly, event, &pipeline->memory_aid);
+        return;
+    }
     hp_assembly_add(&pipeline->assembly, event);
     if (is_sample)
         hp_sampler_hint_stack_base(pipeline->sampler, event->tid,
@@ -110,6 +115,10 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     int64_t opened_ns = pipeline->sampler->set->opened_ns;
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;
     HP_EACH (event, pipeline->sampler->choices) {
+        if (event->is_aid) {
+            pipeline->memory_aid = memory_source(&event->attr);
+            continue;
+        }
         hp_profile_add_event(run->profile, event->name);
         hp_assembly_describe_event(assembly, &event->attr, memory_source(&event->attr));
     }

@@ -184,7 +184,7 @@ static void add_up(struct side *side, size_t rows, bool in_seconds, bool paired)
         side->walls[i] = repeat->wall_seconds;
         side->peaks[i] = repeat->peak_bytes > 0 ? repeat->peak_bytes : NAN;
     }
-    double samples = 0, amount = 0;
+    double samples = side->selection->account.effective_samples, amount = 0;
     HP_EACH (sample, side->selection->samples) {
 
         size_t repeat = 0,
@@ -192,7 +192,6 @@ static void add_up(struct side *side, size_t rows, bool in_seconds, bool paired)
         while (repeat + 1 < count && sample->thread >= side->repeats.items[repeat].thread_end)
             repeat++;
         side->self[row * count + repeat] += sample->weight * side->unit;
-        samples += sample->count;
         amount += sample->weight * side->unit;
     }
     side->sample_size = samples ? amount / samples

@@ -49,7 +49,9 @@ struct hp_sample_event {
     uint32_t event; // index into the profile's events
     bool in_kernel;
     bool in_guest; // of a virtual machine, whose addresses mean nothing here
-    bool exact_ip; // `ip` has no skid, so it may differ from the registers
+    bool exact_ip; // `ip` has no skid
+    // IBS or PEBS noted `ip`, also in the registers, some time before the stack was taken.
+    bool is_precise;
     bool is_32_bit;
     uint64_t ip;
     uint64_t period;
@@ -102,7 +104,8 @@ enum hp_event_type {
     HP_EVENT_EXIT,
     HP_EVENT_SWITCH,
     HP_EVENT_LOST,
-    HP_EVENT_WAIT, // `sample` has the stack of a thread that waits, or is leaving its CPU
+    HP_EVENT_WAIT,     // `sample` has the stack of a thread that waits, or is leaving its CPU
+    HP_EVENT_THROTTLE, // the kernel stops an event that samples too fast, or starts it again
 };
 
 enum hp_stream {
@@ -136,6 +139,11 @@ struct hp_event {
             enum hp_stream stream;
             uint64_t count;
         } lost;
+        struct {
+            uint32_t event;
+            uint64_t id, counter; // of the event as it was opened, and of the thread's copy
+            bool ends;
+        } throttle;
     };
 };
 

@@ -85,6 +85,9 @@ static void merge_totals(struct hp_profile *into, const struct hp_profile *from,
     sum->unsampled_weight += more->unsampled_weight;
     sum->too_deep_weight += more->too_deep_weight;
     sum->unwatched_weight += more->unwatched_weight;
+    sum->throttled_weight += more->throttled_weight;
+    sum->outrun_weight += more->outrun_weight;
+    sum->squared_weights += more->squared_weights;
 }
 
 static void merge_waits(struct hp_run *run, const struct hp_waits *from, const uint32_t *stacks,

@@ -164,9 +164,15 @@ struct hp_event_totals {
     double lost_weight, kernel_unseen_weight, unsampled_weight;
     double too_deep_weight;  // of the truncated stacks, those that outgrew the copy in the sample
     double unwatched_weight; // of the unsampled, what no event saw; a note of the run says why
+    double throttled_weight; // of the unsampled, what passed while the kernel had stopped the event
+    double outrun_weight;    // of the truncated, precise samples that their later stack did not fit
+    double squared_weights;  // summed over samples; 0 if unknown
     // Its samples fall after the instruction that held them up, and are charged to that one.
     bool skids;
-    bool is_cpu_time; // a clock or cycles; only set while the profile is built
+    // These are only set while the profile is built.
+    bool is_cpu_time; // a clock or cycles
+    bool is_ibs;
+    double throttled_seconds;
 };
 
 // All samples of one event on one thread with one stack.

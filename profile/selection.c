@@ -92,6 +92,19 @@ static double missed_share(const struct hp_selection *selection, const hp_sample
                 1);
 }
 
+// Kish's effective sample size over the count. The light samples with which the kernel finds a
+// period for a rate add next to nothing.
+static double evenness(const struct hp_selection *selection)
+{
+    double count = 0, weight = 0, squares = selection->event->squared_weights;
+    HP_EACH (sample, selection->profile->samples) {
+        count += sample->event == selection->choice.event ? sample->count : 0;
+        weight += sample->event == selection->choice.event ? sample->weight : 0;
+    }
+    double ratio = squares > 0 && weight > 0 ? weight * weight / (count * squares) : 1;
+    return ratio < 1 - 1e-6 ? ratio : 1;
+}
+
 static void add_up(struct hp_selection *selection)
 {
     const struct hp_profile *profile = selection->profile;
@@ -107,6 +120,7 @@ static void add_up(struct hp_selection *selection)
         account->unnamed_weight +=
             hp_sample_function(profile, sample)->unnamed ? sample->weight : 0;
     }
+    account->effective_samples = account->samples * evenness(selection);
 }
 
 // Leaves what no sample holds as the account's whole.
@@ -138,7 +152,9 @@ static void take_waits(struct hp_selection *selection)
                                  running.kernel_unseen_weight * scale,
                                  running.unsampled_weight * scale,
                                  running.too_deep_weight * scale,
-                                 .unwatched_weight = running.unwatched_weight * scale};
+                                 .unwatched_weight = running.unwatched_weight * scale,
+                                 .throttled_weight = running.throttled_weight * scale,
+                                 .outrun_weight = running.outrun_weight * scale};
     selection->account.whole_weight *= scale;
     HP_EACH (sample, selection->samples)
         sample->weight = llround(sample->weight * scale);

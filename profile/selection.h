@@ -33,6 +33,8 @@ struct hp_account {
     double missed_share;
     // That weight; but 0 for some threads or stacks, to which none of it can be credited.
     double missed_weight;
+    // How many samples of equal weight would be as sure as the selected ones.
+    double effective_samples;
 };
 
 struct hp_selection {

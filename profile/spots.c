@@ -20,6 +20,13 @@ static size_t spot_of(struct tally *tally, const struct hp_location *location,
                             .address = tally->by_address ? location->address : 0});
 }
 
+static void list_location(struct tally *tally, size_t spot, uint32_t at)
+{
+    if (!hp_map_get(&tally->listed_locations, spot, at))
+        HP_PUSH(tally->spots.items[spot].locations, at);
+    hp_map_put(&tally->listed_locations, spot, at, true);
+}
+
 static void add_node(struct tally *tally, const struct hp_sample *sample, uint32_t stack)
 {
     const struct hp_profile *profile = tally->profile;
@@ -41,10 +48,18 @@ static void add_node(struct tally *tally, const struct hp_sample *sample, uint32
             spot->self_samples += sample->count;
             spot->self_weight += sample->weight;
         }
-        if (!hp_map_get(&tally->listed_locations, index, at)) {
-            hp_map_put(&tally->listed_locations, index, at, true);
-            HP_PUSH(spot->locations, at);
-        }
+        list_location(tally, index, at);
+    }
+}
+
+// Events that are sampled beside the profile's fall on instructions that those never do.
+static void add_unsampled(struct tally *tally, uint32_t at)
+{
+    const struct hp_location *location = &tally->profile->locations.items[at];
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        const struct hp_frame *frame = &tally->profile->frames.items[location->first_frame + i];
+        if (tally->functions[frame->function])
+            list_location(tally, spot_of(tally, location, frame), at);
     }
 }
 
@@ -58,6 +73,10 @@ static hp_spots compute(const struct hp_selection *selection, const bool *functi
         for (uint32_t stack = sample->stack; through[stack];
              stack = profile->stacks.items[stack].parent)
             add_node(&tally, sample, stack);
+    const struct hp_memory_table *memory =
+        hp_memory_table_of(&selection->run->memory, selection->choice.event);
+    for (size_t i = 0; memory && i < memory->rows.count; i++)
+        add_unsampled(&tally, memory->rows.items[i].location);
     hp_map_deinit(&tally.index);
     hp_map_deinit(&tally.last_sample);
     hp_map_deinit(&tally.listed_locations);

@@ -22,8 +22,11 @@ static double seconds_per_cycle(const struct hp_coverage *coverage, double taken
     double visible = coverage->cpu_seconds - kernel_seconds(coverage);
     if (coverage->counting_seconds > 0 && coverage->counting_seconds < coverage->cpu_seconds)
         visible *= coverage->counting_seconds / coverage->cpu_seconds;
-    double shortfall =
-        coverage->event_count > taken_weight ? 1 - taken_weight / coverage->event_count : 0;
+    visible -= fmin(coverage->throttled_seconds, visible);
+    bool is_comparable = coverage->sees_kernel || !coverage->counts_kernel;
+    double shortfall = is_comparable && coverage->event_count > taken_weight
+                           ? 1 - taken_weight / coverage->event_count
+                           : 0;
     double unfinished = fmin(visible * shortfall, (double)coverage->counters / coverage->rate_hz);
     return taken_weight > 0 && visible > unfinished ? (visible - unfinished) / taken_weight : 1e-9;
 }
@@ -39,20 +42,25 @@ static double settle(const struct hp_coverage *coverage, struct hp_event_totals 
     if (!coverage->measures_time) {
         totals->unsampled_weight =
             coverage->is_clock ? 0 : fmax(0, coverage->event_count - taken_weight);
+        totals->throttled_weight = mean_weight * coverage->rate_hz * coverage->throttled_seconds;
+        totals->unsampled_weight += totals->throttled_weight;
         return coverage->cpu_seconds;
     }
 
     double unit = totals->seconds_per_weight =
         coverage->is_clock ? 1e-9 : seconds_per_cycle(coverage, taken_weight);
     double missing = fmax(0, coverage->cpu_seconds - taken_weight * unit);
+    double throttled = fmin(coverage->throttled_seconds, missing);
+    missing -= throttled;
     // The kernel's split is a sample of ticks, so its noise must not pass for unsampled time.
     double kernel = kernel_seconds(coverage),
            noise = 2 * sqrt(kernel * (1 - kernel / fmax(coverage->cpu_seconds, 1e-9)) / 100);
     bool few_threads = (double)coverage->counters / coverage->rate_hz < noise;
     double unseen = few_threads && missing < kernel + noise ? missing : fmin(missing, kernel);
     totals->kernel_unseen_weight = unseen / unit;
-    totals->unsampled_weight = (missing - unseen) / unit;
-    return taken_weight * unit + missing;
+    totals->unsampled_weight = (missing - unseen + throttled) / unit;
+    totals->throttled_weight = throttled / unit;
+    return taken_weight * unit + missing + throttled;
 }
 
 // Time that a hypervisor took is not the target's.

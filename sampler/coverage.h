@@ -8,7 +8,9 @@ struct hp_coverage {
     bool measures_time, is_clock, sees_kernel;
     unsigned rate_hz;
     uint64_t samples, weight, lost_samples;
-    uint64_t event_count;    // the counter's own total
+    uint64_t event_count; // the counter's own total
+    bool counts_kernel;   // in that, even if it is not seen: IBS only discards the samples
+    double throttled_seconds;
     double counting_seconds; // less than `cpu_seconds` when the counter was shared
     double cpu_seconds;      // by perf's clock, which runs on while a hypervisor holds the CPU
     double stolen_seconds;   // from the whole machine meanwhile

@@ -78,6 +78,7 @@ static void add_pmu(struct hp_cpu *cpu, const char *name)
     HP_AUTO_VEC hp_index_vec cpus = hybrid ? hp_cpu_list_parse(list) : hp_online_cpus();
     if (!cpus.count)
         return; // they are all offline
+    HP_AUTO_FREE char *driver = hp_read_file(NULL, HP_PMU_DIRECTORY "/%s/caps/pmu_name", name);
     bool has_slots = has_event(name, "slots") && has_event(name, "topdown-retiring");
     cpu->pmus[cpu->pmu_count++] = (struct hp_core_pmu){
         .name = name,
@@ -88,6 +89,10 @@ static void add_pmu(struct hp_cpu *cpu, const char *name)
         .has_slots = has_slots,
         .slots_config = has_slots ? encode_slots() : 0,
         .smt = hp_read_number(0, "/sys/devices/system/cpu/smt/active") == 1,
+        .is_unknown_to_kernel = driver && hp_starts_with(driver, "generic_arch"),
+        .lacks_offcore = !hp_pmu_has_term(name, "offcore_rsp"),
+        .lacks_latency = !hp_pmu_has_term(name, "ldlat"),
+        .lacks_frontend = !hp_pmu_has_term(name, "frontend"),
     };
 }
 
@@ -171,7 +176,7 @@ static struct instant read_both_clocks(void)
 }
 
 // Linux does not publish the rate.
-static double measure_tsc_hz(void)
+double hp_tsc_hz(void)
 {
     struct instant start = read_both_clocks();
     nanosleep(&(struct timespec){.tv_nsec = TSC_WINDOW_NS}, NULL);
@@ -193,6 +198,19 @@ static struct hp_error *learn_rights(struct hp_cpu *cpu)
     return errnum ? hp_perf_explain(errnum, "cycles", &attr, 0) : NULL;
 }
 
+// Before Linux 6.11, sysfs lists slots and its metrics in a guest that has neither.
+static bool slots_open(const struct hp_cpu *cpu, const struct hp_core_pmu *pmu)
+{
+    const uint64_t slots = 0x400, retiring = 0x8000;
+    struct perf_event_attr group[2] = {{.type = pmu->type,
+                                        .config = slots,
+                                        .exclude_kernel = cpu->user_only,
+                                        .exclude_hv = cpu->user_only}};
+    group[1] = group[0];
+    group[1].config = retiring;
+    return try_group(group, HP_COUNT(group)) == 0;
+}
+
 struct hp_error *hp_cpu_identify(struct hp_cpu *cpu)
 {
     *cpu = (struct hp_cpu){.try_group = try_group};
@@ -205,7 +223,9 @@ struct hp_error *hp_cpu_identify(struct hp_cpu *cpu)
     read_cpuinfo(cpu);
     HP_TRY(override_id(cpu));
     HP_TRY(learn_rights(cpu));
+    for (struct hp_core_pmu *pmu = cpu->pmus; pmu < cpu->pmus + cpu->pmu_count; pmu++)
+        pmu->has_slots = pmu->has_slots && slots_open(cpu, pmu);
     cpu->nmi_watchdog = hp_read_number(0, "/proc/sys/kernel/nmi_watchdog") != 0;
-    cpu->tsc_hz = measure_tsc_hz();
+    cpu->tsc_hz = hp_tsc_hz();
     return NULL;
 }

@@ -131,6 +131,9 @@ static void take_sample(const struct perf_event_attr *attr, uint16_t misc, struc
     sample->in_kernel = in_kernel(misc);
     sample->in_guest = hp_record_is_from_guest(misc);
     sample->exact_ip = misc & PERF_RECORD_MISC_EXACT_IP;
+    sample->is_precise =
+        sample->exact_ip || (attr->precise_ip && attr->type != PERF_TYPE_SOFTWARE &&
+                             attr->type != PERF_TYPE_TRACEPOINT);
     take_if(body, fields & PERF_SAMPLE_IDENTIFIER);
     sample->ip = take_if(body, fields & PERF_SAMPLE_IP);
     take_task_and_time(fields, body, event);
@@ -230,6 +233,14 @@ static void take_side_record(struct perf_event_header header, struct hp_cursor *
         event->type = HP_EVENT_LOST;
         take_if(body, header.type == PERF_RECORD_LOST);
         event->lost.count = hp_take_u64(body);
+        break;
+    case PERF_RECORD_THROTTLE:
+    case PERF_RECORD_UNTHROTTLE:
+        event->type = HP_EVENT_THROTTLE;
+        event->time_ns = hp_take_u64(body);
+        event->throttle.id = hp_take_u64(body);
+        event->throttle.counter = hp_take_u64(body);
+        event->throttle.ends = header.type == PERF_RECORD_UNTHROTTLE;
         break;
     default:
         break;

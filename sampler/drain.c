@@ -62,6 +62,15 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
                           : HP_EVENT_OTHER;
         cut_at_base(drain, event);
     } else if (event->type == HP_EVENT_SAMPLE) {
+        const struct hp_event_choice *choice = &drain->set->choices->items[event->sample.event];
+        // Only the kernel's timer honours exclude_idle. Outside our pid namespace, any task has id
+        // 0.
+        if (!event->pid && event->sample.in_kernel && !event->sample.user.known &&
+            (choice->measures_time || choice->is_aid)) {
+            counts->by_event[event->sample.event].idle_samples++;
+            counts->by_event[event->sample.event].idle_weight += event->sample.period;
+            return false;
+        }
         if (backlog_bytes > 2 * BACKLOG_LIMIT_BYTES) {
             counts->dropped[stream]++;
             return false;
@@ -71,8 +80,8 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
             backlog_bytes > BACKLOG_LIMIT_BYTES && event->sample.stack_size > SHED_STACK_BYTES;
         if (cut)
             event->sample.stack_size = SHED_STACK_BYTES;
-        counts->shed_samples += cut || drain->lean_until_ns;
-        counts->samples++;
+        counts->shed_samples += !choice->is_aid && (cut || drain->lean_until_ns);
+        counts->samples += !choice->is_aid;
         counts->by_event[event->sample.event].samples++;
         counts->by_event[event->sample.event].weight += event->sample.period;
     }

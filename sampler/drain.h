@@ -5,10 +5,12 @@
 #include "sampler/waits/poller.h"
 
 struct hp_drain_counts {
-    _Atomic uint64_t samples; // the only member that may be read while the thread runs
+    // Without those of aids. It is the only member that may be read while the thread runs.
+    _Atomic uint64_t samples;
     struct {
         uint64_t samples, weight;
-    } by_event[HP_MOST_EVENTS];
+        uint64_t idle_samples, idle_weight; // which are not passed on, nor in those
+    } by_event[HP_MOST_CHOICES];
     uint64_t shed_samples; // taken with less stack than planned
     uint64_t forks;
     uint64_t announced[HP_STREAM_COUNT]; // as lost by the kernel, for want of room in a ring

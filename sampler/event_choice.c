@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "sampler/cpu_identity.h"
 #include "sampler/event_names.h"
 #include "sampler/ibs_event.h"
 #include "sampler/machine.h"
@@ -41,15 +42,60 @@ bool hp_event_skids(const struct perf_event_attr *attr)
     return hp_event_is_clock(attr) || (is_counter && !attr->precise_ip);
 }
 
-struct perf_event_attr hp_event_for_cpu(struct perf_event_attr attr, unsigned cpu)
+static bool is_generic(const struct perf_event_attr *attr)
 {
-    if (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE)
-        attr.config |= (uint64_t)hp_hybrid_pmu_type(cpu) << PERF_PMU_TYPE_SHIFT;
-    else if (attr.type == PERF_TYPE_RAW && hp_hybrid_pmu_type(cpu))
-        attr.type = hp_hybrid_pmu_type(cpu);
-    if (attr.sample_type & PERF_SAMPLE_RAW)
-        attr.sample_stack_user = HP_MIN(attr.sample_stack_user, MOST_STACK_BESIDE_RAW);
-    return attr;
+    return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
+bool hp_event_for_cpu(struct perf_event_attr *attr, unsigned cpu)
+{
+    if (attr->sample_type & PERF_SAMPLE_RAW)
+        attr->sample_stack_user = HP_MIN(attr->sample_stack_user, MOST_STACK_BESIDE_RAW);
+    if (attr->type == PERF_TYPE_SOFTWARE)
+        return true;
+    uint64_t own = hp_hybrid_pmu_type(cpu);
+    if (!is_generic(attr))
+        return !own || own == attr->type || !hp_hybrid_pmu_name(attr->type);
+    if (!(attr->config >> PERF_PMU_TYPE_SHIFT))
+        attr->config |= own << PERF_PMU_TYPE_SHIFT;
+    return attr->config >> PERF_PMU_TYPE_SHIFT == own;
+}
+
+uint64_t hp_cycles_period(unsigned rate_hz)
+{
+    const double usual_hz = 3e9;
+    double tsc_hz = hp_tsc_hz();
+    return (tsc_hz > 0 ? tsc_hz : usual_hz) / rate_hz;
+}
+
+// Asked for a rate, the kernel starts from a period of 1 on each thread and CPU, with a burst of
+// light samples. So it gets a period wherever the event's pace is known.
+static void set_pace(struct perf_event_attr *attr, unsigned rate_hz)
+{
+    const uint64_t ibs_step = 16;
+    enum hp_ibs_unit unit = hp_ibs_unit_of(attr);
+    if (hp_event_is_clock(attr)) {
+        attr->sample_period = HP_NS_PER_SECOND / rate_hz;
+    } else if (counts_cycles(attr) || (unit && !hp_ibs_is_filtered(unit, attr))) {
+        attr->sample_period = (hp_cycles_period(rate_hz) / ibs_step | 1) * ibs_step;
+    } else {
+        attr->freq = 1;
+        attr->sample_freq = rate_hz;
+    }
+}
+
+// A kernel that is older than the processor takes such an event, and drops `config1`.
+static struct hp_error *require_extra_registers(const char *name,
+                                                const struct perf_event_attr *attr)
+{
+    const char *pmu = hp_hybrid_pmu_name(attr->type);
+    if (!attr->config1 || (!pmu && attr->type != PERF_TYPE_RAW) || !hp_has_core_pmu() ||
+        hp_pmu_has_term(pmu ? pmu : "cpu", "offcore_rsp"))
+        return NULL;
+    return hp_error_hint(hp_error_create(HP_ERROR_UNSUPPORTED,
+                                         "'%s' needs a register that this kernel does not program",
+                                         name),
+                         "use a kernel that knows this processor");
 }
 
 static struct hp_error *probe(const char *name, struct perf_event_attr *attr)
@@ -70,13 +116,20 @@ static struct hp_error *try_event(const char *name, unsigned rate_hz, bool syste
     struct perf_event_attr attr;
     bool is_ibs = hp_ibs_is_event_name(name);
     HP_TRY(is_ibs ? hp_ibs_encode(name, &attr) : hp_event_encode(name, &attr));
-    attr.freq = !hp_event_is_clock(&attr);
-    attr.sample_period = attr.freq ? rate_hz : HP_NS_PER_SECOND / rate_hz;
-    // Else it would take turns with the top-down counters, and miss part of the run.
-    attr.pinned = !is_ibs && attr.type != PERF_TYPE_SOFTWARE;
+    HP_TRY(require_extra_registers(name, &attr));
+    set_pace(&attr, rate_hz);
+    // Else it would take turns with the top-down counters, and miss part of the run. IBS is not
+    // their rival, and pinned it would stop for good when it met another recording.
+    attr.pinned =
+        !is_ibs && attr.type != PERF_TYPE_SOFTWARE && !(attr.precise_ip && hp_ibs_is_present());
     HP_TRY(is_ibs ? hp_ibs_probe(name, system_wide, &attr) : probe(name, &attr));
     bool measures_time = !attr.exclude_user && (hp_event_is_cpu_time(&attr) ||
                                                 hp_ibs_measures_time(hp_ibs_unit_of(&attr), &attr));
+    // Only the chain says where the interrupt came (symbolize/skid.h).
+    if (is_ibs || (attr.precise_ip && attr.type != PERF_TYPE_SOFTWARE)) {
+        attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+        attr.sample_max_stack = attr.exclude_kernel;
+    }
     HP_PUSH(*out, {hp_strdup(name), attr, .measures_time = measures_time});
     return NULL;
 }
@@ -84,18 +137,19 @@ static struct hp_error *try_event(const char *name, unsigned rate_hz, bool syste
 static struct hp_error *choose_default(unsigned rate_hz, bool system_wide, hp_notes *notes,
                                        hp_event_choices *out)
 {
-    HP_AUTO(hp_error) struct hp_error *no_ibs = NULL;
-    if (hp_ibs_is_present() && !(no_ibs = try_event("ibs_op", rate_hz, system_wide, out)))
-        return NULL;
     HP_AUTO(hp_error) struct hp_error *no_cycles = try_event("cycles", rate_hz, system_wide, out);
     if (no_cycles)
         HP_TRY(try_event("cpu-clock", rate_hz, system_wide, out));
-    if (no_ibs && out->count)
+    if (!hp_ibs_is_present())
+        return NULL;
+    HP_AUTO(hp_error) struct hp_error *no_ibs = try_event("ibs_op", rate_hz, system_wide, out);
+    if (no_ibs)
         hp_fix(hp_warn(notes, HP_NOTE_EVENT_FALLBACK,
-                       "Fell back from IBS to %s, whose addresses skid and which sees no loads or "
-                       "branches: %s.",
-                       out->items[0].name, no_ibs->message),
+                       "There are no figures of loads and branches, which take IBS: %s.",
+                       no_ibs->message),
                "%s", no_ibs->hint ? no_ibs->hint : "check that IBS is on in the firmware");
+    else
+        out->items[out->count - 1].is_aid = true;
     return NULL;
 }
 
@@ -141,17 +195,42 @@ static struct hp_error *choose_listed(const char *list, unsigned rate_hz, bool s
     }
 }
 
-struct hp_error *hp_events_choose(const char *list, unsigned rate_hz, bool system_wide,
-                                  hp_notes *notes, hp_event_choices *out)
+// The kernel lowers its limit by itself when interrupts take long. It throttles at the limit, and
+// cycles may come faster than planned, so the rate stays well below.
+static void clamp_rate(unsigned *rate_hz, hp_notes *notes)
 {
     long most_hz = hp_read_number(100000, "/proc/sys/kernel/perf_event_max_sample_rate");
-    if (rate_hz > most_hz)
-        return hp_error_hint(hp_error_create(HP_ERROR_USAGE,
-                                             "%u Hz is above the kernel's limit of %ld Hz", rate_hz,
-                                             most_hz),
-                             "lower {frequency}, or raise kernel.perf_event_max_sample_rate");
-    return list ? choose_listed(list, rate_hz, system_wide, out)
-                : choose_default(rate_hz, system_wide, notes, out);
+    if (*rate_hz <= most_hz || most_hz < 1)
+        return;
+    unsigned wanted_hz = *rate_hz;
+    *rate_hz = most_hz * 5 / 7 | 1;
+    hp_fix(hp_warn(notes, HP_NOTE_RATE_LOWERED,
+                   "Sampled at %u Hz and not %u, since the kernel's limit is %ld Hz.", *rate_hz,
+                   wanted_hz, most_hz),
+           "`sudo sysctl kernel.perf_event_max_sample_rate=100000`");
+}
+
+static void warn_of_other_cores(const hp_event_choices *choices, hp_notes *notes)
+{
+    HP_EACH (choice, *choices) {
+        const char *pmu = hp_hybrid_pmu_name(choice->attr.type);
+        if (pmu && !strchr(choice->name, '/'))
+            hp_fix(hp_warn(notes, HP_NOTE_PARTLY_RECORDED,
+                           "'%s' was sampled only on %s, since its code means another event on "
+                           "other kinds of core.",
+                           choice->name, pmu),
+                   "name each kind's event, as in cpu_core/r01c2/,cpu_atom/r00c2/");
+    }
+}
+
+struct hp_error *hp_events_choose(const char *list, unsigned *rate_hz, bool system_wide,
+                                  hp_notes *notes, hp_event_choices *out)
+{
+    clamp_rate(rate_hz, notes);
+    HP_TRY(list ? choose_listed(list, *rate_hz, system_wide, out)
+                : choose_default(*rate_hz, system_wide, notes, out));
+    warn_of_other_cores(out, notes);
+    return NULL;
 }
 
 void hp_event_choices_deinit(hp_event_choices *choices)

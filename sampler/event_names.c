@@ -2,7 +2,9 @@
 
 #include <strings.h>
 
+#include "base/files.h"
 #include "base/text.h"
+#include "sampler/machine.h"
 #include "sampler/pfm.h"
 #include "sampler/tracepoint.h"
 
@@ -112,9 +114,29 @@ static struct hp_error *suggest_event(struct hp_error *error, const char *name)
                "another of perf's generic names, or a libpfm4 name for this CPU");
 }
 
+// As cpu_atom/r01c2/u.
+static struct hp_error *encode_for_one_kind(const char *name, struct perf_event_attr *out)
+{
+    HP_AUTO_FREE char *copy = hp_strdup(name);
+    char *modifiers = copy, *pmu = strsep(&modifiers, "/"), *event = strsep(&modifiers, "/");
+    long type = hp_read_number(-1, HP_PMU_DIRECTORY "/%s/type", pmu);
+    if (type < 0)
+        return hp_error_create(HP_ERROR_UNSUPPORTED, "this machine has no PMU named %s", pmu);
+    if (!modifiers || !encode_plain(event, out) || out->type == PERF_TYPE_SOFTWARE)
+        return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "unknown event '%s'", name),
+                             "write it like %s/r01c2/ or %s/cycles/", pmu, pmu);
+    if (out->type == PERF_TYPE_RAW)
+        out->type = type;
+    else
+        out->config |= (uint64_t)type << PERF_PMU_TYPE_SHIFT;
+    return apply_modifiers(modifiers, out);
+}
+
 struct hp_error *hp_event_encode(const char *name, struct perf_event_attr *out)
 {
     *out = (struct perf_event_attr){0};
+    if (hp_starts_with(name, "cpu_") && strchr(name, '/'))
+        return encode_for_one_kind(name, out);
     size_t length = strcspn(name, ":");
     HP_AUTO_FREE char *plain = hp_strndup(name, length);
     if (encode_plain(plain, out))

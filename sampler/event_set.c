@@ -12,13 +12,17 @@
 #include "sampler/waits/thinning.h"
 
 enum {
-    ATTACH_PASSES = 8
+    ATTACH_PASSES = 8,
+    GROUP_TRIES = 4,
+    AID_STACK_BYTES = 1024, // enough for a runtime to tell which of its functions is running
+    AIDS_PER_EVENT = 4,     // from so many on they get the room of one event in the rings
 };
 
 static const enum hp_stream stream_of[HP_ROLE_COUNT] = {
     [HP_ROLE_SAMPLES] = HP_STREAM_SAMPLES,   [HP_ROLE_LEAN_SAMPLES] = HP_STREAM_SAMPLES,
-    [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES, [HP_ROLE_WAITS] = HP_STREAM_WAITS,
-    [HP_ROLE_FEW_WAITS] = HP_STREAM_WAITS,   [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,
+    [HP_ROLE_AIDS] = HP_STREAM_SAMPLES,      [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES,
+    [HP_ROLE_WAITS] = HP_STREAM_WAITS,       [HP_ROLE_FEW_WAITS] = HP_STREAM_WAITS,
+    [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,
 };
 
 static struct perf_event_attr software_attr(uint64_t config)
@@ -35,7 +39,6 @@ static struct perf_event_attr sampling_attr(struct perf_event_attr attr, unsigne
     attr.sample_type |= attr.freq ? PERF_SAMPLE_PERIOD : 0;
     attr.exclude_callchain_user = !(attr.sample_type & PERF_SAMPLE_CALLCHAIN);
     attr.sample_type |= attr.exclude_kernel ? 0 : PERF_SAMPLE_CALLCHAIN;
-    attr.pinned = attr.type != PERF_TYPE_SOFTWARE; // or counters beside it would rotate it out
     attr.exclude_callchain_kernel = attr.exclude_kernel;
     attr.exclude_idle = system_wide && hp_event_is_clock(&attr);
     attr.sample_regs_user = hp_unwind_register_mask();
@@ -62,6 +65,8 @@ static void add_sampling(struct hp_event_set *set, enum hp_role role, unsigned s
                          bool system_wide, const hp_event_choices *choices)
 {
     HP_EACH (choice, *choices) {
+        if (choice->is_aid != (role == HP_ROLE_AIDS))
+            continue;
         struct perf_event_attr attr = sampling_attr(choice->attr, stack_bytes, system_wide);
         attr.pinned &= choice == choices->items;
         attr.sample_type |= choices->count > 1 ? PERF_SAMPLE_IDENTIFIER : 0;
@@ -95,6 +100,8 @@ static void describe_members(struct hp_event_set *set, enum hp_target_kind kind,
     add_sampling(set, HP_ROLE_SAMPLES, set->plan.stack_bytes, system_wide, choices);
     if (set->plan.lean_stack_bytes)
         add_sampling(set, HP_ROLE_LEAN_SAMPLES, set->plan.lean_stack_bytes, system_wide, choices);
+    add_sampling(set, HP_ROLE_AIDS, HP_MIN(AID_STACK_BYTES, set->plan.stack_bytes), system_wide,
+                 choices);
     if (set->plan.ring_bytes[HP_STREAM_SWITCHES])
         HP_PUSH(set->members, {HP_ROLE_SWITCHES, .name = name, .attr = switches});
     if (set->plan.ring_bytes[HP_STREAM_WAITS]) {
@@ -148,22 +155,30 @@ static int leader_fd(const struct hp_event_set *set, const struct hp_set_member 
                             : leader->fds.items[leader->fds.count - set->cpus.count + cpu_index];
 }
 
+static struct hp_error *explain_misfit(const struct hp_set_member *member)
+{
+    struct hp_error *error = hp_error_create(
+        HP_ERROR_UNSUPPORTED,
+        "'%s' cannot join its group: the events do not fit on one PMU together", member->name);
+    error->errnum = EAGAIN; // as in counters.c, a thread that starts another can be the cause
+    return member->role == HP_ROLE_AIDS ? error : hp_error_hint(error, "take it out of the braces");
+}
+
 static struct hp_error *open_member(struct hp_event_set *set, struct hp_set_member *member,
                                     pid_t tid)
 {
     bool per_cpu = member->role != HP_ROLE_CLOCK;
     enum hp_stream stream = stream_of[member->role];
     for (size_t i = 0; i < (per_cpu ? set->cpus.count : 1); i++) {
-        struct perf_event_attr attr = hp_event_for_cpu(member->attr, set->cpus.items[i]);
+        struct perf_event_attr attr = member->attr;
+        if (!hp_event_for_cpu(&attr, set->cpus.items[i])) {
+            HP_PUSH(member->fds, -1);
+            continue;
+        }
         int fd = hp_perf_open(&attr, tid, per_cpu ? (int)set->cpus.items[i] : -1,
                               leader_fd(set, member, i));
         if (fd < 0 && errno == EINVAL && member->follows)
-            return hp_error_hint(
-                hp_error_create(
-                    HP_ERROR_UNSUPPORTED,
-                    "'%s' cannot join its group: the events do not fit on one PMU together",
-                    member->name),
-                "take it out of the braces");
+            return explain_misfit(member);
         if (fd < 0)
             return hp_perf_explain(errno, member->name, &attr, tid);
         HP_PUSH(member->fds, fd);
@@ -171,7 +186,7 @@ static struct hp_error *open_member(struct hp_event_set *set, struct hp_set_memb
         if (attr.sample_type & PERF_SAMPLE_IDENTIFIER) {
             if (ioctl(fd, PERF_EVENT_IOC_ID, &id) < 0)
                 return hp_error_from_errno(errno, "cannot identify the event '%s'", member->name);
-            hp_map_put(&set->event_by_id, id, 0, member->event + 1);
+            hp_map_put(&set->member_by_id, id, 0, member - set->members.items + 1);
         }
         if (per_cpu)
             HP_TRY(connect_ring(&set->rings[i * HP_STREAM_COUNT + stream], fd,
@@ -237,13 +252,18 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
 {
     bool with_switches = detail != HP_NO_SCHEDULING,
          samples_waits = detail == HP_SWITCHES_AND_WAITS && !hp_perf_probe(wait_attr(1), -1);
+    unsigned aids = 0, tries = 1;
+    HP_EACH (choice, *choices)
+        aids += choice->is_aid;
+    unsigned ring_rate_hz = rate_hz * (choices->count - aids + (aids >= AIDS_PER_EVENT));
     // The allowance is shared with this user's other profilers, so less may be left than it says.
     for (size_t allowance = SIZE_MAX;;) {
         HP_AUTO(hp_event_set) struct hp_event_set *set = HP_NEW(struct hp_event_set);
+        set->choices = choices;
         set->cpus = hp_online_cpus();
         set->rings = hp_alloc(set->cpus.count * HP_STREAM_COUNT, sizeof(*set->rings));
         size_t stated = hp_ring_allowance(set->cpus.count);
-        if (!hp_ring_plan_make(HP_MIN(allowance, stated), set->cpus.count, rate_hz * choices->count,
+        if (!hp_ring_plan_make(HP_MIN(allowance, stated), set->cpus.count, ring_rate_hz,
                                with_switches, &set->plan))
             return hp_error_hint(
                 hp_error_create(HP_ERROR_DENIED,
@@ -255,6 +275,9 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
         describe_members(set, target->kind, choices);
 
         HP_AUTO(hp_error) struct hp_error *error = open_threads(set, target);
+        if (error && error->errnum == EAGAIN && target->kind == HP_TARGET_ATTACHED &&
+            tries++ < GROUP_TRIES)
+            continue;
         if (error && error->errnum != ENOBUFS)
             return HP_MOVE(error);
         if (error) {
@@ -266,6 +289,7 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
             hp_event_set_enable(set, HP_ROLE_WAITS, true);
             hp_event_set_enable(set, HP_ROLE_CLOCK, true);
             hp_event_set_enable(set, HP_ROLE_SAMPLES, true);
+            hp_event_set_enable(set, HP_ROLE_AIDS, true);
         }
         set->opened_ns = hp_now_ns();
         *out = HP_MOVE(set);
@@ -281,12 +305,12 @@ void hp_event_set_destroy(struct hp_event_set *set)
         hp_ring_unmap(&set->rings[i]);
     HP_EACH (member, set->members) {
         HP_EACH (fd, member->fds)
-            close(*fd);
+            hp_close(fd);
         free(member->fds.items);
     }
     free(set->members.items);
     free(set->denied.items);
-    hp_map_deinit(&set->event_by_id);
+    hp_map_deinit(&set->member_by_id);
     free(set->rings);
     free(set->cpus.items);
     free(set);
@@ -309,16 +333,20 @@ bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
                                          : stream == HP_STREAM_WAITS ? set->waits
                                                                      : set->mappings;
     bool is_sample = stream == HP_STREAM_SAMPLES && record->type == PERF_RECORD_SAMPLE;
-    if (is_sample && set->event_by_id.count) {
+    if (is_sample && set->member_by_id.count) {
         struct hp_cursor body = hp_cursor_over(record + 1, record->size - sizeof(*record));
-        uint64_t event = hp_map_get(&set->event_by_id, hp_take_u64(&body), 0);
-        if (!event)
+        uint64_t known = hp_map_get(&set->member_by_id, hp_take_u64(&body), 0);
+        if (!known)
             return false;
-        member += event - 1;
+        member = &set->members.items[known - 1];
     }
     bool valid = hp_record_decode(&member->attr, record, record->size, out);
     if (is_sample)
         out->sample.event = member->event;
+    if (out->type == HP_EVENT_THROTTLE) {
+        uint64_t known = hp_map_get(&set->member_by_id, out->throttle.id, 0);
+        out->throttle.event = known ? set->members.items[known - 1].event : 0;
+    }
     return valid;
 }
 
@@ -345,13 +373,13 @@ struct hp_role_reading hp_event_set_read(const struct hp_event_set *set, enum hp
     struct hp_role_reading sum = {0};
     HP_EACH (member, set->members) {
         HP_EACH (fd, member->fds) {
-            struct hp_role_reading one = {0};
-            if (member->role == role && member->event == event &&
-                read(*fd, &one, sizeof(one)) > 0) {
-                sum.count += one.count;
-                sum.running_ns += one.running_ns;
-                sum.lost += one.lost;
-            }
+            if (member->role != role || member->event != event)
+                break;
+            uint64_t words[3] = {0};
+            sum.is_evicted |= read(*fd, words, sizeof(words)) == 0;
+            sum.count += words[0];
+            sum.running_ns += words[1];
+            sum.lost += words[2];
         }
     }
     return sum;

@@ -12,6 +12,7 @@ enum hp_role {
     HP_ROLE_CLOCK, // counts the target's CPU time
     HP_ROLE_SAMPLES,
     HP_ROLE_LEAN_SAMPLES, // stands by to replace HP_ROLE_SAMPLES
+    HP_ROLE_AIDS,         // samples with next to no stack
     HP_ROLE_SWITCHES,
     HP_ROLE_WAITS,     // samples each context switch, where the kernel may be seen
     HP_ROLE_FEW_WAITS, // stands by to replace that
@@ -26,14 +27,15 @@ struct hp_set_member {
     const char *name;
     bool follows; // it joins the group of the member before it
     struct perf_event_attr attr;
-    HP_VEC(int) fds;
+    HP_VEC(int) fds; // -1 on a CPU that lacks the event
 };
 
 struct hp_event_set {
     struct hp_ring_plan plan;
     HP_VEC(struct hp_set_member) members; // by role
     const struct hp_set_member *samples, *waits, *mappings;
-    struct hp_map event_by_id; // plus one; empty if there is only one
+    struct hp_map member_by_id; // plus one; empty if only one event samples
+    const hp_event_choices *choices;
     hp_index_vec cpus;
     struct hp_ring *rings; // HP_STREAM_COUNT for each CPU
     size_t thread_count;
@@ -67,7 +69,9 @@ bool hp_event_set_decode_switch(const struct perf_event_header *record, struct h
 
 struct hp_role_reading {
     uint64_t count, running_ns;
-    uint64_t lost; // 0 before Linux 6.0
+    uint64_t lost;   // 0 before Linux 6.0
+    bool is_evicted; // it was pinned and found no counter, so it stopped, and those figures fall
+                     // short
 };
 
 // Summed over threads and CPUs. `event` is 0 for the roles that take no samples.

@@ -44,6 +44,20 @@ uint32_t hp_hybrid_pmu_type(unsigned cpu)
     return 0;
 }
 
+const char *hp_hybrid_pmu_name(uint32_t type)
+{
+    for (size_t i = 0; i < HP_COUNT(hybrid_pmus); i++)
+        if (hp_read_number(-1, HP_PMU_DIRECTORY "/%s/type", hybrid_pmus[i]) == type)
+            return hybrid_pmus[i];
+    return NULL;
+}
+
+bool hp_pmu_has_term(const char *pmu, const char *term)
+{
+    HP_AUTO_FREE char *path = hp_format(HP_PMU_DIRECTORY "/%s/format/%s", pmu, term);
+    return access(path, F_OK) == 0;
+}
+
 bool hp_has_core_pmu(void)
 {
     return access(HP_PMU_DIRECTORY "/cpu", F_OK) == 0 ||

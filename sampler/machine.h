@@ -16,6 +16,12 @@ hp_index_vec hp_online_cpus(void);
 // On a hybrid processor, the perf type of the PMU that serves `cpu`; else 0.
 uint32_t hp_hybrid_pmu_type(unsigned cpu);
 
+// The name of a hybrid processor's PMU with this perf type; else NULL.
+const char *hp_hybrid_pmu_name(uint32_t type);
+
+// Whether the PMU's format/ has such a field.
+bool hp_pmu_has_term(const char *pmu, const char *term);
+
 bool hp_has_core_pmu(void);
 int hp_paranoid_level(void);
 bool hp_has_capability(int capability);

@@ -37,6 +37,12 @@ static bool may_inspect(pid_t tid)
     return fd >= 0 || errno != EACCES;
 }
 
+// Debian's kernels, which add the levels above 2, do not take CAP_PERFMON there.
+static const char *sufficient_capability(void)
+{
+    return hp_paranoid_level() > 2 ? "SYS_ADMIN" : "PERFMON";
+}
+
 static struct hp_error *explain_denial(const struct perf_event_attr *attr, pid_t tid)
 {
     int level = hp_paranoid_level();
@@ -48,8 +54,8 @@ static struct hp_error *explain_denial(const struct perf_event_attr *attr, pid_t
             hp_error_create(HP_ERROR_DENIED,
                             "kernel.perf_event_paranoid is %d, which forbids %s to this user",
                             level, purposes[needed]),
-            "run as root or with CAP_PERFMON, or `sudo sysctl kernel.perf_event_paranoid=%d`",
-            needed);
+            "run as root or with CAP_%s, or `sudo sysctl kernel.perf_event_paranoid=%d`",
+            sufficient_capability(), needed);
     if (tid > 0 && !may_inspect(tid))
         return hp_error_hint(
             hp_error_create(HP_ERROR_DENIED,
@@ -79,8 +85,9 @@ static struct hp_error *find_cause(int errnum, const struct perf_event_attr *att
     if (blocked_by_seccomp())
         return hp_error_hint(
             hp_error_create(HP_ERROR_DENIED, "a seccomp filter blocks perf_event_open"),
-            "allow that call: start the container with `--cap-add PERFMON` or `--security-opt "
-            "seccomp=unconfined`, or add it to the service's SystemCallFilter");
+            "allow that call: start the container with `--cap-add %s` or `--security-opt "
+            "seccomp=unconfined`, or add it to the service's SystemCallFilter",
+            sufficient_capability());
     switch (errnum) {
     case EACCES:
     case EPERM:

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "sampler/coverage.h"
+#include "sampler/ibs_event.h"
 #include "sampler/snapshot.h"
 
 struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
@@ -11,15 +12,20 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
     HP_AUTO(hp_sampler) struct hp_sampler *sampler = HP_NEW(struct hp_sampler);
     *sampler = (struct hp_sampler){
         .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
-    HP_TRY(hp_events_choose(options->events, options->rate_hz, target->kind == HP_TARGET_SYSTEM,
+    HP_TRY(hp_events_choose(options->events, &sampler->rate_hz, target->kind == HP_TARGET_SYSTEM,
                             &sampler->notes, &sampler->choices));
-    HP_EACH (choice, sampler->choices)
-        choice->attr.sample_type |= options->with_frame_chain ? PERF_SAMPLE_CALLCHAIN : 0;
+    HP_EACH (choice, sampler->choices) {
+        sampler->event_count += !choice->is_aid;
+        if (options->with_frame_chain) {
+            choice->attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+            choice->attr.sample_max_stack = 0;
+        }
+    }
     enum hp_scheduling_detail detail = target->kind == HP_TARGET_SYSTEM
                                            ? HP_MIN(options->scheduling, HP_SWITCHES)
                                            : options->scheduling;
     sampler->follows_waits = detail == HP_SWITCHES_AND_WAITS;
-    HP_TRY(hp_event_set_open(target, &sampler->choices, options->rate_hz, detail, &sampler->set));
+    HP_TRY(hp_event_set_open(target, &sampler->choices, sampler->rate_hz, detail, &sampler->set));
     *out = HP_MOVE(sampler);
     return NULL;
 }
@@ -108,10 +114,12 @@ void hp_sampler_stop(struct hp_sampler *sampler)
 
 static struct hp_role_reading read_samples(const struct hp_event_set *set, uint32_t event)
 {
+    if (set->choices->items[event].is_aid)
+        return hp_event_set_read(set, HP_ROLE_AIDS, event);
     struct hp_role_reading full = hp_event_set_read(set, HP_ROLE_SAMPLES, event),
                            lean = hp_event_set_read(set, HP_ROLE_LEAN_SAMPLES, event);
     return (struct hp_role_reading){full.count + lean.count, full.running_ns + lean.running_ns,
-                                    full.lost + lean.lost};
+                                    full.lost + lean.lost, full.is_evicted || lean.is_evicted};
 }
 
 static uint64_t lost_by_count(const struct hp_sampler *sampler, enum hp_stream stream)
@@ -151,11 +159,27 @@ static void warn_of_pressure(const struct hp_sampler *sampler, hp_notes *notes)
                "lower {frequency}, or raise `ulimit -l`");
 }
 
+// Alone, an event is off its counter only if another program has that.
+static void warn_of_rivals(const struct hp_sampler *sampler, uint32_t event,
+                           const struct hp_coverage *coverage, bool is_evicted, hp_notes *notes)
+{
+    const struct hp_event_choice *choice = &sampler->choices.items[event];
+    double share = coverage->counting_seconds / coverage->cpu_seconds;
+    bool took_turns = sampler->event_count == 1 && hp_ibs_unit_of(&choice->attr) && share < 0.9;
+    if (is_evicted || took_turns)
+        hp_fix(hp_warn(notes, HP_NOTE_COUNTER_TAKEN,
+                       "Another program held the counter, so '%s' %s.", choice->name,
+                       is_evicted ? "stopped for good, and the rest of the run was not sampled"
+                                  : "was sampled for only part of the run"),
+               "end the other recording, or use {event=cpu-clock}, which needs no counter");
+}
+
 // `unclaimed` samples were lost of no known event, and are shared out as those taken were. Returns
 // the target's CPU seconds.
 static double account_event(const struct hp_sampler *sampler, uint32_t event, uint64_t unclaimed,
-                            struct hp_event_totals *totals)
+                            struct hp_run *run)
 {
+    struct hp_event_totals *totals = &run->profile->events.items[event];
     const struct hp_event_choice *choice = &sampler->choices.items[event];
     uint64_t samples = sampler->counts.by_event[event].samples;
     double share = sampler->counts.samples ? (double)samples / sampler->counts.samples : !event;
@@ -170,7 +194,11 @@ static double account_event(const struct hp_sampler *sampler, uint32_t event, ui
         .samples = samples,
         .weight = sampler->counts.by_event[event].weight,
         .lost_samples = reading.lost + llround(share * unclaimed),
-        .event_count = reading.count,
+        .event_count =
+            reading.count - HP_MIN(reading.count, sampler->counts.by_event[event].idle_weight),
+        .counts_kernel =
+            hp_ibs_unit_of(&choice->attr) || (choice->attr.precise_ip && hp_ibs_is_present()),
+        .throttled_seconds = totals->throttled_seconds,
         .counting_seconds = reading.running_ns / 1e9,
         .cpu_seconds = hp_event_set_read(set, HP_ROLE_CLOCK, 0).count / 1e9,
         .stolen_seconds = target->kind == HP_TARGET_SYSTEM ? 0 : target->machine.stolen_seconds,
@@ -187,6 +215,11 @@ static double account_event(const struct hp_sampler *sampler, uint32_t event, ui
                                    : target->machine.busy_seconds;
         coverage.counters = set->cpus.count;
     }
+    // An evicted event tells no time, but its samples do.
+    if (reading.is_evicted)
+        coverage.counting_seconds =
+            fmax(coverage.counting_seconds, (samples + 1.0) / sampler->rate_hz);
+    warn_of_rivals(sampler, event, &coverage, reading.is_evicted, &run->notes);
     return hp_coverage_settle(&coverage, totals);
 }
 
@@ -194,9 +227,8 @@ void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
 {
     uint64_t unclaimed =
         hp_sampler_lost(sampler, HP_STREAM_SAMPLES) - lost_by_count(sampler, HP_STREAM_SAMPLES);
-    for (uint32_t event = sampler->choices.count; event--;)
-        run->cpu_seconds =
-            account_event(sampler, event, unclaimed, &run->profile->events.items[event]);
+    for (uint32_t event = sampler->event_count; event--;)
+        run->cpu_seconds = account_event(sampler, event, unclaimed, run);
     const struct hp_event_totals *first = run->profile->events.items;
     struct hp_unwatched unwatched = sampler->unwatched;
     unwatched.has_denied = sampler->set->denied.count;

@@ -14,6 +14,7 @@ struct hp_sampler_options {
 
 struct hp_sampler {
     hp_event_choices choices;
+    uint32_t event_count; // of those, the ones that are no aids
     struct hp_event_set *set;
     bool follows_waits;
     struct hp_drain_counts counts;

@@ -67,6 +67,9 @@ static const struct hp_column hp_event_totals_columns[] = {
     HP_COLUMN(hp_event_totals, too_deep_weight, PLAIN),
     HP_COLUMN(hp_event_totals, unwatched_weight, PLAIN),
     HP_COLUMN(hp_event_totals, skids, PLAIN, .limit = 2),
+    HP_COLUMN(hp_event_totals, throttled_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, outrun_weight, PLAIN),
+    HP_COLUMN(hp_event_totals, squared_weights, PLAIN),
 };
 static const struct hp_column hp_module_columns[] = {
     HP_COLUMN(hp_module, name, INTERNED),

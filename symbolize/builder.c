@@ -7,10 +7,10 @@
 #include "symbolize/folding.h"
 #include "symbolize/frame_pointer.h"
 #include "symbolize/runtimes/runtimes.h"
+#include "symbolize/skid.h"
 
 enum {
     MOST_CHAIN_FRAMES = 1024,
-    MOST_SKIDDED_FRAMES = 3,
     PREFETCHED_BYTES = 2048,
     CACHE_LINE_BYTES = 64,
     LARGEST_LOCK_BYTES = 56, // a read-write lock of glibc's
@@ -18,7 +18,7 @@ enum {
 
 // Frames, innermost first.
 struct stack {
-    const struct hp_code_site *sites[HP_MOST_FRAMES + MOST_CHAIN_FRAMES];
+    const struct hp_code_site *sites[HP_MOST_FRAMES + MOST_CHAIN_FRAMES + 1];
     size_t count;
     enum hp_unwind_end end;
     uint64_t last_sp;               // of the outermost frame that was unwound
@@ -26,6 +26,8 @@ struct stack {
     size_t first_unwound;           // the index of the innermost user frame, if `registers`
     struct hp_registers *registers; // from there on, if a runtime is to see them; else NULL
     bool is_leaf_replaced;          // by a runtime
+    bool is_outrun;                 // a precise sample lost callers that did not fit it
+    bool is_unsettled;              // it is one for hp_skid_settle_in_kernel()
     struct hp_runtime_lock awaited;
 };
 
@@ -38,6 +40,7 @@ struct hp_builder {
     struct hp_runtimes *runtimes;
     struct hp_process *process; // of the sample at hand
     struct stack stack;
+    hp_index_vec unsettled_rows;
 };
 
 struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live)
@@ -67,6 +70,7 @@ void hp_builder_destroy(struct hp_builder *builder)
     hp_sites_deinit(&builder->sites);
     hp_tasks_deinit(&builder->tasks);
     hp_modules_deinit(&builder->modules);
+    free(builder->unsettled_rows.items);
     free(builder);
 }
 
@@ -149,25 +153,61 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
     }
 }
 
-// A precise sample names an instruction that ran a little before the stack was taken. It keeps
-// its callers only if its function is still on that stack. Returns the frames to skip.
-static size_t place_sampled_instruction(struct hp_builder *builder,
-                                        const struct hp_sample_event *sample)
+// Puts the sampled instruction in place of the frame that it fits. Returns the frames to skip.
+static size_t place_instruction(struct stack *stack, const struct hp_code_site *site,
+                                struct hp_skid_fit fit)
+{
+    size_t end = HP_MAX(fit.end, fit.first + 1);
+    stack->is_outrun = stack->count && (fit.end == fit.first || end < stack->count);
+    if (stack->is_outrun || !stack->count)
+        stack->end = HP_UNWIND_STUCK;
+    stack->sites[fit.first] = site;
+    stack->count = end;
+    return fit.first;
+}
+
+static struct hp_skid_fit unwind_to_fit(struct hp_builder *builder,
+                                        const struct hp_sample_event *sample,
+                                        const struct hp_code_site *site, enum hp_skid_start start)
 {
     struct stack *stack = &builder->stack;
-    const struct hp_code_site *site = sample->in_kernel ? kernel_site(builder, sample->ip, false)
-                                                        : user_site(builder, sample->ip, false);
-    for (size_t i = 0; i < HP_MIN(stack->count, MOST_SKIDDED_FRAMES); i++) {
-        if (site == stack->sites[i] || sample->in_kernel ||
-            hp_sites_share_function(&builder->sites, site, stack->sites[i])) {
-            stack->sites[i] = site;
-            return i;
-        }
+    stack->count = 0;
+    add_user_frames(builder, sample);
+    return hp_skid_fit(&builder->sites, site, stack->sites, stack->count, start);
+}
+
+static size_t walk_user(struct hp_builder *builder, const struct hp_sample_event *sample)
+{
+    const struct hp_profile *profile = builder->profile;
+    const struct hp_code_site *site = user_site(builder, sample->ip, false);
+    if (!sample->is_precise || !sample->stack_size)
+        return place_instruction(&builder->stack, site,
+                                 unwind_to_fit(builder, sample, site, HP_START_SOUND));
+    struct hp_sample_event interrupt = *sample;
+    if ((interrupt.user.value[HP_RIP] = hp_chain_start(sample, PERF_CONTEXT_USER))) {
+        bool is_sound =
+            interrupt.user.value[HP_RIP] == sample->ip ||
+            (sample->event < profile->events.count && profile->events.items[sample->event].is_ibs);
+        struct hp_skid_fit fit = unwind_to_fit(builder, &interrupt, site,
+                                               is_sound ? HP_START_SOUND : HP_START_INTERRUPT);
+        if (is_sound || fit.end > fit.first + 1)
+            return place_instruction(&builder->stack, site, fit);
     }
+    return place_instruction(&builder->stack, site,
+                             unwind_to_fit(builder, sample, site, HP_START_NOTED));
+}
+
+static void walk_kernel(struct hp_builder *builder, const struct hp_sample_event *sample)
+{
+    struct stack *stack = &builder->stack;
+    const struct hp_code_site *site = kernel_site(builder, sample->ip, false);
+    stack->is_unsettled = sample->is_precise && sample->callchain_length &&
+                          hp_chain_start(sample, PERF_CONTEXT_KERNEL) != sample->ip;
+    stack->count = stack->is_unsettled;
+    add_chain(builder, sample, PERF_CONTEXT_KERNEL);
+    stack->count = HP_MAX(stack->count, 1);
     stack->sites[0] = site;
-    stack->count = 1;
-    stack->end = HP_UNWIND_STUCK;
-    return 0;
+    add_user_frames(builder, sample);
 }
 
 // Fills in the builder's stack. Returns the index of its innermost frame.
@@ -186,10 +226,10 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
             hp_sites_find(&builder->sites, hp_modules_unknown(&builder->modules), 0, false);
         return 0;
     }
-    if (sample->in_kernel && !add_chain(builder, sample, PERF_CONTEXT_KERNEL))
-        stack->sites[stack->count++] = kernel_site(builder, sample->ip, false);
-    add_user_frames(builder, sample);
-    return place_sampled_instruction(builder, sample);
+    if (!sample->in_kernel)
+        return walk_user(builder, sample);
+    walk_kernel(builder, sample);
+    return 0;
 }
 
 static void add_runtime_frames(struct hp_builder *builder, const struct hp_event *event,
@@ -223,7 +263,7 @@ static uint32_t add_stack(struct hp_builder *builder, const struct hp_event *eve
     uint32_t thread;
     builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
     stack->node = 0;
-    stack->is_leaf_replaced = false;
+    stack->is_leaf_replaced = stack->is_outrun = stack->is_unsettled = false;
     stack->awaited = (struct hp_runtime_lock){0};
     if (event->polled && !event->sample.user.known)
         return thread;
@@ -242,13 +282,18 @@ static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *ev
     const struct hp_sample_event *sample = &event->sample;
     const struct stack *stack = &builder->stack;
     uint32_t thread = add_stack(builder, event), node = stack->node;
+    size_t known_rows = builder->profile->samples.count;
     uint32_t row =
         hp_profile_add_sample(builder->profile, (struct hp_sample){sample->event, thread, node, 1,
                                                                    .weight = sample->period});
     hp_stalls_add(builder->stalls, event, stack->is_leaf_replaced ? NULL : builder->process, row);
     hp_moments_add(&builder->profile->moments, elapsed_ns, row, 1, sample->period);
-    if (stack->end == HP_UNWIND_TOO_DEEP)
-        builder->profile->events.items[sample->event].too_deep_weight += sample->period;
+    if (stack->is_unsettled && row == known_rows)
+        HP_PUSH(builder->unsettled_rows, row);
+    struct hp_event_totals *totals = &builder->profile->events.items[sample->event];
+    totals->squared_weights += (double)sample->period * sample->period;
+    totals->too_deep_weight += stack->end == HP_UNWIND_TOO_DEEP ? sample->period : 0;
+    totals->outrun_weight += stack->is_outrun && stack->end == HP_UNWIND_STUCK ? sample->period : 0;
     return builder->profile->stacks.items[node].location;
 }
 
@@ -269,6 +314,15 @@ uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event
     if (event->type == HP_EVENT_MAP && !event->map.in_kernel)
         hp_runtimes_notice(builder->runtimes, event->pid);
     return 0;
+}
+
+uint32_t hp_builder_locate(struct hp_builder *builder, const struct hp_event *event)
+{
+    uint32_t thread;
+    builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
+    size_t innermost = walk(builder, &event->sample);
+    add_runtime_frames(builder, event, innermost);
+    return builder->stack.sites[innermost]->location;
 }
 
 uint32_t hp_builder_stack(const struct hp_builder *builder)
@@ -339,6 +393,8 @@ void hp_builder_finish(struct hp_builder *builder)
 {
     hp_stalls_end(builder->stalls);
     hp_sites_finish(&builder->sites);
+    HP_EACH (row, builder->unsettled_rows)
+        hp_skid_settle_in_kernel(builder->profile, *row);
     hp_stalls_charge(builder->stalls);
     hp_folding_resolve(&builder->modules);
 }

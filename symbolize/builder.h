@@ -26,6 +26,9 @@ void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event
 uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event,
                         int64_t elapsed_ns);
 
+// The innermost location of a sample that is not to be added.
+uint32_t hp_builder_locate(struct hp_builder *builder, const struct hp_event *event);
+
 // Of the sample or wait just added: its stack in the profile, or 0 if it came without one.
 uint32_t hp_builder_stack(const struct hp_builder *builder);
 

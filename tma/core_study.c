@@ -67,6 +67,12 @@ static const char *obstacle(void *context, const struct hp_tma_event *event)
         return core->pmu->has_slots ? NULL : "needs the slots counter, which this machine lacks";
     if (event->config & ~core->pmu->config_bits)
         return "has an encoding that this kernel does not support";
+    const bool lacks[HP_TMA_REGISTER_COUNT] = {[HP_TMA_OFFCORE_REGISTER] = core->pmu->lacks_offcore,
+                                               [HP_TMA_LATENCY_REGISTER] = core->pmu->lacks_latency,
+                                               [HP_TMA_FRONTEND_REGISTER] =
+                                                   core->pmu->lacks_frontend};
+    if (lacks[event->extra_register])
+        return "needs a register that this kernel does not program, being older than the CPU";
     // These are what a hypervisor or a lack of privilege takes away.
     if (core->cpu->guest || event->extra_register || event->config & ANY_THREAD_BIT)
         return ask_kernel(core, event);
@@ -79,28 +85,28 @@ static bool fits_model(void *context, const struct hp_tma_set *events)
 }
 
 // The kernel tries a group on an idle PMU, so stand-ins take the counters that others will hold.
-static bool kernel_takes(const struct hp_tma_core_study *core, const struct hp_tma_set *events,
-                         bool with_stand_ins)
+static bool kernel_takes(const struct hp_tma_core_study *core, const struct hp_tma_set *events)
 {
     struct hp_counter_group group = group_of(core, events);
-    for (int i = 0; with_stand_ins && i < core->limits.watchdog + core->limits.sampler; i++)
+    for (int i = 0; i < core->limits.watchdog + core->limits.sampler; i++)
         group.attrs[group.count++] = within_rights(core, hp_core_pmu_cycles(core->pmu));
     return core->cpu->try_group(group.attrs, group.count) == 0;
 }
 
 static bool fits_kernel(void *context, const struct hp_tma_set *events)
 {
-    return fits_model(context, events) && kernel_takes(context, events, true);
+    return fits_model(context, events) && kernel_takes(context, events);
 }
 
-// A guest may have fewer counters than its model, and a kernel stricter rules than the vendor's
-// list. Asking the kernel at each step copes with both, but is slower.
+// A guest, or Skylake booted with nosmt, has fewer counters than its model, and a kernel may have
+// stricter rules than the vendor's list. Asking the kernel at each step copes with both, but is
+// slower.
 static void plan_groups(struct hp_tma_core_study *core)
 {
     core->plan.fits = fits_model;
     core->sets = hp_tma_plan(&core->plan);
     HP_EACH (events, core->sets)
-        if (!kernel_takes(core, events, core->cpu->guest)) {
+        if (!kernel_takes(core, events)) {
             free(core->sets.items);
             core->plan.fits = fits_kernel;
             core->sets = hp_tma_plan(&core->plan);

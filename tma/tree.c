@@ -92,6 +92,18 @@ static void add_metrics(const struct hp_tma_core_study *core,
     }
 }
 
+// Where all groups ran, nothing else would say why.
+static void warn_of_empty_root(const struct hp_topdown_tree *tree, hp_notes *notes)
+{
+    HP_EACH (metric, tree->metrics) {
+        if (metric->level == 1 && metric->reason) {
+            hp_warn(notes, HP_NOTE_TOPDOWN_MISSING, "On %s, %s of level 1 is missing: %s.",
+                    tree->model_title, metric->name, metric->reason);
+            return;
+        }
+    }
+}
+
 static void warn(const struct hp_tma_core_study *core, double seconds, double least_share,
                  hp_notes *notes)
 {
@@ -100,6 +112,12 @@ static void warn(const struct hp_tma_core_study *core, double seconds, double le
         hp_warn(notes, HP_NOTE_TOPDOWN_ESTIMATE,
                 "Top-down on %s is an estimate, of level 1 only: %s.", model->title,
                 model->estimate);
+    if (core->pmu->is_unknown_to_kernel)
+        hp_fix(hp_warn(notes, HP_NOTE_TOPDOWN_UNRELIABLE,
+                       "This kernel is older than %s, and may put events on counters that cannot "
+                       "count them.",
+                       model->title),
+               "use a newer kernel");
     if (least_share == 0)
         hp_fix(
             hp_warn(notes, HP_NOTE_TOPDOWN_MISSING,
@@ -143,5 +161,7 @@ void hp_tma_add_tree(const struct hp_tma_core_study *core, const hp_counter_grou
     HP_PUSH(topdown->trees, tree);
     if (seconds > 0)
         warn(core, seconds, least_share, notes);
+    if (!idleness && (least_share > 0 || !core->sets.count))
+        warn_of_empty_root(&tree, notes);
     free(readings.tallies.items);
 }

@@ -176,6 +176,9 @@ struct hp_error *hp_named_add(struct hp_named *named, struct hp_named_sample sam
                                                                      stack, .count = sample.count,
                                                                      .weight = sample.weight});
 
+    if (sample.count)
+        profile->events.items[sample.event].squared_weights +=
+            (double)sample.weight * sample.weight / sample.count;
     named->has_untimed |= !sample.time_ns;
     if (named->has_untimed)
         return NULL;

@@ -28,6 +28,14 @@ static struct sums *sum_events(const struct hp_profile *profile)
     return sums;
 }
 
+static unsigned rate_hz(const struct perf_event_attr *attr)
+{
+    if (attr->freq)
+        return HP_MIN(attr->sample_freq, HP_NS_PER_SECOND);
+    return hp_event_is_clock(attr) && attr->sample_period ? HP_NS_PER_SECOND / attr->sample_period
+                                                          : 0;
+}
+
 // A ring's loss is announced in the name of whichever event writes next. Newer perfs also give
 // each event's own count, which is exact.
 static void settle_events(const struct hp_perf_header *header, const struct sums *sums,
@@ -46,10 +54,13 @@ static void settle_events(const struct hp_perf_header *header, const struct sums
             profile->events.items[hp_event_is_dummy(&event->attr) ? main_event : i].lost_samples +=
                 event->lost_in_ring;
     }
-    for (size_t i = 0; i < header->events.count; i++)
-        if (sums[i].samples)
-            profile->events.items[i].lost_weight =
-                sums[i].weight / sums[i].samples * profile->events.items[i].lost_samples;
+    for (size_t i = 0; i < header->events.count; i++) {
+        struct hp_event_totals *totals = &profile->events.items[i];
+        double mean_weight = sums[i].samples ? sums[i].weight / sums[i].samples : 0;
+        totals->lost_weight = mean_weight * totals->lost_samples;
+        totals->unsampled_weight = totals->throttled_weight =
+            mean_weight * rate_hz(&header->events.items[i].attr) * totals->throttled_seconds;
+    }
 }
 
 static void replace_text(char **text, const char *by)
@@ -127,14 +138,6 @@ void hp_perf_warn_of_scope(bool lacks_kernel, bool lacks_user, double idle_share
                "record with `perf record -e cpu-clock:I`");
 }
 
-static unsigned rate_hz(const struct perf_event_attr *attr)
-{
-    if (attr->freq)
-        return HP_MIN(attr->sample_freq, HP_NS_PER_SECOND);
-    return hp_event_is_clock(attr) && attr->sample_period ? HP_NS_PER_SECOND / attr->sample_period
-                                                          : 0;
-}
-
 void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_flaws *flaws,
                      struct hp_run *run)
 {
@@ -147,8 +150,7 @@ void hp_perf_account(const struct hp_perf_header *header, const struct hp_perf_f
 
     const struct hp_perf_event *event = &header->events.items[main_event];
     const struct sums *sum = &sums[main_event];
-    double busy_weight =
-        sum->weight - sum->idle_weight + profile->events.items[main_event].lost_weight;
+    double busy_weight = hp_profile_whole_weight(profile, main_event) - sum->idle_weight;
     run->cpu_seconds = hp_event_is_clock(&event->attr) ? busy_weight / HP_NS_PER_SECOND : NAN;
 
     run->system_wide = sum->idle_weight > 0;

@@ -16,6 +16,15 @@ static bool is_imported(const struct hp_run *run)
     return hp_equal(run->kind, "import");
 }
 
+// Its own note then says why samples are missing.
+static bool lost_its_counter(const struct hp_run *run)
+{
+    HP_EACH (note, run->notes)
+        if (note->code == HP_NOTE_COUNTER_TAKEN)
+            return true;
+    return false;
+}
+
 static double pct(const struct hp_selection *selection, double weight)
 {
     return hp_account_pct(&selection->account, weight);
@@ -38,7 +47,10 @@ struct hp_gaps hp_gaps_of(const struct hp_selection *selection)
              ? NAN
              : missed_pct(selection, event->kernel_unseen_weight)},
         {"unsampled_pct", "unsampled",
-         selection->run->unsampled_unknown ? NAN : missed_pct(selection, event->unsampled_weight)},
+         selection->run->unsampled_unknown
+             ? NAN
+             : missed_pct(selection, event->unsampled_weight - event->throttled_weight)},
+        {"throttled_pct", "throttled", missed_pct(selection, event->throttled_weight)},
         {"truncated_pct", "truncated", pct(selection, selection->account.truncated_weight)},
         {"unnamed_pct", "unnamed", pct(selection, selection->account.unnamed_weight)},
         {"frames_unread_pct", "with frames unread", doubts.unread_pct},
@@ -51,6 +63,14 @@ static void warn_of_few_samples(const struct hp_selection *selection, hp_notes *
     uint64_t samples = selection->account.samples;
     double wall = hp_selection_wall_seconds(selection);
     const char *why, *fix;
+    if (samples >= FEW_SAMPLES) {
+        hp_fix(hp_warn(notes, HP_NOTE_FEW_SAMPLES,
+                       "The %" PRIu64 " samples are so unequal in weight that they are worth %.0f, "
+                       "so the shares are rough.",
+                       samples, selection->account.effective_samples),
+               "measure for longer");
+        return;
+    }
     if (selection->choice.threads) {
         why = ": these threads ran little";
         fix = "measure for longer, or raise the rate ({frequency=9999})";
@@ -91,7 +111,16 @@ static void warn_of_unseen_time(const struct hp_selection *selection, hp_notes *
     const struct hp_event_totals *event = selection->event;
     double lost = missed_pct(selection, event->lost_weight),
            unseen = missed_pct(selection, event->kernel_unseen_weight),
-           unsampled = missed_pct(selection, event->unsampled_weight - event->unwatched_weight);
+           unsampled = missed_pct(selection, event->unsampled_weight - event->unwatched_weight -
+                                                 event->throttled_weight),
+           throttled = missed_pct(selection, event->throttled_weight);
+    if (throttled >= 0.5)
+        hp_fix(hp_warn(notes, HP_NOTE_THROTTLED,
+                       "%.1f%% was not sampled: the kernel throttled the event, whose samples came "
+                       "faster than it allows.",
+                       throttled),
+               "%s, or raise kernel.perf_event_max_sample_rate",
+               is_imported(selection->run) ? "lower perf's rate" : "lower {frequency}");
     if (lost >= 0.5)
         hp_fix(
             hp_warn(notes, HP_NOTE_SAMPLES_LOST,
@@ -108,7 +137,8 @@ static void warn_of_unseen_time(const struct hp_selection *selection, hp_notes *
                        unseen),
                "run as root or with CAP_PERFMON, or `sudo sysctl kernel.perf_event_paranoid=1`%s",
                strstr(event->name, ":u") ? ", and drop `:u` from the event" : "");
-    if (unsampled >= NOTABLE_PCT && selection->account.samples >= FEW_SAMPLES)
+    if (unsampled >= NOTABLE_PCT && selection->account.samples >= FEW_SAMPLES &&
+        !lost_its_counter(selection->run))
         hp_fix(hp_warn(notes, HP_NOTE_UNSAMPLED, "%.0f%% was not sampled: %s.", unsampled,
                        event->seconds_per_weight ? "threads or processes ended within one sampling "
                                                    "period, or a hypervisor held the CPU"
@@ -138,8 +168,8 @@ void hp_quality_warn(const struct hp_selection *selection, hp_notes *notes)
     bool mostly_unseen = missed_pct(selection, event->kernel_unseen_weight + event->lost_weight +
                                                    event->unwatched_weight) > 50 &&
                          hp_selection_cpu_seconds(selection) > 0.1;
-    if (selection->account.samples < FEW_SAMPLES && !mostly_unseen &&
-        !hp_selection_has_waits(selection))
+    if (selection->account.effective_samples < FEW_SAMPLES && !mostly_unseen &&
+        !lost_its_counter(selection->run) && !hp_selection_has_waits(selection))
         warn_of_few_samples(selection, notes);
     if (isnan(selection->account.missed_share))
         warn_of_unplaced_time(selection, notes);

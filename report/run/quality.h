@@ -8,7 +8,7 @@ struct hp_gaps {
     struct hp_gap {
         const char *key, *title;
         double pct; // NaN if it is unknown
-    } each[7];
+    } each[8];
 };
 
 struct hp_gaps hp_gaps_of(const struct hp_selection *selection);

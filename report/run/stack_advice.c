@@ -119,7 +119,15 @@ static void warn_of_truncation(const struct hp_selection *selection, hp_notes *n
     double truncated = pct(selection, selection->account.truncated_weight);
     if (truncated < HP_NOTABLE_CODE_PCT)
         return;
-    if (2 * selection->event->too_deep_weight >= selection->account.truncated_weight) {
+    if (2 * selection->event->outrun_weight >= selection->account.truncated_weight) {
+        hp_fix(hp_warn(notes, HP_NOTE_TRUNCATED,
+                       "%.0f%% of stacks are truncated: a precise event names an instruction that "
+                       "ran before the stack was taken, and keeps only callers that fit it; outer "
+                       "functions show too little total time.",
+                       truncated),
+               is_imported(run) ? "for callers, record with `perf record -e cycles`, without `:p`"
+                                : "for callers, leave {event} out");
+    } else if (2 * selection->event->too_deep_weight >= selection->account.truncated_weight) {
         HP_AUTO_FREE char *amount = run->stack_bytes
                                         ? hp_format("at most %.3g KB", run->stack_bytes / 1024.0)
                                         : hp_strdup("only the top");

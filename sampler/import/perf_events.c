@@ -168,6 +168,9 @@ struct hp_error *hp_perf_events_deliver(struct hp_perf_events *self, const void 
         deliver_sample(self, &record);
     } else if (event->type == HP_EVENT_LOST) {
         count_loss(&record);
+    } else if (event->type == HP_EVENT_THROTTLE) {
+        event->throttle.event = record.source - self->header->events.items;
+        self->sink.consume(self->sink.context, event);
     } else if (event->type == HP_EVENT_MAP) {
         hp_perf_header_identify(self->header, &event->map);
         if (!hp_record_is_from_guest(record.header.misc))

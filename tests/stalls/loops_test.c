@@ -206,12 +206,12 @@ Test(loops, imports_are_corrected_and_claim_only_what_they_recorded)
 }
 
 // The simulator invents what each op did: a seventh of the loads come from memory.
-Test(loops, simulated_ibs_is_left_alone_and_its_figures_take_over)
+Test(loops, simulated_ibs_beside_cycles_gives_the_figures)
 {
     build("gcc -O2");
     const cJSON *report =
         shell_json("%s hotprof -F 4999 --json -o - ./app follow 200 0", pmusim("--cpu zen4"));
-    cr_assert_str_eq(hp_json_text(report, "attribution"), "raw");
+    cr_assert_str_eq(hp_json_text(report, "attribution"), "corrected");
     const cJSON *first = hp_json_first(hp_json_get(report, "findings")),
                 *figures = hp_json_get(first, "figures");
     cr_assert_str_eq(hp_json_text(first, "kind"), "cache_miss");

@@ -160,6 +160,29 @@ Test(plan, a_guest_with_fewer_counters_gets_smaller_groups)
         cr_assert_not(isnan(hp_json_number(row, "value")));
 }
 
+Test(plan, skylake_booted_without_smt_leaves_one_of_four_counters_to_the_watchdog)
+{
+    const size_t with_fixed_cycles = 5;
+    struct hp_cpu cpu = made_up_cpu("GenuineIntel-6-55-4", with_fixed_cycles);
+    cpu.nmi_watchdog = true;
+    HP_AUTO(hp_tma_study) struct hp_tma_study *study = study_of(&cpu, 1);
+    cr_assert_gt(hp_tma_study_groups(study)->count, 1);
+    HP_EACH (group, *hp_tma_study_groups(study))
+        cr_assert_lt(group->count, with_fixed_cycles);
+}
+
+Test(plan, an_empty_first_level_is_explained)
+{
+    struct hp_cpu cpu = made_up_cpu("AuthenticAMD-25-11-1", HP_MOST_GROUP_EVENTS);
+    HP_AUTO(hp_tma_study) struct hp_tma_study *study = study_of(&cpu, 1);
+    HP_EACH (group, *hp_tma_study_groups(study))
+        memset(group->values, 0, sizeof(group->values));
+    HP_SCOPED(hp_notes_deinit) hp_notes notes = {0};
+    cJSON_Delete(conclude(study, &notes));
+    cr_assert_eq(notes.count, 1);
+    assert_contains(notes.items[0].cause, "level 1 is missing: its formula divides");
+}
+
 Test(plan, without_any_usable_counter_there_is_no_study)
 {
     struct hp_cpu cpu = made_up_cpu("AuthenticAMD-25-11-1", 0);

@@ -242,8 +242,8 @@ Test(ibs, simulated_mix_by_function_and_line)
                                            "--cpu zen4 --paranoid 2"};
     for (size_t i = 0; i < HP_COUNT(machines); i++) {
         const cJSON *report = simulate(machines[i], "./app 300");
-        cr_assert_str_eq(hp_json_text(report, "event"), "ibs_op");
-        cr_assert_null(warning_with(report, "Fell back"));
+        cr_assert_str_eq(hp_json_text(report, "event"), "cycles");
+        cr_assert_null(warning_with(report, "IBS"));
         assert_near(total_pct(report, "heavy"), 60, 10);
         assert_mix(hp_json_get(report, "memory"));
         assert_mix(row_named(hp_json_get(hp_json_get(report, "memory"), "functions"), "heavy"));
@@ -265,12 +265,14 @@ Test(ibs, simulated_fallbacks_say_why)
     for (size_t i = 0; i < HP_COUNT(causes); i++) {
         const cJSON *report = simulate(causes[i][0], "./app 200");
         cr_assert_str_eq(hp_json_text(report, "event"), "cycles");
-        assert_contains(warning_with(report, "Fell back from IBS"), causes[i][1]);
+        assert_contains(warning_with(report, "which take IBS"), causes[i][1]);
         cr_assert_null(hp_json_get(report, "memory"));
         cr_assert_lt(quality_pct(report, "unsampled_pct"), 20);
     }
-    cr_assert_str_eq(hp_json_text(simulate("--cpu zen4 --kernel 6.1", "-a -d 100ms"), "event"),
-                     "ibs_op");
+    cr_assert_not_null(hp_json_get(simulate("--cpu zen4 --kernel 6.1", "-a ./app 100"), "memory"));
+    const cJSON *alone = simulate("--cpu zen4 --paranoid 2", "-e ibs_op ./app 200");
+    assert_near(total_pct(alone, "work"), 100, 10);
+    assert_mix(hp_json_get(alone, "memory"));
     cr_assert_null(warning_with(simulate("--cpu spr", "true"), "IBS"));
     assert_contains(shell("%s hotprof -e ibs_op true", pmusim("--cpu spr")).err,
                     "needs an AMD processor");
