@@ -1,14 +1,13 @@
-"""What stall findings cost, against the same hotprof with no decoder, which then makes none."""
+"""What stall findings cost. A hotprof that cannot load its decoder makes none."""
 import ctypes.util
-import math
+import json
 import os
 import statistics
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Iterator
 
-from measure import BUILD, COMPILE_REGEX, HOTPROF, Command, Result, output, paired, seconds
+from measure import BUILD, COMPILE_REGEX, HOTPROF, Command, Result, output, paired, record, seconds
 
 WITH: Command = ["env", "LD_LIBRARY_PATH=absent", HOTPROF]
 WITHOUT: Command = ["env", "LD_LIBRARY_PATH=no_decoder", HOTPROF]
@@ -22,36 +21,48 @@ def hide_decoder() -> None:
             raise RuntimeError(f"{hotprof} does not give {attribution} samples")
 
 
-def side_by_side(measure: Callable[[Command], float], turn: int) -> tuple[float, float]:
-    """Each shares one CPU with its target, and both meet the same moment of the machine."""
-    cpus = sorted(os.sched_getaffinity(0))
-    with ThreadPoolExecutor() as pool:
-        ours, peer = pool.map(measure, (["taskset", "-c", str(cpus[(turn + i) % 2]), *hotprof]
-                                        for i, hotprof in enumerate((WITH, WITHOUT))))
-    return ours, peer
+def own_seconds(target: Command) -> tuple[float, float, int]:
+    """From a profile of hotprof: its CPU time for findings and in all, and its target's samples."""
+    outer = record(["-e", "cpu-clock", "-F", "9999", HOTPROF, "--no-store", "-o", "inner.json",
+                    *target])
+    folded = output([HOTPROF, "report", outer["run_id"], "--format", "folded", "-o", "-"])
+    stacks = [(stack, int(count)) for stack, count in
+              (row.rsplit(" ", 1) for row in folded.splitlines())]
+    each = outer["cpu_seconds"] / sum(count for _, count in stacks)
+    threads = json.loads(output([HOTPROF, "report", "--by", "thread", "--json"]))["by_thread"]
+    return (each * sum(count for stack, count in stacks if "hp_stalls_add" in stack),
+            sum(row["self_seconds"] for row in threads if row["name"].startswith("hotprof-")),
+            json.loads(Path("inner.json").read_text())["samples"])
 
 
-def time_taken(turns: int = 100) -> Result:
-    def gaps(hotprof: Command) -> float:
-        return float(output([*hotprof, "--no-store", BUILD / "self_gap_spinner", "1", "1"]))
+# Gaps vary by a tenth from run to run, which hides 3%. So the work is timed where it is done.
+def time_taken(runs: int = 15) -> Result:
+    spinner: Command = [BUILD / "self_gap_spinner", "1", "1"]
+    taken = statistics.median(
+        float(output(["taskset", "-c", str(min(os.sched_getaffinity(0))), HOTPROF, *spinner]))
+        - float(output(spinner)) for _ in range(runs))
+    extra = [own_seconds(spinner)[0] for _ in range(runs)]
+    mean, margin = statistics.mean(extra), 2 * statistics.stdev(extra) / runs ** 0.5
+    return Result("time taken from a spinner on hotprof's CPU / without", taken / (taken - mean),
+                  1.03, f"{1e3 * mean:.2f} ± {1e3 * margin:.2f} of {1e3 * taken:.1f} ms a second")
 
-    logs = [math.log(ours / peer) for ours, peer in (side_by_side(gaps, i) for i in range(turns))]
-    both_ways = [(a + b) / 2 for a, b in zip(logs[::2], logs[1::2])]
-    mean, margin = statistics.mean(both_ways), 2 * statistics.stdev(both_ways) / (turns / 2) ** 0.5
-    return Result("time taken from a spinner on hotprof's CPU / without", math.exp(mean), 1.03,
-                  f"{math.exp(mean - margin):.3f} to {math.exp(mean + margin):.3f}")
+
+def flat_profile() -> Result:
+    extra, whole, samples = own_seconds(COMPILE_REGEX)
+    return Result("hotprof's own CPU time on clang++ / without", whole / (whole - extra), 1.03,
+                  f"{1e6 * extra / samples:.1f} of {1e6 * whole / samples:.0f} µs a sample")
 
 
-def report_delay(turns: int = 8) -> Result:
+def report_delay(runs: int = 3) -> Result:
     def delay_ms(hotprof: Command) -> float:
         ended = output([*hotprof, "--no-store", "sh", "-c", '"$@"; exec date +%s.%N', "sh",
                         *COMPILE_REGEX])
         return 1e3 * (time.time() - float(ended))
 
-    runs = [side_by_side(delay_ms, i) for i in range(turns)]
+    delays = [(delay_ms(WITH), delay_ms(WITHOUT)) for _ in range(runs)]
     return Result("ms more from the exit of clang++ to the report",
-                  statistics.median(ours - peer for ours, peer in runs), 20,
-                  f"{statistics.median(peer for _, peer in runs):.0f} without")
+                  statistics.median(ours - peer for ours, peer in delays), 20,
+                  f"{statistics.median(peer for _, peer in delays):.0f} without")
 
 
 def import_time() -> Result:
@@ -64,5 +75,6 @@ def import_time() -> Result:
 def run() -> Iterator[Result]:
     hide_decoder()
     yield time_taken()
+    yield flat_profile()
     yield report_delay()
     yield import_time()

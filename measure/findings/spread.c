@@ -10,6 +10,7 @@ enum {
     LEAST_ACCESSES = 12,
     // Else many threads with a little memory each would look like one with much.
     LEAST_OF_A_THREAD = 6,
+    LARGEST_UNCHECKED_GAP_BYTES = 1 << 30,
     HOLE_IN_MEDIAN_GAPS = 24,
     DRIFT_STEPS_PER_SPREAD = 16,
 };
@@ -34,6 +35,18 @@ static int by_address(const void *left, const void *right)
     return a->pid != b->pid ? HP_ORDER(a->pid, b->pid) : HP_ORDER(a->address, b->address);
 }
 
+// What is not mapped holds no data. Some heaps, as V8's, are small mappings scattered over
+// terabytes.
+static double gap_between(const struct hp_access *low, const struct hp_access *high)
+{
+    uint64_t gap = (high->address / HP_CACHE_LINE_BYTES - low->address / HP_CACHE_LINE_BYTES) *
+                   HP_CACHE_LINE_BYTES;
+    if (!low->data.region.end || !high->data.region.end)
+        return gap > LARGEST_UNCHECKED_GAP_BYTES ? PAGE_BYTES : gap;
+    return HP_MIN(gap, (low->data.region.end - low->address) +
+                           (high->address - high->data.region.start));
+}
+
 // n addresses scattered evenly over W bytes have gaps whose median is ln 2 * W / n. Unlike their
 // range, that is not swayed by a few that lie elsewhere, and it is 0 if most of them recur.
 static void measure_gaps(const hp_access_list *sorted, struct hp_spread *spread)
@@ -49,7 +62,7 @@ static void measure_gaps(const hp_access_list *sorted, struct hp_spread *spread)
         spread->cache_lines += is_first || lines;
         spread->pages += is_first || access->address / PAGE_BYTES != last->address / PAGE_BYTES;
         if (!is_first)
-            HP_PUSH(gaps, (double)lines * HP_CACHE_LINE_BYTES);
+            HP_PUSH(gaps, gap_between(last, access));
     }
     if (!gaps.count)
         return;

@@ -58,7 +58,7 @@ static struct hp_advice jit_advice(const struct hp_run *run, const struct hp_mod
         [HP_RUNTIME_NODE] =
             {"--perf-basic-prof",
              "run node with --perf-basic-prof-only-functions --interpreted-frames-native-stack, "
-             "which hotprof adds when it launches node itself",
+             "which hotprof adds when it launches node without --cpu-prof",
              NULL, NULL},
         [HP_RUNTIME_JAVA] =
             {"+DumpPerfMapAtExit",

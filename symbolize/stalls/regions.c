@@ -20,7 +20,7 @@ static void read_list(struct hp_regions *regions, struct hp_process_regions *pro
 }
 
 enum hp_data_kind hp_regions_find(struct hp_regions *regions, uint32_t pid, uint64_t address,
-                                  const char **path)
+                                  const char **path, struct hp_range *region)
 {
     struct hp_process_regions *process = &regions->slots[pid % HP_REGION_SLOTS];
     if (process->pid != pid)
@@ -33,6 +33,7 @@ enum hp_data_kind hp_regions_find(struct hp_regions *regions, uint32_t pid, uint
         process->misses++;
         return HP_DATA_UNKNOWN;
     }
+    *region = *range;
     const char *name = regions->paths.by_id.items[range->value];
     // Shared anonymous memory and huge pages have the names of files that never were.
     if (!*name || hp_equal(name, "[heap]") || hp_starts_with(name, "[anon") ||

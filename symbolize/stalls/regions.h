@@ -21,9 +21,10 @@ struct hp_regions {
     } slots[HP_REGION_SLOTS];
 };
 
-// `*path` is set for a file, and lives as long as `regions`.
+// `*path` is set for a file, and lives as long as `regions`. `*region` is set if one has the
+// address.
 enum hp_data_kind hp_regions_find(struct hp_regions *regions, uint32_t pid, uint64_t address,
-                                  const char **path);
+                                  const char **path, struct hp_range *region);
 void hp_regions_deinit(struct hp_regions *regions);
 
 #endif

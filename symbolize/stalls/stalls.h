@@ -12,6 +12,7 @@ struct hp_data_place {
     const char *name;
     uint64_t offset; // in a variable; for static data, the ELF address
     const struct hp_code_module *module;
+    struct hp_range region; // the mapping that holds it; empty for static data, or if unknown
 };
 
 struct hp_access {

@@ -50,6 +50,18 @@ Test(evidence, scattered_addresses_give_their_spread_without_the_holes)
     cr_assert(misses(HP_PATTERN_GATHER, false));
 }
 
+Test(evidence, what_lies_between_mappings_is_no_data)
+{
+    const uint64_t chunk = 32 << 10;
+    MAKE(uint64_t start = heap + random_below(&state, 1 << 20) * MB;
+         access->data.region = (struct hp_range){start, start + chunk, 0};
+         access->address = start + random_below(&state, chunk));
+    assert_near(spread().bytes / (COUNT * chunk), 1, 0.05);
+    cr_assert_not(misses(HP_PATTERN_GATHER, false));
+    MAKE(access->address = random_below(&state, 1 << 26) * MB);
+    cr_assert_not(misses(HP_PATTERN_GATHER, false), "nor where the mappings are unknown");
+}
+
 Test(evidence, a_wide_range_alone_shows_no_miss)
 {
     MAKE(access->address = heap + random_below(&state, 30 * MB));
