@@ -146,6 +146,16 @@ static uint32_t symbol_function(struct binary_names *self, struct hp_names *name
     return remember(self, names, KEY_SYMBOL, symbol->start, function);
 }
 
+// Go's DWARF gives no file to assembly, and the file tells a library's code from the user's.
+static void give_go_files(struct hp_names *names, size_t first_frame)
+{
+    for (size_t i = first_frame; i < names->frames.count; i++) {
+        struct hp_function *function = &names->functions.items[names->frames.items[i].function];
+        if (!function->file || !*function->file)
+            function->file = names->frames.items[i].file;
+    }
+}
+
 static void add_frames(struct binary_names *self, uint64_t address, struct hp_names *names)
 {
     size_t first = names->frames.count;
@@ -188,6 +198,8 @@ static void add_frames(struct binary_names *self, uint64_t address, struct hp_na
         frame = (struct hp_frame){own.file, own.line, frame.function};
     }
     HP_PUSH(names->frames, frame);
+    if (self->go)
+        give_go_files(names, first);
 
     Dwarf_Die callee;
     if (unit && hp_dwarf_index_callee(self->index, address + 1, &callee)) {

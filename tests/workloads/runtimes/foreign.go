@@ -1,4 +1,4 @@
-// Spends its time in C, in Go that C calls back, and in the handler of signals.
+// Spends its time in C, in Go that C calls back, and in the handler of signals. Then it sleeps.
 package main
 
 /*
@@ -30,10 +30,17 @@ func interrupt() {
 	}
 }
 
+//go:noinline
+func rest() {
+	for syscall.Nanosleep(&syscall.Timespec{Nsec: 300e6}, nil) != nil {
+	}
+}
+
 func main() {
 	for end := time.Now().Add(600 * time.Millisecond); time.Now().Before(end); {
 		C.spin_in_c()
 		C.call_back()
 		interrupt()
 	}
+	rest()
 }
