@@ -36,15 +36,16 @@ def own_seconds(target: Command) -> tuple[float, float, int]:
 
 
 # Gaps vary by a tenth from run to run, which hides 3%. So the work is timed where it is done.
-def time_taken(runs: int = 15) -> Result:
-    spinner: Command = [BUILD / "self_gap_spinner", "1", "1"]
+def time_taken(duration: int, runs: int) -> Result:
+    spinner: Command = [BUILD / "self_gap_spinner", str(duration), "1"]
     taken = statistics.median(
         float(output(["taskset", "-c", str(min(os.sched_getaffinity(0))), HOTPROF, *spinner]))
         - float(output(spinner)) for _ in range(runs))
-    extra = [own_seconds(spinner)[0] for _ in range(runs)]
+    extra = [own_seconds(spinner)[0] / duration for _ in range(runs)]
     mean, margin = statistics.mean(extra), 2 * statistics.stdev(extra) / runs ** 0.5
-    return Result("time taken from a spinner on hotprof's CPU / without", taken / (taken - mean),
-                  1.03, f"{1e3 * mean:.2f} ± {1e3 * margin:.2f} of {1e3 * taken:.1f} ms a second")
+    return Result(f"time taken from a spinner of {duration} s on hotprof's CPU / without",
+                  taken / (taken - mean), 1.03,
+                  f"{1e3 * mean:.2f} ± {1e3 * margin:.2f} of {1e3 * taken:.1f} ms a second")
 
 
 def flat_profile() -> Result:
@@ -74,7 +75,8 @@ def import_time() -> Result:
 
 def run() -> Iterator[Result]:
     hide_decoder()
-    yield time_taken()
+    yield time_taken(1, 15)
+    yield time_taken(5, 6)
     yield flat_profile()
     yield report_delay()
     yield import_time()

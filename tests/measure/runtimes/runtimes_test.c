@@ -34,9 +34,10 @@ Test(runtimes, go_is_followed_through_c_and_signal_handlers)
     cr_assert_gt(pct_within("spin_in_c", "main.main;.*runtime.cgocall;"), 90);
     cr_assert_gt(pct_within("main.calledBack", "main.main;.*cgocallback"), 90);
     cr_assert_gt(pct_within("runtime.sigtrampgo", "main.main;"), 50);
-    const cJSON *wait =
-        hp_json_first(hp_json_get(shell_json("hotprof report -f rest --json"), "waits"));
-    cr_assert_str_eq(hp_json_text(wait, "function"), "main.rest");
+    bool names_rest = false;
+    HP_EACH_JSON (wait, hp_json_get(shell_json("hotprof report --json --top 100"), "waits"))
+        names_rest |= hp_equal(hp_json_text(wait, "function"), "main.rest");
+    cr_assert(names_rest);
 }
 
 static const char script[] =
