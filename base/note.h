@@ -47,6 +47,7 @@
     X(HP_NOTE_TIME_COARSE, "time_coarse")                                                          \
     X(HP_NOTE_NOT_BY_TIME, "not_by_time")                                                          \
     X(HP_NOTE_FIRST_REPEAT_ONLY, "first_repeat_only")                                              \
+    X(HP_NOTE_NEWER_RUN, "newer_run")                                                              \
     X(HP_NOTE_NO_MATCH, "no_match")                                                                \
     /* Of source and instructions. */                                                              \
     X(HP_NOTE_NO_LINES, "no_lines")                                                                \

@@ -15,12 +15,30 @@ bool hp_is_system_file(const char *path)
     return false;
 }
 
+static bool holds_any(const char *path, const char *const *parts)
+{
+    while (*parts && !strstr(path, *parts))
+        parts++;
+    return *parts;
+}
+
+#define HOLDS_ANY(path, ...) holds_any(path, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool is_python_package(const char *path)
+{
+    return HOLDS_ANY(path, "/site-packages/", "/dist-packages/");
+}
+
 // Python's standard library and installed packages, wherever the installation lies.
 static bool is_python_library(const char *path)
 {
-    return strstr(path, "/lib/python3") || strstr(path, "/lib64/python3") ||
-           strstr(path, "/site-packages/") || strstr(path, "/dist-packages/") ||
+    return HOLDS_ANY(path, "/lib/python3", "/lib64/python3") || is_python_package(path) ||
            hp_starts_with(path, "<frozen ");
+}
+
+static bool is_go_source(const char *path)
+{
+    return hp_ends_with(path, ".go") || hp_ends_with(path, ".s");
 }
 
 bool hp_is_system_library(const char *path)
@@ -46,13 +64,13 @@ static bool is_go_library(const char *path)
         "bytes/",   "bufio/",    "sort/",    "slices/",  "maps/",     "fmt/",      "io/",
         "os/",      "time/",     "math/",    "unicode/", "regexp/",   "encoding/", "compress/",
         "crypto/",  "hash/",     "net/",     "context/", "container/"};
-    if (!hp_ends_with(path, ".go") && !hp_ends_with(path, ".s"))
+    if (!is_go_source(path))
         return false;
     const char *root = strstr(path, "/go/src/"), *rest = root ? root + strlen("/go/src/") : path;
     for (size_t i = 0; i < HP_COUNT(packages); i++)
         if (hp_starts_with(rest, packages[i]))
             return true;
-    return strstr(path, "@v") || strstr(path, "/vendor/");
+    return false;
 }
 
 // A class of the JDK has no path, only its package.
@@ -62,11 +80,23 @@ static bool is_java_library(const char *path)
            hp_starts_with(path, "jdk/") || hp_starts_with(path, "sun/") ||
            hp_starts_with(path, "com/sun/");
 }
-
-bool hp_is_system_source(const char *path)
+bool hp_is_standard_source(const char *path)
 {
-    return hp_is_system_file(path) || is_python_library(path) || hp_starts_with(path, "/rustc/") ||
-           is_go_library(path) || is_java_library(path) || hp_starts_with(path, "node:") ||
-           strstr(path, "/node_modules/") || hp_starts_with(path, "/usr/local/go/") ||
-           strstr(path, "/include/c++/");
+    return (is_python_library(path) && !is_python_package(path)) || is_go_library(path) ||
+           is_java_library(path) || hp_starts_with(path, "node:") ||
+           hp_starts_with(path, "/rustc/") || hp_starts_with(path, "/rust/deps/") ||
+           hp_starts_with(path, "/usr/include/") ||
+           HOLDS_ANY(path, "/include/c++/", "/sysdeps/", "/lib/gcc/", "/lib/clang/", "/rustlib/");
+}
+
+// A file in a bin folder, with no extension, is the script that starts an installed package.
+bool hp_is_installed_source(const char *path)
+{
+    const char *name = hp_basename(path);
+    return hp_is_system_file(path) || is_python_package(path) ||
+           (is_go_source(path) && HOLDS_ANY(path, "@v", "/vendor/")) ||
+           (!strchr(name, '.') && name - path > 4 && hp_starts_with(name - 5, "/bin/")) ||
+           HOLDS_ANY(path, "/node_modules/", "/usr/local/go/", "/usr/local/include/",
+                     "/.cargo/registry/", "/.cargo/git/", "/.conan/", "/.conan2/", "/_deps/",
+                     "/vcpkg_installed/", "/nix/store/");
 }

@@ -10,7 +10,10 @@ bool hp_is_system_file(const char *path);
 // Whether it is a library of the system's, or a language's runtime wherever that was installed.
 bool hp_is_system_library(const char *path);
 
-// Whether a source file is the system's or a toolchain's, wherever that was installed.
-bool hp_is_system_source(const char *path);
+// Whether a source file is of a language's standard library, wherever that was installed.
+bool hp_is_standard_source(const char *path);
+
+// Whether it is of a package that was installed or fetched, and not one that the user writes.
+bool hp_is_installed_source(const char *path);
 
 #endif

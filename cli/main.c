@@ -48,7 +48,7 @@ static int show_help(const char *name, FILE *out)
 // Where the result has no place for notes, they go beside it. What went wrong while measuring or
 // storing must also be seen when the result goes to a file, or cannot be written.
 static void show_notes(const struct hp_command_run *run, const struct hp_output *output,
-                       bool is_fresh)
+                       bool is_fresh, struct hp_note *choice)
 {
     const struct hp_outcome *outcome = &run->outcome;
     bool is_seen = output->written && !output->path &&
@@ -57,6 +57,8 @@ static void show_notes(const struct hp_command_run *run, const struct hp_output 
         hp_terminal_write_notes(&outcome->answer->notes);
     else if (!is_seen && is_fresh && outcome->run)
         hp_terminal_write_notes(&outcome->run->notes);
+    else if (!is_seen && choice)
+        hp_terminal_write_notes(&(hp_notes){choice, 1, 1});
 }
 
 static int execute(const struct hp_command *command, struct hp_command_line *line)
@@ -70,9 +72,10 @@ static int execute(const struct hp_command *command, struct hp_command_line *lin
     if (!error)
         error = command->run(&run);
     hp_progress_end(&run.call.progress);
+    struct hp_note *choice = hp_outcome_explain_choice(&run.outcome);
     if (!error && (run.outcome.answer || run.stream))
         error = hp_output_write(&output, command, &run);
-    show_notes(&run, &output, command->stores);
+    show_notes(&run, &output, command->stores, choice);
     int status = run.outcome.exit_status ? run.outcome.exit_status
                                          : run.outcome.answer && run.outcome.answer->failed;
     hp_outcome_deinit(&run.outcome);

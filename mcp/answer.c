@@ -95,6 +95,7 @@ cJSON *hp_mcp_answer(const struct hp_tool *tool, struct hp_call call)
     HP_AUTO(hp_error) struct hp_error *error = tool->run(&reply);
     if (error)
         return hp_mcp_failure(tool, call.args, error);
+    hp_outcome_explain_choice(&reply.outcome);
     if (hp_mcp_may_outlast_call(tool))
         hp_json_add_string(reply.extra, "status", "finished");
     size_t most = hp_arg_number(&call, &hp_mcp_param_max_bytes);

@@ -1,13 +1,15 @@
 #include "measure/assembly.h"
 
 #include "measure/findings/findings.h"
+#include "profile/own_code.h"
 #include "sampler/event_choice.h"
 #include "sampler/ibs_event.h"
 
 struct hp_assembly hp_assembly_of(struct hp_run *run, bool live)
 {
     run->profile = hp_profile_create();
-    return (struct hp_assembly){run, .builder = hp_builder_create(run->profile, live)};
+    return (struct hp_assembly){run, .builder = hp_builder_create(run->profile, live),
+                                .lives = {run->profile, .reads_proc = live}};
 }
 
 void hp_assembly_describe_event(struct hp_assembly *assembly, const struct perf_event_attr *attr,
@@ -99,9 +101,8 @@ void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
         assembly->start_ns = assembly->start_ns ? assembly->start_ns : event->time_ns;
         assembly->last_ns = HP_MAX(assembly->last_ns, event->time_ns);
     }
-    uint32_t location =
-        hp_builder_add(assembly->builder, event,
-                       assembly->last_ns - HP_MIN(assembly->start_ns, assembly->last_ns));
+    int64_t elapsed_ns = assembly->last_ns - HP_MIN(assembly->start_ns, assembly->last_ns);
+    uint32_t location = hp_builder_add(assembly->builder, event, elapsed_ns);
     if (event->type == HP_EVENT_SAMPLE)
         add_memory(assembly, event, location);
     if (assembly->switches)
@@ -110,11 +111,13 @@ void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
         hp_ledger_add(assembly->ledger, event,
                       event->type == HP_EVENT_SAMPLE &&
                           hp_map_get(&assembly->switch_events, event->sample.event, 0));
+    hp_lives_add(&assembly->lives, event, elapsed_ns);
 }
 
 void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t window_ns)
 {
     hp_builder_finish(assembly->builder);
+    hp_profile_mark_own(assembly->run->profile);
     if (end_ns)
         hp_moments_coarsen(&assembly->run->profile->moments, HP_FINEST_TICK_NS);
     else
@@ -127,6 +130,7 @@ void hp_assembly_finish(struct hp_assembly *assembly, int64_t end_ns, int64_t wi
     int64_t blind_ns = hp_switches_finish(assembly->switches, end_ns);
     if (assembly->ledger)
         hp_ledger_finish(assembly->ledger, assembly->wait_gap);
+    hp_lives_link(&assembly->lives);
     utilisation->window_ns = window_ns;
     utilisation->recorded_ns = HP_MAX(window_ns - blind_ns, 0);
     hp_utilisation_finish(utilisation, assembly->start_ns, end_ns);
@@ -140,6 +144,7 @@ void hp_assembly_find_causes(struct hp_assembly *assembly, const struct hp_origi
 void hp_assembly_deinit(struct hp_assembly *assembly)
 {
     hp_builder_destroy(assembly->builder);
+    hp_lives_deinit(&assembly->lives);
     hp_switches_destroy(assembly->switches);
     hp_ledger_destroy(assembly->ledger);
     hp_map_deinit(&assembly->switch_events);

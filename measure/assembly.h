@@ -4,12 +4,14 @@
 
 #include <linux/perf_event.h>
 
+#include "measure/lives.h"
 #include "measure/waits/ledger.h"
 #include "sampler/memory_counts.h"
 
 struct hp_assembly {
     struct hp_run *run;
     struct hp_builder *builder;
+    struct hp_lives lives;
     // On the events' clock. Unless it is set first, the run starts with the first timed event.
     uint64_t start_ns, last_ns;
     HP_VEC(struct hp_memory_source) sources; // by event; one that has none tells nothing of memory

@@ -32,4 +32,10 @@ hp_call_tree hp_call_tree_outline(const struct hp_selection *selection, const bo
 
 const char *hp_call_node_name(const struct hp_profile *profile, const struct hp_call_node *node);
 
+static inline bool hp_call_node_is_own(const struct hp_profile *profile,
+                                       const struct hp_call_node *node)
+{
+    return node->function < HP_CALL_TRUNCATED && hp_profile_is_own_code(profile, node->function);
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/paired.h"
 #include "base/stats.h"
 #include "base/text.h"
+#include "profile/own_code.h"
 
 // Repeats close in time agree better than recordings made apart, so this much error is allowed for.
 #define DRIFT 0.015
@@ -24,7 +25,8 @@ struct side {
     double unit;                    // what a unit of weight is in one repeat
     double sample_size;             // what one sample stands for there
     uint32_t *row_of;               // by function, plus one
-    double *self;                   // by row, then repeat
+    struct hp_own_call *own_calls;  // by stack
+    double *self, *charged;         // by row, then repeat
     double *totals, *walls, *peaks; // by repeat
 };
 
@@ -32,7 +34,9 @@ static void side_deinit(struct side *side)
 {
     free(side->repeats.items);
     free(side->row_of);
+    free(side->own_calls);
     free(side->self);
+    free(side->charged);
     free(side->totals);
     free(side->walls);
     free(side->peaks);
@@ -118,28 +122,42 @@ static const struct hp_function *charged_function(const struct hp_profile *profi
     return frame == HP_NO_FRAME ? hp_sample_function(profile, sample)
                                 : &profile->functions.items[profile->frames.items[frame].function];
 }
+static void assign_row(struct side *side, const struct hp_function *function,
+                       struct hp_run_comparison *comparison, struct hp_map *rows)
+{
+    const struct hp_profile *profile = side->selection->profile;
+    uint32_t *row = &side->row_of[function - profile->functions.items];
+    if (*row)
+        return;
+    const struct hp_module *module = &profile->modules.items[function->module];
+    const char *name = matching_name(side, function, &comparison->strings);
+    *row = HP_FIND_OR_PUSH(rows, hp_string_id(name), module->kind == HP_MODULE_KERNEL,
+                           comparison->functions, {.name = name}) +
+           1;
+    comparison->functions.items[*row - 1].is_own |= function->is_own;
+    comparison->functions.items[*row - 1].module = hp_intern(&comparison->strings, module->name);
+}
+
+// NULL if the sample is under none of the user's functions.
+static const struct hp_function *own_function(const struct side *side,
+                                              const struct hp_sample *sample)
+{
+    const struct hp_profile *profile = side->selection->profile;
+    uint32_t frame = side->own_calls[sample->stack].own;
+    return frame == HP_NO_FRAME ? NULL
+                                : &profile->functions.items[profile->frames.items[frame].function];
+}
 
 static void assign_rows(struct side *side, struct hp_run_comparison *comparison,
                         struct hp_map *rows)
 {
     const struct hp_profile *profile = side->selection->profile;
     side->row_of = hp_alloc(profile->functions.count, sizeof(*side->row_of));
+    side->own_calls = hp_own_calls(profile);
     HP_EACH (sample, side->selection->samples) {
-        const struct hp_function *function = charged_function(profile, sample);
-        uint32_t *row = &side->row_of[function - profile->functions.items];
-        if (*row)
-            continue;
-        const struct hp_module *module = &profile->modules.items[function->module];
-        const char *name = matching_name(side, function, &comparison->strings);
-        bool in_kernel = module->kind == HP_MODULE_KERNEL;
-        if (!(*row = hp_map_get(rows, hp_string_id(name), in_kernel))) {
-            *row = HP_PUSH(comparison->functions, {.name = name}) + 1;
-            hp_map_put(rows, hp_string_id(name), in_kernel, *row);
-        }
-        comparison->functions.items[*row - 1].is_own |=
-            hp_profile_is_own_code(profile, function - profile->functions.items);
-        comparison->functions.items[*row - 1].module =
-            hp_intern(&comparison->strings, module->name);
+        assign_row(side, charged_function(profile, sample), comparison, rows);
+        if (own_function(side, sample))
+            assign_row(side, own_function(side, sample), comparison, rows);
     }
 }
 
@@ -171,6 +189,7 @@ static void add_up(struct side *side, size_t rows, bool in_seconds, bool paired)
     size_t count = side->repeats.count;
     side->unit = in_seconds ? side->selection->event->seconds_per_weight * count : 1;
     side->self = hp_alloc(rows * count, sizeof(*side->self));
+    side->charged = hp_alloc(rows * count, sizeof(*side->charged));
     side->totals = hp_alloc(count, sizeof(*side->totals));
     side->walls = hp_alloc(count, sizeof(*side->walls));
     side->peaks = hp_alloc(count, sizeof(*side->peaks));
@@ -192,6 +211,10 @@ static void add_up(struct side *side, size_t rows, bool in_seconds, bool paired)
         while (repeat + 1 < count && sample->thread >= side->repeats.items[repeat].thread_end)
             repeat++;
         side->self[row * count + repeat] += sample->weight * side->unit;
+        const struct hp_function *own = own_function(side, sample);
+        if (own)
+            side->charged[(side->row_of[own - profile->functions.items] - 1) * count + repeat] +=
+                sample->weight * side->unit;
         amount += sample->weight * side->unit;
     }
     side->sample_size = samples ? amount / samples
@@ -246,12 +269,16 @@ static double drift_towards(double change, double difference)
 {
     return change * difference > 0 ? fabs(difference) : 0;
 }
+static struct estimate estimate_of(const struct side *side, const double *table, size_t row)
+{
+    size_t count = side->repeats.count;
+    const double *values = table + row * count;
+    return estimate(values, count, counting_variance(side, hp_summarise(values, count).mean));
+}
 
 static struct estimate estimate_row(const struct side *side, size_t row)
 {
-    size_t count = side->repeats.count;
-    const double *values = side->self + row * count;
-    return estimate(values, count, counting_variance(side, hp_summarise(values, count).mean));
+    return estimate_of(side, side->self, row);
 }
 
 static int largest_change_first(const void *left, const void *right)
@@ -262,27 +289,46 @@ static int largest_change_first(const void *left, const void *right)
         return HP_ORDER(b->is_own, a->is_own);
     return first != second ? HP_ORDER(second, first) : strcmp(a->name, b->name);
 }
+static struct hp_change judge_function(struct estimate before, struct estimate after,
+                                       struct rules rules)
+{
+    rules.least_paired_variance = (before.least_variance + after.least_variance) / 4;
+    return judge(before, after, rules);
+}
 
+// A function that calls next to nothing of others' is one test, though it is in both lists.
 static void judge_functions(const struct side *a, const struct side *b, struct rules rules,
                             struct hp_run_comparison *comparison)
 {
+    static const double nearly_all = 0.95;
     double least = fmax(rules.threshold_pct, rules.paired ? 1 : 0) / 100 *
                    fmax(comparison->total.a, comparison->total.b);
-    HP_AUTO_VEC hp_index_vec rows = {0};
-    for (size_t row = 0; row < comparison->functions.count; row++)
-        if (fmax(estimate_row(a, row).mean, estimate_row(b, row).mean) >= least)
+    HP_AUTO_VEC hp_function_changes all = comparison->functions;
+    comparison->functions = (hp_function_changes){0};
+    HP_AUTO_VEC hp_index_vec rows = {0}, own_rows = {0};
+    size_t tests = 0;
+    for (size_t row = 0; row < all.count; row++) {
+        double self = fmax(estimate_row(a, row).mean, estimate_row(b, row).mean),
+               charged =
+                   fmax(estimate_of(a, a->charged, row).mean, estimate_of(b, b->charged, row).mean);
+        if (self >= least && self > 0)
             HP_PUSH(rows, row);
-    rules.alpha /= HP_MAX(rows.count, 1);
-    for (size_t i = 0; i < rows.count; i++) {
-        struct hp_function_change *function = &comparison->functions.items[i];
-        *function = comparison->functions.items[rows.items[i]];
-        struct estimate before = estimate_row(a, rows.items[i]),
-                        after = estimate_row(b, rows.items[i]);
-        rules.least_paired_variance = (before.least_variance + after.least_variance) / 4;
-        function->self = judge(before, after, rules);
+        if (charged >= least && charged > 0)
+            HP_PUSH(own_rows, row);
+        tests += charged >= least && self < nearly_all * charged;
     }
-    comparison->functions.count = rows.count;
+    rules.alpha /= HP_MAX(rows.count + tests, 1);
+    HP_EACH (row, rows) {
+        all.items[*row].self = judge_function(estimate_row(a, *row), estimate_row(b, *row), rules);
+        HP_PUSH(comparison->functions, all.items[*row]);
+    }
+    HP_EACH (row, own_rows) {
+        all.items[*row].self = judge_function(estimate_of(a, a->charged, *row),
+                                              estimate_of(b, b->charged, *row), rules);
+        HP_PUSH(comparison->own_code, all.items[*row]);
+    }
     HP_SORT(comparison->functions, largest_change_first);
+    HP_SORT(comparison->own_code, largest_change_first);
 }
 
 // Drift moves all of a program's large functions, though not alike: one that stayed put bounds it.
@@ -359,5 +405,6 @@ struct hp_error *hp_runs_compare(const struct hp_selection *a, const struct hp_s
 void hp_run_comparison_deinit(struct hp_run_comparison *comparison)
 {
     free(comparison->functions.items);
+    free(comparison->own_code.items);
     hp_string_table_deinit(&comparison->strings);
 }

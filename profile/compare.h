@@ -24,6 +24,8 @@ struct hp_function_change {
     bool is_own;
 };
 
+typedef HP_VEC(struct hp_function_change) hp_function_changes;
+
 struct hp_run_comparison {
     bool in_seconds; // else in counts of the runs' event
     size_t repeats_a, repeats_b;
@@ -34,7 +36,9 @@ struct hp_run_comparison {
     // include; and whether the total would be a change without that.
     double drift;
     bool drift_explains;
-    HP_VEC(struct hp_function_change) functions; // the user's own first, each by size of change
+    hp_function_changes functions; // the user's own first, each by size of change
+    // The user's functions, each with the code of others under it in place of its self time.
+    hp_function_changes own_code;
     struct hp_string_table strings;
 };
 

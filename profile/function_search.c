@@ -13,12 +13,14 @@ enum way {
     WAY_NONE
 };
 
-// Without template arguments. Rust's leading bracket and those of operators are no arguments.
-static char *bare_name(const char *name)
+// Rust's leading bracket and those of operators are no arguments.
+char *hp_bare_name(const char *name)
 {
     char *bare = hp_strdup(name), *out = bare;
     int depth = 0;
     for (const char *c = name; *c;) {
+        if (hp_starts_with(c, "::__cxx11::") || hp_starts_with(c, "::__1::"))
+            c = strstr(c + 1, "::");
         size_t length = hp_name_token_length(c);
         depth += length == 1 && *c == '<' && c > name;
         if (!depth)
@@ -55,7 +57,7 @@ static enum way way_of_matching(const struct hp_function *function, const char *
     if (is_exactly(function, typed) ||
         (hp_ends_with(function->name, HP_FOLDED_SUFFIX) && hp_function_has_folded(function, typed)))
         return WAY_EXACT;
-    HP_AUTO_FREE char *bare = bare_name(function->name);
+    HP_AUTO_FREE char *bare = hp_bare_name(function->name);
     size_t length = strlen(bare), wanted = strlen(bare_typed);
     if (!wanted || length < wanted)
         return WAY_NONE;
@@ -68,7 +70,9 @@ static enum way way_of_matching(const struct hp_function *function, const char *
 // Arguments that were typed out must match; those that a report left out as `<…>` need not.
 static char *bare_typed_name(const char *typed)
 {
-    char *bare = strstr(typed, "<…>") || strstr(typed, "<>") ? bare_name(typed) : hp_strdup(typed);
+    char *bare = strstr(typed, "<…>") || strstr(typed, "<>") || !strchr(typed, '<')
+                     ? hp_bare_name(typed)
+                     : hp_strdup(typed);
     if (hp_ends_with(bare, "()") && !hp_ends_with(bare, "operator()"))
         bare[strlen(bare) - 2] = '\0';
     return bare;
@@ -111,7 +115,7 @@ hp_index_vec hp_functions_near(const struct hp_profile *profile, const hp_index_
     HP_AUTO_FREE size_t *distances = hp_alloc(candidates->count, sizeof(*distances));
     for (size_t i = 0; i < candidates->count; i++) {
         const char *full = profile->functions.items[candidates->items[i]].name;
-        HP_AUTO_FREE char *bare = bare_name(full);
+        HP_AUTO_FREE char *bare = hp_bare_name(full);
         const char *tail = bare + strlen(bare);
         while (tail > bare && !strchr(":.", tail[-1]))
             tail--;

@@ -21,4 +21,7 @@ hp_index_vec hp_functions_near(const struct hp_profile *profile, const hp_index_
 // The bytes to take as one at this point of a name: more than 1 where `<` or `>` is no bracket.
 size_t hp_name_token_length(const char *name);
 
+// Without template arguments, and without the C++ library's hidden namespaces. The caller frees it.
+HP_NEVER_NULL char *hp_bare_name(const char *name);
+
 #endif

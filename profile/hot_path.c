@@ -2,6 +2,7 @@
 // rest of a report.
 #include "profile/hot_path.h"
 
+#include "base/text.h"
 #include "profile/call_tree.h"
 
 enum {
@@ -113,7 +114,7 @@ hp_hot_path hp_hot_path_find(const struct hp_selection *selection)
         walk.callees.count = 0;
         add_children(&walk, HP_STACK_TRUNCATED);
         caller_weight = weights[HP_STACK_TRUNCATED];
-        HP_PUSH(path, {HP_TRUNCATED_NAME, caller_weight});
+        HP_PUSH(path, {HP_TRUNCATED_NAME, .weight = caller_weight});
     }
     for (bool in_user_code = false; walk.callees.count;) {
         struct choice next = heaviest_callee(&walk);
@@ -123,7 +124,8 @@ hp_hot_path hp_hot_path_find(const struct hp_selection *selection)
             break;
         const struct hp_function *function = &profile->functions.items[next.function];
         bool in_kernel = profile->modules.items[function->module].kind == HP_MODULE_KERNEL;
-        HP_PUSH(path, {in_kernel && in_user_code ? "[kernel]" : function->name, next.weight});
+        HP_PUSH(path, {in_kernel && in_user_code ? "[kernel]" : function->name, next.weight,
+                       function->is_own});
         if (in_kernel && in_user_code)
             break;
         in_user_code = !in_kernel;
@@ -131,4 +133,49 @@ hp_hot_path hp_hot_path_find(const struct hp_selection *selection)
         descend(&walk, next.function);
     }
     return path;
+}
+
+static size_t first_telling_step(const hp_hot_path *path)
+{
+    for (size_t i = 0; i < path->count; i++)
+        if (hp_equal(path->items[i].name, "main") || hp_equal(path->items[i].name, "main.main"))
+            return i;
+    for (size_t i = 0; i < path->count; i++)
+        if (path->items[i].is_own)
+            return hp_equal(path->items->name, HP_TRUNCATED_NAME) ? 0 : i;
+    return 0;
+}
+
+bool *hp_hot_path_outline(const hp_hot_path *path, size_t most)
+{
+    enum {
+        ENDS,
+        OWN,
+        CALLED_BY_OWN,
+        OTHER,
+        RANKS
+    };
+    bool *kept = hp_alloc(path->count, sizeof(*kept));
+    size_t first = first_telling_step(path), last_own = SIZE_MAX;
+    for (size_t i = first; i < path->count; i++)
+        last_own = path->items[i].is_own ? i : last_own;
+    // A part of the way through a library says nothing.
+    bool shows_others = last_own == SIZE_MAX || path->count - first <= most;
+    for (int rank = ENDS; rank < (shows_others ? RANKS : OTHER); rank++) {
+        for (size_t i = path->count; most && i-- > first;) {
+            const struct hp_path_step *step = &path->items[i];
+            bool is_called = i > first && step[-1].is_own;
+            int own_rank = i == last_own || (most > 2 && (i == first || i + 1 == path->count)) ||
+                                   (is_called && i == last_own + 1 && most > 2)
+                               ? ENDS
+                           : step->is_own ? OWN
+                           : is_called    ? CALLED_BY_OWN
+                                          : OTHER;
+            if (!kept[i] && own_rank <= rank) {
+                kept[i] = true;
+                most--;
+            }
+        }
+    }
+    return kept;
 }

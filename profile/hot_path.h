@@ -7,6 +7,7 @@
 struct hp_path_step {
     const char *name;
     double weight;
+    bool is_own;
 };
 
 typedef HP_VEC(struct hp_path_step) hp_hot_path;
@@ -15,5 +16,10 @@ typedef HP_VEC(struct hp_path_step) hp_hot_path;
 // user code enters the kernel it ends with "[kernel]", since the frames beyond say nothing about
 // the program. The caller frees `items`.
 hp_hot_path hp_hot_path_find(const struct hp_selection *selection);
+
+// A flag for each step: whether it is among the `most` that say most. Those are the user's own, the
+// innermost first, with the library calls that they make and the last step; start-up code is never
+// among them. The caller frees it.
+HP_NEVER_NULL bool *hp_hot_path_outline(const hp_hot_path *path, size_t most);
 
 #endif

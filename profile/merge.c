@@ -1,5 +1,7 @@
 #include "profile/merge.h"
 
+#include "profile/own_code.h"
+
 static uint32_t merge_module(struct hp_profile *into, struct hp_module module)
 {
     module.name = hp_intern(&into->strings, module.name);
@@ -126,10 +128,18 @@ void hp_run_merge_samples(struct hp_run *run, const struct hp_run *next)
                                        : hp_profile_add_stack(into, stacks[node->parent],
                                                               locations[node->location]);
     }
-    uint32_t first_thread = into->threads.count;
+    hp_profile_mark_own(into);
+    uint32_t first_thread = into->threads.count, first_life = into->processes.count;
+    HP_EACH (each, from->processes) {
+        struct hp_process_life life = *each;
+        life.name = hp_intern(&into->strings, life.name);
+        life.command = life.command ? hp_intern(&into->strings, life.command) : NULL;
+        HP_PUSH(into->processes, life);
+    }
     HP_EACH (thread, from->threads)
         HP_PUSH(into->threads, {thread->pid, thread->tid, hp_intern(&into->strings, thread->name),
-                                hp_intern(&into->strings, thread->process_name)});
+                                hp_intern(&into->strings, thread->process_name),
+                                thread->life ? first_life + thread->life : 0});
     HP_AUTO_FREE uint32_t *rows = hp_alloc(from->samples.count, sizeof(*rows));
     HP_EACH (sample, from->samples)
         rows[sample - from->samples.items] = hp_profile_add_sample(

@@ -1,6 +1,5 @@
 #include "profile/profile.h"
 
-#include "base/system_files.h"
 #include "base/text.h"
 
 struct hp_profile *hp_profile_create(void)
@@ -23,6 +22,7 @@ void hp_profile_destroy(struct hp_profile *profile)
     free(profile->locations.items);
     free(profile->stacks.items);
     free(profile->threads.items);
+    free(profile->processes.items);
     free(profile->samples.items);
     hp_moments_deinit(&profile->moments);
     hp_map_deinit(&profile->function_index);
@@ -129,14 +129,4 @@ bool hp_stack_is_truncated(const struct hp_profile *profile, uint32_t stack)
     while (stack >= HP_STACK_ROOTS)
         stack = profile->stacks.items[stack].parent;
     return stack == HP_STACK_TRUNCATED;
-}
-
-bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)
-{
-    const struct hp_function *code = &profile->functions.items[function];
-    enum hp_module_kind kind = profile->modules.items[code->module].kind;
-    if (kind != HP_MODULE_PROGRAM && (kind != HP_MODULE_JIT || code->unnamed || *code->name == '['))
-        return false;
-    return !hp_is_system_source(code->file) && !hp_starts_with(code->name, "std::") &&
-           !hp_ends_with(code->name, "@plt");
 }

@@ -108,6 +108,7 @@ struct hp_function {
     // NULL, or if identical functions were folded into this code, all their signatures, a line
     // each.
     const char *folded;
+    bool is_own; // see profile/own_code.h; it is not stored
 };
 
 // A source position. Several share one location where calls were inlined.
@@ -150,9 +151,19 @@ enum {
     HP_STACK_ROOTS
 };
 
+// A process from its fork to its exit, with the last program that it ran.
+struct hp_process_life {
+    uint32_t pid, parent; // the second is 0 if unknown
+    const char *name;
+    const char *command; // NULL if it was gone before that was read, or is of an imported file
+    // From the start of the run, plus one; 0 if that was outside it.
+    int64_t started_ns, ended_ns;
+};
+
 struct hp_thread {
     uint32_t pid, tid;
     const char *name, *process_name;
+    uint32_t life; // of its process, plus one; 0 if unknown
 };
 
 // A sampled event. Weights are in its own unit: nanoseconds, cycles, misses.
@@ -194,6 +205,7 @@ struct hp_profile {
     HP_VEC(struct hp_location) locations;
     HP_VEC(struct hp_stack_node) stacks;
     HP_VEC(struct hp_thread) threads;
+    HP_VEC(struct hp_process_life) processes;
     hp_samples samples;
     struct hp_moments moments;
 
@@ -230,7 +242,9 @@ bool hp_function_has_folded(const struct hp_function *function, const char *name
 
 bool hp_stack_is_truncated(const struct hp_profile *profile, uint32_t stack);
 
-// Whether a function is the user's own, and not the system's, the kernel's or a standard header's.
-bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function);
+static inline bool hp_profile_is_own_code(const struct hp_profile *profile, uint32_t function)
+{
+    return profile->functions.items[function].is_own;
+}
 
 #endif

@@ -1,23 +1,33 @@
 #include "profile/spots.h"
 
+enum grain {
+    FILES,
+    LINES,
+    ADDRESSES
+};
+
 struct tally {
     const struct hp_profile *profile;
     const bool *functions;
-    bool by_address;
+    enum grain grain;
     hp_spots spots;
     struct hp_map index, last_sample, listed_locations;
 };
-
 static size_t spot_of(struct tally *tally, const struct hp_location *location,
                       const struct hp_frame *frame)
 {
-    uint64_t where = tally->by_address ? location->module : hp_string_id(frame->file);
-    uint64_t which = tally->by_address ? location->address : frame->line;
+    bool by_address = tally->grain == ADDRESSES;
+    uint32_t line = tally->grain == FILES ? 0 : frame->line;
+    uint64_t where = by_address ? location->module : hp_string_id(frame->file);
+    // Code without source has a spot for each module.
+    uint64_t which = by_address     ? location->address
+                     : *frame->file ? line
+                                    : hp_pair(location->module, line);
     return HP_FIND_OR_PUSH(&tally->index, where, which, tally->spots,
                            {.file = frame->file,
-                            .line = frame->line,
+                            .line = line,
                             .module = location->module,
-                            .address = tally->by_address ? location->address : 0});
+                            .address = by_address ? location->address : 0});
 }
 
 static void list_location(struct tally *tally, size_t spot, uint32_t at)
@@ -34,7 +44,7 @@ static void add_node(struct tally *tally, const struct hp_sample *sample, uint32
     const struct hp_location *location = &profile->locations.items[at];
     for (uint32_t i = 0; i < location->frame_count; i++) {
         const struct hp_frame *frame = &profile->frames.items[location->first_frame + i];
-        if (!tally->functions[frame->function])
+        if (tally->functions && !tally->functions[frame->function])
             continue;
         size_t index = spot_of(tally, location, frame);
         if (hp_map_get(&tally->last_sample, index, 0) == (uintptr_t)sample)
@@ -44,7 +54,7 @@ static void add_node(struct tally *tally, const struct hp_sample *sample, uint32
         spot->total_weight += sample->weight;
         if (stack != sample->stack)
             continue;
-        if (tally->by_address || i == 0) {
+        if (tally->grain == ADDRESSES || i == 0) {
             spot->self_samples += sample->count;
             spot->self_weight += sample->weight;
         }
@@ -64,13 +74,13 @@ static void add_unsampled(struct tally *tally, uint32_t at)
 }
 
 static hp_spots compute(const struct hp_selection *selection, const bool *functions,
-                        bool by_address)
+                        enum grain grain)
 {
     const struct hp_profile *profile = selection->profile;
-    struct tally tally = {.profile = profile, .functions = functions, .by_address = by_address};
-    HP_AUTO_FREE bool *through = hp_stacks_through(profile, functions);
+    struct tally tally = {.profile = profile, .functions = functions, .grain = grain};
+    HP_AUTO_FREE bool *through = functions ? hp_stacks_through(profile, functions) : NULL;
     HP_EACH (sample, selection->samples)
-        for (uint32_t stack = sample->stack; through[stack];
+        for (uint32_t stack = sample->stack; through ? through[stack] : stack >= HP_STACK_ROOTS;
              stack = profile->stacks.items[stack].parent)
             add_node(&tally, sample, stack);
     const struct hp_memory_table *memory =
@@ -85,12 +95,17 @@ static hp_spots compute(const struct hp_selection *selection, const bool *functi
 
 hp_spots hp_spots_by_line(const struct hp_selection *selection, const bool *functions)
 {
-    return compute(selection, functions, false);
+    return compute(selection, functions, LINES);
+}
+
+hp_spots hp_spots_by_file(const struct hp_selection *selection, const bool *functions)
+{
+    return compute(selection, functions, FILES);
 }
 
 hp_spots hp_spots_by_address(const struct hp_selection *selection, const bool *functions)
 {
-    return compute(selection, functions, true);
+    return compute(selection, functions, ADDRESSES);
 }
 
 void hp_spots_deinit(hp_spots *spots)

@@ -1,4 +1,4 @@
-// A function's weight by source line or by address.
+// The weight of functions by source file, by line or by address.
 #ifndef HP_PROFILE_SPOTS_H
 #define HP_PROFILE_SPOTS_H
 
@@ -18,8 +18,9 @@ struct hp_spot {
 
 typedef HP_VEC(struct hp_spot) hp_spots;
 
-// `functions` is a flag per function of the profile. The spots are in no order, and a sample counts
-// once towards each.
+// `functions` is a flag per function of the profile, or NULL for all. The spots are in no order,
+// and a sample counts once towards each. Of a file, `line` is 0.
+hp_spots hp_spots_by_file(const struct hp_selection *selection, const bool *functions);
 hp_spots hp_spots_by_line(const struct hp_selection *selection, const bool *functions);
 hp_spots hp_spots_by_address(const struct hp_selection *selection, const bool *functions);
 

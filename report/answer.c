@@ -7,8 +7,6 @@ const char *const hp_format_names[HP_FORMAT_COUNT] = {"text",       "json", "csv
                                                       "pprof",      "html", "markdown", "firefox",
                                                       "speedscope", "svg",  "hprun"};
 
-_Static_assert(HP_NOTE_CODE_COUNT < 64, "a view has a bit for each");
-
 void *hp_answer_create(const struct hp_answer_kind *kind, size_t size, struct hp_answer **out)
 {
     *out = hp_alloc(1, size);
@@ -89,7 +87,7 @@ cJSON *hp_answer_json(const struct hp_answer *answer, struct hp_view *view, bool
 
 static bool is_unshown(const struct hp_view *view, const struct hp_note *note)
 {
-    return !(view->shown_notes >> note->code & 1);
+    return !view->shown_notes[note->code];
 }
 
 void hp_write_notes(struct hp_view *view, const hp_notes *notes, enum hp_note_code code)
@@ -100,11 +98,13 @@ void hp_write_notes(struct hp_view *view, const hp_notes *notes, enum hp_note_co
         if ((all || note->code == code) && is_unshown(view, note))
             hp_write_wrapped(view, all ? "  - " : "", "%s", sentence);
     }
-    view->shown_notes |= all ? UINT64_MAX : 1ULL << code;
+    for (enum hp_note_code each = 0; each < HP_NOTE_CODE_COUNT; each++)
+        view->shown_notes[each] |= all || each == code;
 }
 
 static void write_text(const struct hp_answer *answer, struct hp_view *view)
 {
+    hp_write_notes(view, &answer->notes, HP_NOTE_NEWER_RUN);
     answer->kind->text(answer, view);
     bool any_left = false;
     HP_EACH (note, answer->notes)
@@ -160,6 +160,19 @@ bool hp_answer_omits_notes(const struct hp_answer *answer, enum hp_format format
 {
     return (HP_IN(CSV) | HP_IN(FOLDED) | HP_IN(SPEEDSCOPE) | HP_IN(SVG)) >> format & 1 ||
            (format == HP_FORMAT_JSON && answer->kind->list_key);
+}
+
+struct hp_note *hp_outcome_explain_choice(const struct hp_outcome *outcome)
+{
+    if (!outcome->run || !outcome->answer)
+        return NULL;
+    HP_EACH (note, outcome->run->notes) {
+        if (note->code == HP_NOTE_NEWER_RUN) {
+            hp_notes_merge(&outcome->answer->notes, "", &(hp_notes){note, 1, 1});
+            return note;
+        }
+    }
+    return NULL;
 }
 
 void hp_outcome_deinit(struct hp_outcome *outcome)

@@ -87,6 +87,9 @@ struct hp_outcome {
     int exit_status; // of a launched program
 };
 
+// Gives the answer, whatever its kind, the note on how its run was chosen. Returns that, or NULL.
+struct hp_note *hp_outcome_explain_choice(const struct hp_outcome *outcome);
+
 void hp_outcome_deinit(struct hp_outcome *outcome);
 
 #endif

@@ -8,6 +8,11 @@ void hp_add_share(cJSON *row, const char *pct_key, const char *seconds_key,
     hp_json_add_rounded(row, pct_key, hp_account_pct(account, weight), HP_PCT_DECIMALS);
     hp_json_add_rounded(row, seconds_key, weight * account->seconds_per_weight,
                         HP_SECONDS_DECIMALS);
+    if (!isnan(account->seconds_per_weight))
+        return;
+    HP_AUTO_FREE char *count_key =
+        hp_format("%.*scount", (int)(strlen(seconds_key) - strlen("seconds")), seconds_key);
+    hp_json_add_number(row, count_key, weight);
 }
 
 void hp_add_ratio(cJSON *row, const char *key, double part, double whole)
@@ -76,12 +81,19 @@ struct hp_figure hp_share(const struct hp_account *account, double weight)
              hp_account_pct(account, weight), hp_seconds(seconds).text);
     return share;
 }
+struct hp_figure hp_amount(const struct hp_account *account, double weight)
+{
+    struct hp_figure amount = hp_seconds(weight * account->seconds_per_weight);
+    if (isnan(account->seconds_per_weight))
+        snprintf(amount.text, sizeof(amount.text), "%.0f", weight);
+    return amount;
+}
 
 void hp_table_add_share(struct hp_table *table, const struct hp_account *account, double weight)
 {
     double pct = hp_account_pct(account, weight);
     hp_table_add(table, hp_heat_ink(pct), "%.1f%%", pct);
-    hp_table_add(table, HP_INK_PLAIN, "%s", hp_seconds(weight * account->seconds_per_weight).text);
+    hp_table_add(table, HP_INK_PLAIN, "%s", hp_amount(account, weight).text);
 }
 
 void hp_add_phrase(cJSON *object, const char *key, const struct hp_view *view, const char *phrase)

@@ -13,6 +13,7 @@ enum {
 };
 
 // `weight` as a percentage of all that the target spent, and in seconds if it measures time.
+// `seconds_key` ends in "seconds"; an event that is no time also gets that key with "count".
 void hp_add_share(cJSON *row, const char *pct_key, const char *seconds_key,
                   const struct hp_account *account, double weight);
 
@@ -37,7 +38,15 @@ void hp_add_run(cJSON *object, const struct hp_run *run);
 // "12.5% (3.20 ms)".
 struct hp_figure hp_share(const struct hp_account *account, double weight);
 
-// Two cells: the percentage and the time.
+// A weight as a time, or as a count of an event that is none; and the title of a column of those.
+struct hp_figure hp_amount(const struct hp_account *account, double weight);
+
+static inline const char *hp_amount_title(const struct hp_account *account)
+{
+    return isnan(account->seconds_per_weight) ? "count" : "time";
+}
+
+// Two cells: the percentage and the amount.
 void hp_table_add_share(struct hp_table *table, const struct hp_account *account, double weight);
 
 struct hp_figure hp_signal_name(int signal);

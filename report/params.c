@@ -16,7 +16,7 @@ const struct hp_param hp_param_module = HP_PARAM(
     "module", STRING, "GLOB",
     "only functions of the programs and libraries whose name or path matches", .letter = 'm');
 const struct hp_param hp_param_of_process = HP_PARAM(
-    "of_process", STRING, "GLOB", "only processes whose name matches, or the one with this id",
+    "of_process", STRING, "GLOB", "only processes whose name or command line matches, or this id",
     .flag = "process", .argument = "process");
 const struct hp_param hp_param_of_event =
     HP_PARAM("of_event", STRING, "EVENT",
@@ -33,7 +33,14 @@ const struct hp_param hp_param_raw =
     HP_FLAG("raw", "show samples where they fell, often just after the slow instruction");
 const struct hp_param hp_param_by =
     HP_PARAM("by", STRING, "ROWS", "what the table lists (default: function)",
-             .argument = "group_by", .choices = HP_CHOICES("function", "module", "thread"));
+             .argument = "group_by", .choices = hp_row_names);
+const struct hp_param hp_param_sort =
+    HP_PARAM("sort", STRING, "ORDER", "by own time (the default), or with all that is called",
+             .choices = HP_CHOICES("self", "total"));
+const struct hp_param hp_param_own = HP_PARAM(
+    "own", STRING, "GLOB",
+    "the source files or modules that are your code, if the guess is wrong; !GLOB leaves some out",
+    .joins = true);
 const struct hp_param hp_param_tree = HP_FLAG(
     "tree", "show the call tree; with a function, the tree under it", .argument = "call_tree");
 const struct hp_param hp_param_min_pct = HP_PARAM(
@@ -95,16 +102,18 @@ struct hp_scope hp_scope_of(const struct hp_call *call)
         .from_seconds = fmax(hp_arg_number(call, &hp_param_from), 0),
         .to_seconds = fmax(hp_arg_number(call, &hp_param_to), 0),
         .raw = hp_arg_flag(call, &hp_param_raw),
+        .own = hp_arg_text(call, &hp_param_own),
     };
 }
 
 struct hp_report_options hp_report_options_of(const struct hp_call *call)
 {
-    const char *by = hp_arg_text(call, &hp_param_by);
+    const char *by = hp_arg_text(call, &hp_param_by), *sort = hp_arg_text(call, &hp_param_sort);
     double min_pct = hp_arg_number(call, &hp_param_min_pct);
     return (struct hp_report_options){
         .scope = hp_scope_of(call),
-        .by = by ? hp_text_index(by, hp_param_by.choices, HP_BY_THREAD) : HP_BY_FUNCTION,
+        .by = by ? hp_text_index(by, hp_row_names, HP_ROW_KINDS) : HP_BY_FUNCTION,
+        .sorts_by_total = sort && hp_equal(sort, "total"),
         .with_tree = hp_arg_flag(call, &hp_param_tree),
         .min_pct = isnan(min_pct) ? 1 : min_pct,
     };

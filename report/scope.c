@@ -6,6 +6,7 @@
 #include "profile/function_search.h"
 #include "profile/hotspots.h"
 #include "report/figures.h"
+#include "report/own_globs.h"
 
 enum {
     MOST_NAMES_OFFERED = 8,
@@ -125,7 +126,10 @@ static struct hp_error *keep_threads(const struct hp_profile *profile, const cha
         const char *name = by_process ? thread->process_name : thread->name;
         if (before && !before[i])
             continue;
-        any |= (*threads)[i] = is_called(glob, name, by_process ? thread->pid : thread->tid);
+        const char *command =
+            by_process && thread->life ? profile->processes.items[thread->life - 1].command : NULL;
+        any |= (*threads)[i] = is_called(glob, name, by_process ? thread->pid : thread->tid) ||
+                               (command && sqlite3_strglob(glob, command) == 0);
         offer_name(&all, name);
     }
     return any ? NULL
@@ -270,6 +274,7 @@ struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *
 {
     HP_TRY(hp_run_require_samples(run));
     out->scope = *scope;
+    HP_TRY(scope->own ? hp_own_globs_apply(scope->own, run->profile) : NULL);
     struct hp_choice choice = {.raw = scope->raw};
     HP_TRY(select_event_or_waits(run, scope->event, &choice.event));
     HP_TRY(hp_scope_stretch(scope, run, notes, &choice.stretch));

@@ -8,10 +8,11 @@
 // Zero is every thread, the whole time, and the first event that has samples.
 struct hp_scope {
     const char *event;
-    const char *thread, *process; // a glob on the name, or an id
+    const char *thread, *process; // a glob on the name, or an id; of a process, also on its command
     const char *module, *function;
     double from_seconds, to_seconds; // the second is 0 for the run's end
     bool raw;                        // samples are shown where they fell
+    const char *own;                 // see report/own_globs.h
 };
 
 static inline bool hp_scope_has_stretch(const struct hp_scope *scope)
@@ -35,7 +36,7 @@ struct hp_focus {
 };
 
 // Fails, offering near names, if a name matches nothing or is ambiguous. Deinitialise `*out`, which
-// starts as zero, either way.
+// starts as zero, either way. With `own`, it marks the run's functions anew.
 HP_MUST_USE struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *run,
                                          hp_notes *notes, struct hp_focus *out);
 void hp_focus_deinit(struct hp_focus *focus);

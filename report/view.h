@@ -27,7 +27,7 @@ struct hp_view {
         const char *name;
         size_t kept, count;
     }) cuts;
-    uint64_t shown_notes; // a bit per code
+    bool shown_notes[HP_NOTE_CODE_COUNT];
 };
 
 // How many of a list's rows were asked for.

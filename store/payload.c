@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "profile/own_code.h"
 #include "store/blob.h"
 #include "store/format_1.h"
 #include "store/tables.h"
@@ -21,6 +22,7 @@ enum part {
     PART_SAMPLES,
     PART_MOMENTS, // from here on, since format 2
     PART_TABLES,  // see store/tables.h
+    PART_PROCESSES,
     PART_COUNT
 };
 
@@ -108,10 +110,17 @@ static const struct hp_column hp_stack_node_columns[] = {
     HP_COLUMN(hp_stack_node, location, DELTA),
 };
 static const struct hp_column hp_thread_columns[] = {
-    HP_COLUMN(hp_thread, pid, DELTA),
-    HP_COLUMN(hp_thread, tid, DELTA),
-    HP_COLUMN(hp_thread, name, INTERNED),
-    HP_COLUMN(hp_thread, process_name, INTERNED),
+    HP_COLUMN(hp_thread, pid, DELTA),     HP_COLUMN(hp_thread, tid, DELTA),
+    HP_COLUMN(hp_thread, name, INTERNED), HP_COLUMN(hp_thread, process_name, INTERNED),
+    HP_COLUMN(hp_thread, life, DELTA),
+};
+static const struct hp_column hp_process_life_columns[] = {
+    HP_COLUMN(hp_process_life, pid, DELTA),
+    HP_COLUMN(hp_process_life, parent, DELTA),
+    HP_COLUMN(hp_process_life, name, INTERNED),
+    HP_COLUMN(hp_process_life, command, OPTIONAL),
+    HP_COLUMN(hp_process_life, started_ns, DELTA, .limit = INT64_MAX),
+    HP_COLUMN(hp_process_life, ended_ns, DELTA, .limit = INT64_MAX),
 };
 static const struct hp_column hp_sample_columns[] = {
     HP_COLUMN(hp_sample, event, PLAIN),   HP_COLUMN(hp_sample, thread, PLAIN),
@@ -144,6 +153,7 @@ static const struct hp_layout layouts[PART_COUNT] = {
     [PART_THREADS] = LAYOUT("threads", hp_thread),
     [PART_SAMPLES] = LAYOUT("samples", hp_sample),
     [PART_MOMENTS] = LAYOUT("times", hp_moment),
+    [PART_PROCESSES] = LAYOUT("processes", hp_process_life),
 };
 
 #define PROFILE_TABLES(X)                                                                          \
@@ -155,7 +165,8 @@ static const struct hp_layout layouts[PART_COUNT] = {
     X(PART_STACKS, stacks)                                                                         \
     X(PART_THREADS, threads)                                                                       \
     X(PART_SAMPLES, samples)                                                                       \
-    X(PART_MOMENTS, moments.rows)
+    X(PART_MOMENTS, moments.rows)                                                                  \
+    X(PART_PROCESSES, processes)
 
 struct writer {
     hp_bytes payload;
@@ -315,6 +326,9 @@ static struct hp_error *check_samples(const struct hp_profile *profile)
                                : node->parent >= i || node->location >= profile->locations.count)
             return bad("stack");
     }
+    HP_EACH (thread, profile->threads)
+        if (thread->life > profile->processes.count)
+            return bad("thread");
     HP_EACH (sample, profile->samples)
         if (sample->event >= profile->events.count || sample->thread >= profile->threads.count ||
             sample->stack < HP_STACK_ROOTS || sample->stack >= profile->stacks.count ||
@@ -339,6 +353,7 @@ static struct hp_error *read_profile(struct reader *reader, struct hp_profile *p
         HP_TRY(READ_TABLE(reader, part, profile->table));
     PROFILE_TABLES(READ)
     HP_TRY(check_code(profile));
+    hp_profile_mark_own(profile);
     return check_samples(profile);
 }
 

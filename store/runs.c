@@ -1,6 +1,7 @@
 #include "store/runs.h"
 
 #include "base/output_file.h"
+#include "base/text.h"
 #include "store/place.h"
 #include "store/store.h"
 
@@ -41,6 +42,23 @@ struct hp_run_filter hp_runs_filter(const struct hp_call *call)
         .max_age_seconds = hp_arg_number(call, &hp_param_filter_last),
     };
 }
+static struct hp_error *warn_of_newer_run(struct hp_store *store, struct hp_run_filter filter,
+                                          struct hp_run *run)
+{
+    const char *lacks = filter.with_profile ? "samples" : "thread times";
+    filter.with_profile = filter.with_utilisation = false;
+    filter.limit = 1;
+    HP_SCOPED(hp_run_list_deinit) hp_run_list newest = {0};
+    HP_TRY(hp_store_find(store, &filter, &newest));
+    if (!newest.count || hp_equal(newest.items[0]->id, run->id))
+        return NULL;
+    const struct hp_run *newer = newest.items[0];
+    hp_fix(hp_warn(&run->notes, HP_NOTE_NEWER_RUN,
+                   "This is run %.8s, and not the newest: %.8s (%s of %s) has no %s.", run->id,
+                   newer->id, newer->kind, newer->process_name, lacks),
+           "see that one with {report=%.8s}", newer->id);
+    return NULL;
+}
 
 struct hp_error *hp_runs_load(const char *database, const char *name, struct hp_run_filter filter,
                               struct hp_run **out)
@@ -49,7 +67,12 @@ struct hp_error *hp_runs_load(const char *database, const char *name, struct hp_
     HP_TRY(hp_store_open(database, false, &store));
     struct hp_run_ref ref;
     HP_TRY(hp_store_resolve(store, name, &filter, &ref));
-    return hp_store_load(store, &ref, out);
+    HP_AUTO(hp_run) struct hp_run *run = NULL;
+    HP_TRY(hp_store_load(store, &ref, &run));
+    if ((filter.with_profile || filter.with_utilisation) && (!name || strcasestr(name, "last")))
+        HP_TRY(warn_of_newer_run(store, filter, run));
+    *out = HP_MOVE(run);
+    return NULL;
 }
 
 struct hp_error *hp_runs_load_named(const struct hp_call *call, struct hp_run **out)

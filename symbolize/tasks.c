@@ -243,7 +243,7 @@ struct hp_process *hp_tasks_sampled(struct hp_tasks *tasks, const struct hp_even
     struct hp_process *process = &tasks->processes.items[task->process];
     if (!task->row)
         task->row = HP_PUSH(tasks->modules->profile->threads,
-                            {event->pid, event->tid, task->name, process->name}) +
+                            {event->pid, event->tid, task->name, .process_name = process->name}) +
                     1;
     tasks->last_ns = HP_MAX(tasks->last_ns, event->time_ns);
     process->in_exec &= event->sample.in_kernel;

@@ -39,11 +39,12 @@ static struct hp_error *compare(struct hp_command_run *run)
 const struct hp_command hp_compare_command = {
     .name = "compare",
     .summary = "say whether a change helped, from two commands or two stored runs",
-    .params = HP_PARAMS(&hp_param_run_a, &hp_param_run_b, &hp_param_label_a, &hp_param_label_b,
-                        &hp_param_filter_process, &hp_param_compare_by, &hp_param_of_event,
-                        &hp_param_thread, HP_STRETCH_PARAMS, &hp_param_compare_threshold,
-                        &hp_param_fail_above, &hp_param_gate, &hp_param_top, &hp_param_command_a,
-                        &hp_param_command_b, HP_PAIR_PARAMS, HP_KEEP_PARAMS),
+    .params =
+        HP_PARAMS(&hp_param_run_a, &hp_param_run_b, &hp_param_label_a, &hp_param_label_b,
+                  &hp_param_filter_process, &hp_param_compare_by, &hp_param_of_event,
+                  &hp_param_thread, &hp_param_own, HP_STRETCH_PARAMS, &hp_param_compare_threshold,
+                  &hp_param_fail_above, &hp_param_gate, &hp_param_top, &hp_param_command_a,
+                  &hp_param_command_b, HP_PAIR_PARAMS, HP_KEEP_PARAMS),
     .formats = HP_IN(CSV) | HP_IN(HTML) | HP_IN(MARKDOWN),
     .run = compare,
 };

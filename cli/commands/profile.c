@@ -3,15 +3,14 @@
 #include "cli/commands/commands.h"
 #include "measure/import/importer.h"
 #include "measure/params.h"
+#include "profile/function_search.h"
 #include "report/annotate/listing.h"
 #include "report/params.h"
 #include "report/run/function.h"
 #include "report/text/style.h"
-#include "report/waits/waits.h"
-#include "report/waits/wording.h"
 
 enum {
-    LONGEST_TYPED_NAME = 32
+    LONGEST_TYPED_NAME = 48
 };
 
 #define REPORT_FORMATS (HP_IN(CSV) | HP_IN(HTML) | HP_STACK_FORMATS)
@@ -22,39 +21,58 @@ static struct hp_error *report_on(struct hp_command_run *run)
 
     return hp_report(run->outcome.run, &options, &run->outcome.answer);
 }
+// The options that keep the next command to what this one showed.
+static char *scope_flags(const struct hp_command_run *run, const struct hp_report *report)
+{
+    const struct hp_scope *scope = &report->options.scope;
+    const char *event = scope->event                              ? scope->event
+                        : report->diagnosis.next == HP_NEXT_WAITS ? "wait"
+                                                                  : NULL;
+    const char *const pairs[][2] = {{"--event", event},
+                                    {"--process", scope->process},
+                                    {"--thread", scope->thread},
+                                    {"--own", scope->own}};
+    // The database's address may hold a password.
+    char *flags = hp_strdup(hp_arg(&run->call, &hp_param_db) ? " --db …" : "");
+    for (size_t i = 0; i < HP_COUNT(pairs); i++) {
+        HP_AUTO_FREE char *value =
+            pairs[i][1] ? hp_text_command((char *[]){(char *)pairs[i][1], NULL}) : NULL;
+        if (value)
+            hp_append(&flags, " %s %s", pairs[i][0], value);
+    }
+    if (report->stretch.from_ns)
+        hp_append(&flags, " --from %.9g", report->stretch.from_ns / 1e9);
+    if (report->stretch.to_ns)
+        hp_append(&flags, " --to %.9g", report->stretch.to_ns / 1e9);
+    return flags;
+}
+
+static char *function_flag(const struct hp_report *report)
+{
+    const char *whole = hp_function_name(report->run->profile, report->diagnosis.function);
+    HP_AUTO_FREE char *bare = hp_bare_name(whole), *name = hp_text_command((char *[]){bare, NULL});
+    if (strlen(name) <= LONGEST_TYPED_NAME)
+        return hp_format(" --function %s", name);
+    return hp_strdup(report->diagnosis.next == HP_NEXT_LINES && !report->options.scope.function
+                         ? ""
+                         : " --function NAME");
+}
 
 static void suggest_next_step(const struct hp_command_run *run, struct hp_view *view)
 {
     const struct hp_report *report = (const struct hp_report *)run->outcome.answer;
+    enum hp_next_step next = report->diagnosis.next;
     if (!report->run->stored)
         return;
     hp_ink_print(view, HP_INK_DIM, "\nStored as run %.8s.", report->run->id);
-    const struct hp_hotspot *hottest = hp_report_hottest(report);
-    const char *function =
-        hottest ? hp_function_name(report->run->profile, hottest->function) : NULL;
-    bool of_waits = hp_selection_has_waits(&report->through) ||
-                    (hp_waits_lead(&report->waits) && !report->options.scope.function);
-    const struct hp_wait_site *wait = hp_leading_wait(&report->waits);
-    if (of_waits && wait && !report->options.scope.function)
-        function = hp_frame_name(report->run->profile, wait->place.own);
-    if (function) {
-        bool has_focus = report->options.scope.function;
-        HP_AUTO_FREE char *name = hp_text_command((char *[]){(char *)function, NULL});
-        HP_AUTO_FREE char *stretch =
-            hp_strdup(!of_waits                                        ? ""
-                      : report->through.choice.event == HP_CHOOSE_WALL ? " --event wall"
-                                                                       : " --event wait");
-        if (report->stretch.from_ns)
-            hp_append(&stretch, " --from %.9g", report->stretch.from_ns / 1e9);
-        if (report->stretch.to_ns)
-            hp_append(&stretch, " --to %.9g", report->stretch.to_ns / 1e9);
-        // The database's address may hold a password.
-        hp_ink_print(view, HP_INK_DIM, " Next: hotprof %s %.8s%s%s --function %s%s",
-                     has_focus ? "annotate" : "report", report->run->id,
-                     hp_arg(&run->call, &hp_param_db) ? " --db …" : "", stretch,
-                     strlen(name) <= LONGEST_TYPED_NAME ? name : "NAME",
-                     has_focus ? "" : " (or --tree, -o page.html)");
-    }
+    HP_AUTO_FREE char *flags = scope_flags(run, report),
+                      *choice = next == HP_NEXT_PROCESSES ? hp_strdup(" --by process")
+                                : next == HP_NEXT_TREE    ? hp_strdup(" --tree")
+                                : next                    ? function_flag(report)
+                                                          : NULL;
+    if (choice)
+        hp_ink_print(view, HP_INK_DIM, " Next: hotprof %s %.8s%s%s",
+                     next == HP_NEXT_LINES ? "annotate" : "report", report->run->id, flags, choice);
     hp_print(view, "\n");
 }
 
@@ -78,10 +96,11 @@ static struct hp_error *record(struct hp_command_run *run)
 const struct hp_command hp_record_command = {
     .name = "record",
     .summary = "sample a program, a running process or the system, and report its hotspots",
-    .params = HP_PARAMS(HP_TARGET_PARAMS, &hp_param_frequency, &hp_param_event, &hp_param_repeat,
-                        HP_KEEP_PARAMS, &hp_param_top, &hp_param_raw, &hp_param_no_topdown,
-                        &hp_param_no_switches, &hp_param_no_waits, &hp_param_no_node_options,
-                        &hp_param_interpreter_frames, &hp_param_warmup_runs),
+    .params =
+        HP_PARAMS(HP_TARGET_PARAMS, &hp_param_frequency, &hp_param_event, &hp_param_repeat,
+                  HP_KEEP_PARAMS, &hp_param_top, &hp_param_raw, &hp_param_own, &hp_param_no_topdown,
+                  &hp_param_no_switches, &hp_param_no_waits, &hp_param_no_node_options,
+                  &hp_param_interpreter_frames, &hp_param_warmup_runs),
     .formats = REPORT_FORMATS,
     .stores = true,
     .run = record,
@@ -148,9 +167,10 @@ const struct hp_command hp_annotate_command = {
                "says when those have changed since the run.",
     .params = HP_PARAMS(
         &hp_param_run,
-        HP_LIKE(hp_param_function, .required = true,
-                .help = "the function to show; the end of a qualified name will do"),
-        HP_SCOPE_PARAMS, &hp_param_source_dir, &no_instructions_param, &hp_param_top, &hp_param_db),
+        HP_LIKE(hp_param_function, .help = "the function to show, by default the hottest; the end "
+                                           "of a qualified name will do"),
+        HP_SCOPE_PARAMS, &hp_param_own, &hp_param_source_dir, &no_instructions_param, &hp_param_top,
+        &hp_param_db),
     .formats = HP_IN(CSV),
     .run = annotate,
 };

@@ -42,7 +42,7 @@ static void say_cause(struct hp_reply *reply, const hp_shown_findings *findings,
 static void say_hottest(struct hp_reply *reply, const struct hp_report *report)
 {
     const struct hp_selection *selection = &report->focus.selection;
-    const struct hp_hotspot *hottest = hp_report_hottest(report);
+    const struct hp_hotspot *hottest = report->functions.count ? report->functions.items : NULL;
     double cpu = report->cpu_seconds, wall = report->wall_seconds;
     HP_AUTO_FREE char *waiting =
         hp_waits_matter(&report->waits) ? hp_waits_verdict(report->run, &report->waits) : NULL;

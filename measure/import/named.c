@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/system_files.h"
 #include "base/text.h"
+#include "profile/own_code.h"
 #include "sampler/import/perf_header.h"
 #include "symbolize/demangle.h"
 
@@ -210,6 +211,7 @@ struct hp_error *hp_named_finish(struct hp_named *named, struct hp_run **out)
     struct hp_profile *profile = named->profile;
     if (!profile->events.count)
         return hp_error_create(HP_ERROR_CORRUPT, "it holds no whole sample");
+    hp_profile_mark_own(profile);
     if (named->has_untimed)
         hp_moments_deinit(&profile->moments);
     else if (named->first_ns)

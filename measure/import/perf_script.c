@@ -204,7 +204,7 @@ static struct hp_error *begin_sample(struct reader *reader, struct hp_script_hea
     totals->seconds_per_weight = is_clock(totals->name) && !reader->lacks_period ? 1e-9 : 0;
     reader->sample = (struct hp_named_sample){
         event,
-        hp_named_thread(named, (struct hp_thread){header->pid, header->tid, header->comm, NULL}),
+        hp_named_thread(named, (struct hp_thread){header->pid, header->tid, .name = header->comm}),
         .count = 1, .weight = HP_MAX(period, 1), .time_ns = header->time_ns};
     reader->in_sample = true;
     reader->is_idle = header->has_tid && !header->tid;

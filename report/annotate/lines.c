@@ -9,28 +9,14 @@ static int by_place(const void *left, const void *right)
     return a->file != b->file ? strcmp(a->file, b->file) : HP_ORDER(a->line, b->line);
 }
 
-// Why the file may no longer be what was compiled, or NULL.
-static const char *change_of(const struct hp_run *run, const struct hp_source *source,
-                             const struct hp_spot *spot)
-{
-    const struct hp_module *module = &run->profile->modules.items[spot->module];
-    // The dates of a copy say nothing about its contents.
-    if (!hp_equal(source->path, spot->file))
-        return NULL;
-    if (source->modified_ns > run->started_ns)
-        return "has changed since the run";
-    if (module->mtime_ns && source->modified_ns > module->mtime_ns)
-        return "has changed since the program was built";
-    return source->replaced_ns > run->started_ns ? "was replaced or may have changed since the run"
-                                                 : NULL;
-}
-
 // Reads the file of `spot`, and says so if it is missing or stale.
 static void open_source(struct hp_listing *listing, const struct hp_spot *spot,
                         const char *directory, struct hp_source *source)
 {
     HP_AUTO(hp_error) struct hp_error *error = hp_source_read(spot->file, directory, source);
-    const char *change = error ? NULL : change_of(listing->focus.selection.run, source, spot);
+    const char *change =
+        error ? NULL
+              : hp_source_change(source, spot->file, listing->focus.selection.run, spot->module);
     // A relative path is looked for in the working directory, where it may name another file.
     bool is_original = *spot->file == '/' && hp_equal(source->path, spot->file);
     HP_PUSH(listing->files, {spot->file, error         ? "missing"

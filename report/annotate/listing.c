@@ -1,5 +1,7 @@
 #include "report/annotate/listing.h"
 
+#include "report/run/report.h"
+
 static void rows_deinit(hp_listing_rows *rows)
 {
     HP_EACH (row, *rows) {
@@ -24,6 +26,21 @@ static void deinit(void *self)
     free(listing->modules.items);
 }
 
+static struct hp_error *focus_on_hottest(const struct hp_run *run, struct hp_listing *listing)
+{
+    HP_AUTO(hp_answer) struct hp_answer *answer = NULL;
+    struct hp_focus *focus = &listing->focus;
+    HP_TRY(hp_report(run, &(struct hp_report_options){.scope = focus->scope}, &answer));
+    uint32_t function = ((const struct hp_report *)answer)->diagnosis.hottest;
+    if (function == HP_NO_FUNCTION)
+        return hp_error_create(HP_ERROR_NOT_FOUND, "no function has a sample");
+    free(focus->functions);
+    focus->functions = hp_alloc(run->profile->functions.count, sizeof(*focus->functions));
+    focus->functions[function] = true;
+    focus->scope.function = run->profile->functions.items[function].name;
+    return NULL;
+}
+
 struct hp_error *hp_annotate(const struct hp_run *run, const struct hp_listing_options *options,
                              struct hp_answer **out)
 {
@@ -34,6 +51,7 @@ struct hp_error *hp_annotate(const struct hp_run *run, const struct hp_listing_o
                                                .deinit = deinit};
     struct hp_listing *listing = hp_answer_create(&kind, sizeof(*listing), out);
     HP_TRY(hp_focus_on(&options->scope, run, &listing->answer.notes, &listing->focus));
+    HP_TRY(options->scope.function ? NULL : focus_on_hottest(run, listing));
     listing->calls = hp_calls_compute(&listing->focus.selection, listing->focus.functions);
     listing->memory = hp_memory_summarise(&listing->focus);
     if (listing->memory.table && !hp_stretch_is_whole(listing->focus.selection.choice.stretch))

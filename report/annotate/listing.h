@@ -10,7 +10,7 @@
 #include "symbolize/disassembly.h"
 
 struct hp_listing_options {
-    struct hp_scope scope;        // names a function
+    struct hp_scope scope;        // without a function, that of the diagnosis is listed
     const char *source_directory; // where else to look for source files, or NULL
     bool with_instructions;
 };

@@ -8,6 +8,7 @@
 
 enum {
     LARGEST_SOURCE_MB = 64,
+    LONGEST_QUOTE = 160,
     TAB_WIDTH = 4
 };
 
@@ -75,4 +76,33 @@ char *hp_source_line(const struct hp_source *source, uint32_t number)
         while (*c == '\t' && line.count % TAB_WIDTH);
     HP_PUSH(line, '\0');
     return line.items;
+}
+
+const char *hp_source_change(const struct hp_source *source, const char *path,
+                             const struct hp_run *run, uint32_t module)
+{
+    int64_t built_ns = run->profile->modules.items[module].mtime_ns;
+    // The dates of a copy say nothing about its contents.
+    if (!hp_equal(source->path, path))
+        return NULL;
+    if (source->modified_ns > run->started_ns)
+        return "has changed since the run";
+    if (built_ns && source->modified_ns > built_ns)
+        return "has changed since the program was built";
+    return source->replaced_ns > run->started_ns ? "was replaced or may have changed since the run"
+                                                 : NULL;
+}
+
+// A relative path could name any file, and so could that of a recording from elsewhere.
+char *hp_source_quote(const struct hp_run *run, uint32_t module, const char *path, uint32_t line)
+{
+    if (!line || *path != '/' ||
+        (hp_equal(run->kind, "import") && !run->profile->modules.items[module].mtime_ns))
+        return NULL;
+    HP_SCOPED(hp_source_deinit) struct hp_source source;
+    HP_AUTO(hp_error) struct hp_error *error = hp_source_read(path, NULL, &source);
+    HP_AUTO_FREE char *text = error || hp_source_change(&source, path, run, module)
+                                  ? NULL
+                                  : hp_source_line(&source, line);
+    return text && *hp_trim(text) ? hp_text_elide(hp_trim(text), LONGEST_QUOTE) : NULL;
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "base/vec.h"
+#include "profile/run.h"
 
 struct hp_source {
     char *path; // where it was found
@@ -25,5 +25,13 @@ void hp_source_deinit(struct hp_source *source);
 
 // The line with this number, from 1, with its tabs expanded; or NULL. The caller frees it.
 char *hp_source_line(const struct hp_source *source, uint32_t number);
+
+// Why the file that was read for `path` may no longer be what `module` was built from, or NULL.
+const char *hp_source_change(const struct hp_source *source, const char *path,
+                             const struct hp_run *run, uint32_t module);
+
+// One line without its indentation, if its file is known to be unchanged; else NULL. The caller
+// frees it.
+char *hp_source_quote(const struct hp_run *run, uint32_t module, const char *path, uint32_t line);
 
 #endif

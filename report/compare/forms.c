@@ -4,6 +4,7 @@
 #include "report/text/csv.h"
 
 enum {
+    BELOW_OWN_CODE = 4,
     FIGURES_WIDTH = 58,
     LEAST_NAME_WIDTH = 24
 };
@@ -54,6 +55,11 @@ void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json)
     add_change(hp_json_add_object(json, "total"), &comparison->total);
     add_change(hp_json_add_object(json, "wall_seconds"), &comparison->wall);
     add_change(hp_json_add_object(json, "peak_bytes"), &comparison->memory);
+    cJSON *own = hp_json_add_array(json, "own_code");
+    size_t room = hp_view_wanted(view, SIZE_MAX, HP_SCREENFUL_OF_CHANGES);
+    HP_EACH (function, comparison->own_code)
+        if (hp_verdict_is_clear(function->self.verdict) && room && room--)
+            add_function(hp_json_add_object(own, NULL), function);
     cJSON *waiting = hp_json_add_array(json, "waiting_functions");
     for (size_t i = 0;
          i < hp_view_wanted(view, changes->waits.functions.count, HP_SCREENFUL_OF_CHANGES); i++)
@@ -111,21 +117,32 @@ struct line {
 };
 
 typedef HP_VEC(struct line) lines;
-
-static void list_functions(const char *heading, const struct hp_run_comparison *comparison,
-                           const struct hp_view *view, lines *out)
+static bool is_listed(const lines *listed, const char *name)
 {
-    size_t shown = 0, wanted = hp_view_wanted(view, SIZE_MAX, HP_SCREENFUL_OF_CHANGES);
-    HP_EACH (function, comparison->functions) {
-        if (!hp_verdict_is_clear(function->self.verdict) || shown == wanted)
-            continue;
-        if (!shown++)
-            HP_PUSH(*out, {.name = heading});
-        HP_PUSH(*out, {function->name, &function->self, comparison->in_seconds ? SECONDS : COUNT});
-    }
+    HP_EACH (line, *listed)
+        if (line->name == name)
+            return true;
+    return false;
 }
 
-static lines list_changes(const struct hp_hotspot_changes *changes, const struct hp_view *view)
+// Of the changes that are not listed yet. Returns how many of those it left out.
+static size_t list_functions(const char *heading, const hp_function_changes *functions,
+                             enum unit unit, size_t wanted, lines *out)
+{
+    size_t count = 0;
+    HP_EACH (function, *functions) {
+        if (!hp_verdict_is_clear(function->self.verdict) || is_listed(out, function->name) ||
+            count++ >= wanted)
+            continue;
+        if (count == 1)
+            HP_PUSH(*out, {.name = heading});
+        HP_PUSH(*out, {function->name, &function->self, unit});
+    }
+    return count - HP_MIN(count, wanted);
+}
+
+static lines list_changes(const struct hp_hotspot_changes *changes, const struct hp_view *view,
+                          size_t *left_out)
 {
     const struct hp_run_comparison *comparison = &changes->comparison;
     bool is_cpu_time =
@@ -137,8 +154,14 @@ static lines list_changes(const struct hp_hotspot_changes *changes, const struct
         HP_PUSH(all, {"wall time", &comparison->wall, SECONDS});
     if (comparison->memory.verdict != HP_VERDICT_UNKNOWN)
         HP_PUSH(all, {"peak memory", &comparison->memory, BYTES});
-    list_functions("self time of", comparison, view, &all);
-    list_functions("waiting in", &changes->waits, view, &all);
+    enum unit unit = comparison->in_seconds ? SECONDS : COUNT;
+    size_t totals = all.count, wanted = hp_view_wanted(view, SIZE_MAX, HP_SCREENFUL_OF_CHANGES);
+    *left_out =
+        list_functions("your code, with libraries", &comparison->own_code, unit, wanted, &all);
+    *left_out += list_functions(
+        "self time of", &comparison->functions, unit,
+        all.count > totals ? hp_view_wanted(view, SIZE_MAX, BELOW_OWN_CODE) : wanted, &all);
+    *left_out += list_functions("waiting in", &changes->waits.functions, SECONDS, wanted, &all);
     return all;
 }
 
@@ -167,8 +190,11 @@ void hp_changes_write_text(const void *self, struct hp_view *view)
 
     HP_SCOPED(hp_table_deinit) struct hp_table table = {.alignment = "lrrrlr"};
     hp_table_add(&table, HP_INK_DIM, "|A|B|change|95%%|");
-    HP_AUTO_VEC lines all = list_changes(changes, view);
+    size_t left_out;
+    bool any_changed = false;
+    HP_AUTO_VEC lines all = list_changes(changes, view, &left_out);
     HP_EACH (line, all) {
+        any_changed |= !line->change;
         HP_AUTO_FREE char *name =
             hp_short_name(line->name, HP_MAX(view->width - FIGURES_WIDTH, LEAST_NAME_WIDTH));
         if (line->change)
@@ -176,15 +202,13 @@ void hp_changes_write_text(const void *self, struct hp_view *view)
         else
             hp_table_add(&table, HP_INK_DIM, "%s|||||", line->name);
     }
-    size_t wanted = hp_view_wanted(view, changes->changed_count, HP_SCREENFUL_OF_CHANGES);
     hp_print(view, "\n");
     hp_table_write(&table, view);
     hp_print(view, "\n");
-    if (wanted < changes->changed_count)
-        hp_advise(view, HP_INK_PLAIN, "%zu more changed ({top=0} shows them). ",
-                  changes->changed_count - wanted);
+    if (left_out)
+        hp_advise(view, HP_INK_PLAIN, "%zu more changed ({top=0} shows them). ", left_out);
     hp_print(view, "No %sfunction changed by more than its interval.\n",
-             changes->changed_count || changes->waits.functions.count ? "other " : "");
+             any_changed ? "other " : "");
     hp_write_notes(view, &changes->answer.notes, HP_NOTE_CODE_COUNT);
 }
 
@@ -205,7 +229,7 @@ void hp_changes_write_markdown(const void *self, struct hp_view *view)
     write_literal("A: ", changes->sides[0].selection.run->command, "  \n", out);
     write_literal("B: ", changes->sides[1].selection.run->command, "\n\n", out);
     fputs("| | A | B | Change | 95% interval | |\n|---|--:|--:|--:|--:|---|\n", out);
-    HP_AUTO_VEC lines all = list_changes(changes, view);
+    HP_AUTO_VEC lines all = list_changes(changes, view, &(size_t){0});
     HP_EACH (line, all) {
         const struct hp_change *change = line->change;
         write_literal(change ? "| " : "| *", line->name, change ? " | " : "* | | | | | |\n", out);

@@ -111,7 +111,9 @@ void hp_edges_write(const struct hp_selection *selection, const struct hp_calls 
     if (!edges->count)
         return;
     HP_SCOPED(hp_table_deinit)
-    struct hp_table table = hp_table_titled("rrrll", "share|of run|time|function|call at");
+    struct hp_table table = {.alignment = "rrrll"};
+    hp_table_add(&table, HP_INK_DIM, "share|of run|%s|function|call at",
+                 hp_amount_title(&selection->account));
     size_t count = hp_view_wanted(view, edges->count, SCREENFUL);
     for (const struct hp_call_edge *edge = edges->items; edge < edges->items + count; edge++) {
         HP_AUTO_FREE char *place =

@@ -2,10 +2,13 @@
 #include "report/bench/results.h"
 #include "report/figures.h"
 #include "report/run/function.h"
+#include "report/run/own_code.h"
+#include "report/run/processes.h"
 #include "report/run/quality.h"
 #include "report/run/report.h"
 #include "report/text/csv.h"
 #include "report/threads/overview.h"
+#include "report/topdown/chart.h"
 #include "report/topdown/counted.h"
 #include "report/waits/waits.h"
 
@@ -87,6 +90,25 @@ static void add_threads(const struct hp_selection *selection, struct hp_view *vi
     }
 }
 
+static void add_places(const struct hp_report *report, struct hp_view *view, cJSON *json)
+{
+    const struct hp_selection *selection = &report->focus.selection;
+    const char *key = report->options.by == HP_BY_FILE ? "by_file" : "by_line";
+    cJSON *rows = hp_json_add_array(json, key);
+    hp_spots shown = report->places;
+    shown.count = hp_view_rows(view, key, shown.count, HP_SCREENFUL_OF_ROWS);
+    HP_EACH (spot, shown) {
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_json_add_string(row, "file", *spot->file ? spot->file : NULL);
+        if (report->options.by == HP_BY_LINE)
+            hp_json_add_number(row, "line", spot->line ? spot->line : NAN);
+        hp_json_add_string(row, "module", selection->profile->modules.items[spot->module].name);
+        hp_add_share(row, "self_pct", "self_seconds", &selection->account, spot->self_weight);
+        hp_add_share(row, "total_pct", "total_seconds", &selection->account, spot->total_weight);
+        hp_json_add_number(row, "self_samples", spot->self_samples);
+    }
+}
+
 static void add_profile(const struct hp_report *report, struct hp_view *view, cJSON *json)
 {
     const struct hp_selection *selection = &report->focus.selection;
@@ -112,14 +134,16 @@ static void add_profile(const struct hp_report *report, struct hp_view *view, cJ
         add_tree(report, view, hp_json_add_array(json, "call_tree"));
     if (report->options.by == HP_BY_THREAD)
         add_threads(&report->through, view, hp_json_add_array(json, "by_thread"));
-    hp_json_add_string(json, "by",
-                       (const char *[]){"function", "module", "thread"}[report->options.by]);
+    if (report->options.by == HP_BY_FILE || report->options.by == HP_BY_LINE)
+        add_places(report, view, json);
+    hp_json_add_string(json, "by", hp_row_names[report->options.by]);
 
     cJSON *rows = hp_json_get(json, "hot_path");
     HP_EACH (step, report->hot_path) {
         cJSON *row = hp_json_add_object(rows, NULL);
         hp_json_add_string(row, "name", step->name);
         hp_add_share(row, "total_pct", "total_seconds", &selection->account, step->weight);
+        hp_json_add_bool(row, "own", step->is_own);
     }
     rows = hp_json_get(json, "functions");
     for (size_t i = 0, count = hp_report_function_rows(report, view); i < count; i++)
@@ -149,6 +173,8 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json)
     const struct hp_report *report = self;
     const struct hp_run *run = report->run;
     const struct hp_selection *selection = &report->focus.selection;
+    hp_json_add_string(json, "diagnosis", report->diagnosis.text);
+    hp_json_add_string(json, "limited_by", report->diagnosis.limit);
     hp_json_add_string(json, "run_id", run->id);
     hp_json_add_bool(json, "stored", run->stored);
     hp_json_add_string(json, "command", run->command);
@@ -161,11 +187,13 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json)
     hp_json_add_rounded(json, "wall_seconds", report->wall_seconds, HP_SECONDS_DECIMALS);
     hp_json_add(json, "quality", cJSON_CreateNull());
     hp_json_add_number(json, "function_count", report->functions.count);
-    for (size_t i = 0; i < HP_COUNT(lists); i++)
-        hp_json_add_array(json, lists[i]);
-    hp_findings_add_json(&report->findings, selection, view, json);
+    hp_own_code_add_json(&report->own_code, &report->through, view, json);
     if (report->run->waits)
         hp_waits_add_json(report->run, &report->waits, view, json);
+    hp_findings_add_json(&report->findings, selection, view, json);
+    for (size_t i = 0; i < HP_COUNT(lists); i++)
+        hp_json_add_array(json, lists[i]);
+    hp_processes_add_json(&report->processes, &report->through, view, json);
     hp_stretch_add_json(run, report->stretch, json);
     if (selection->run)
         add_profile(report, view, json);
@@ -192,11 +220,32 @@ static void write_calls_csv(const cJSON *function, FILE *out)
     hp_csv_write_rows(out, "relation,name,module,file,line,share_pct,pct,seconds", rows);
 }
 
+static void add_metrics_of(const cJSON *tree, bool is_hybrid, cJSON *rows)
+{
+    HP_EACH_JSON (metric, hp_json_get(tree, "metrics")) {
+        cJSON *row = hp_json_add(rows, NULL, cJSON_Duplicate(metric, true));
+        if (is_hybrid)
+            hp_json_add_string(row, "core", hp_json_text(tree, "pmu"));
+    }
+}
+
+static void write_topdown_csv(const cJSON *topdown, FILE *out)
+{
+    HP_AUTO(cJSON) cJSON *rows = hp_json_array();
+    const cJSON *others = hp_json_get(topdown, "other_cores");
+    add_metrics_of(topdown, hp_json_first(others), rows);
+    HP_EACH_JSON (tree, others)
+        add_metrics_of(tree, true, rows);
+    hp_topdown_write_csv(out, "name,path,level,value,unit,reason", rows);
+}
+
 void hp_report_write_csv(const cJSON *json, FILE *out)
 {
     bool has_samples = hp_json_string(json, "event");
     if (!has_samples && hp_json_get(json, "benchmarks"))
         hp_benchmarks_write_csv(json, out);
+    else if (!has_samples && hp_json_get(json, "topdown"))
+        write_topdown_csv(hp_json_get(json, "topdown"), out);
     else if (!has_samples && hp_json_get(json, "utilisation"))
         hp_csv_write_rows(
             out,
@@ -213,6 +262,18 @@ void hp_report_write_csv(const cJSON *json, FILE *out)
     else if (hp_equal(hp_json_text(json, "by"), "module"))
         hp_csv_write_rows(out, "name,path,self_pct,self_seconds,samples",
                           hp_json_get(json, "modules"));
+    else if (hp_equal(hp_json_text(json, "by"), "process"))
+        hp_csv_write_rows(
+            out, "name,pid,parent,start_seconds,end_seconds,cpu_seconds,self_pct,samples,command",
+            hp_json_get(json, "processes"));
+    else if (hp_json_get(json, "by_file"))
+        hp_csv_write_rows(out,
+                          "file,module,self_pct,total_pct,self_seconds,total_seconds,self_samples",
+                          hp_json_get(json, "by_file"));
+    else if (hp_json_get(json, "by_line"))
+        hp_csv_write_rows(
+            out, "file,line,module,self_pct,total_pct,self_seconds,total_seconds,self_samples",
+            hp_json_get(json, "by_line"));
     else if (hp_json_get(json, "function"))
         write_calls_csv(hp_json_get(json, "function"), out);
     else

@@ -7,21 +7,32 @@
 #include "profile/calls.h"
 #include "profile/hot_path.h"
 #include "profile/hotspots.h"
+#include "profile/own_code.h"
+#include "profile/processes.h"
+#include "profile/spots.h"
 #include "profile/wait_sites.h"
 #include "report/answer.h"
 #include "report/findings/findings.h"
 #include "report/memory/summary.h"
+#include "report/run/diagnosis.h"
 #include "report/topdown/cores.h"
 
 enum hp_rows {
     HP_BY_FUNCTION,
     HP_BY_MODULE,
-    HP_BY_THREAD
+    HP_BY_THREAD,
+    HP_BY_PROCESS,
+    HP_BY_FILE,
+    HP_BY_LINE,
+    HP_ROW_KINDS
 };
+
+extern const char *const hp_row_names[HP_ROW_KINDS + 1]; // ending with NULL
 
 struct hp_report_options {
     struct hp_scope scope;
     enum hp_rows by;
+    bool sorts_by_total; // functions, files and lines
     bool with_tree;
     double min_pct; // of the tree, for a branch to be shown
 };
@@ -37,7 +48,12 @@ struct hp_report {
     // These are zero for a run without samples.
     struct hp_focus focus;
     struct hp_selection through; // the focus's samples whose stacks hold one of its functions
+    struct hp_diagnosis diagnosis;
+    hp_own_costs own_code;
+    hp_process_shares processes;
     hp_hotspots functions;
+    hp_spots places;      // files or lines, if those are its rows
+    size_t general_notes; // how many of the first notes any report on the run has
     hp_hot_path hot_path;
     struct hp_calls calls; // of a named function
     hp_call_tree tree;
@@ -56,10 +72,11 @@ HP_MUST_USE struct hp_error *hp_report(const struct hp_run *run,
                                        const struct hp_report_options *options,
                                        struct hp_answer **out);
 
-// The hottest function that it lists, or NULL.
-static inline const struct hp_hotspot *hp_report_hottest(const struct hp_report *report)
+// Whether it answers a narrower question than the first report does.
+static inline bool hp_report_is_drill_down(const struct hp_report *report)
 {
-    return report->functions.count ? report->functions.items : NULL;
+    const struct hp_report_options *options = &report->options;
+    return options->scope.function || options->with_tree || options->by || options->sorts_by_total;
 }
 
 // How many functions the view shows. A screenful leaves out those that are next to nothing.
@@ -83,7 +100,9 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json);
 void hp_report_write_csv(const cJSON *json, FILE *out);
 void hp_report_write_text(const void *self, struct hp_view *view);
 
-// The tables that the text shows in place of its functions. Returns false if none was asked for.
-bool hp_report_write_tables(const struct hp_report *report, struct hp_view *view);
+void hp_report_write_functions(const struct hp_report *report, struct hp_view *view);
+
+// The tables of a drill-down.
+void hp_report_write_tables(const struct hp_report *report, struct hp_view *view);
 
 #endif

@@ -1,5 +1,7 @@
+#include "report/annotate/source.h"
 #include "report/figures.h"
 #include "report/run/function.h"
+#include "report/run/processes.h"
 #include "report/run/report.h"
 
 enum {
@@ -63,7 +65,8 @@ static void add_tree(const struct hp_report *report, struct hp_view *view, struc
     HP_AUTO_VEC branches all = find_branches(report, view);
     HP_AUTO_VEC HP_VEC(const struct branch *) path = {0};
     table->alignment = "rrrl";
-    hp_table_add(table, HP_INK_DIM, "total|time|self|function, above what it calls");
+    hp_table_add(table, HP_INK_DIM, "total|%s|self|function, above what it calls",
+                 hp_amount_title(&selection->account));
     HP_EACH (branch, all) {
         path.count = branch->depth;
         HP_PUSH(path, branch);
@@ -82,7 +85,8 @@ static void add_modules(const struct hp_report *report, struct hp_view *view,
                         struct hp_table *table)
 {
     table->alignment = "rrll";
-    hp_table_add(table, HP_INK_DIM, "self|time|module|path");
+    hp_table_add(table, HP_INK_DIM, "self|%s|module|path",
+                 hp_amount_title(&report->through.account));
     HP_AUTO_VEC hp_module_shares shares = hp_report_modules(report);
     shares.count = hp_view_wanted(view, shares.count, HP_SCREENFUL_OF_ROWS);
     HP_EACH (share, shares) {
@@ -99,13 +103,44 @@ static void add_threads(const struct hp_report *report, struct hp_view *view,
                         struct hp_table *table)
 {
     table->alignment = "rrrll";
-    hp_table_add(table, HP_INK_DIM, "share|time|tid|thread|process");
+    hp_table_add(table, HP_INK_DIM, "share|%s|tid|thread|process",
+                 hp_amount_title(&report->through.account));
     HP_AUTO_VEC hp_thread_shares shares = hp_thread_shares_compute(&report->through, false);
     shares.count = hp_view_wanted(view, shares.count, HP_SCREENFUL_OF_ROWS);
     HP_EACH (share, shares) {
         hp_table_add_share(table, &report->through.account, share->weight);
         hp_table_add(table, HP_INK_PLAIN, "%u|%s", share->thread->tid, share->thread->name);
         hp_table_add(table, HP_INK_DIM, "%s", share->thread->process_name);
+    }
+}
+
+static void add_places(const struct hp_report *report, struct hp_view *view, struct hp_table *table)
+{
+    const struct hp_account *account = &report->focus.selection.account;
+    bool by_line = report->options.by == HP_BY_LINE;
+    int room = HP_MAX(view->width - (by_line ? MODULE_FIGURES_WIDTH : TREE_FIGURES_WIDTH),
+                      LEAST_NAME_WIDTH);
+    table->alignment = by_line ? "rrrll" : "rrrl";
+    hp_table_add(table, HP_INK_DIM, by_line ? "total|self|%s|line|source" : "total|self|%s|file",
+                 hp_amount_title(account));
+    hp_spots shown = report->places;
+    shown.count = hp_view_wanted(view, shown.count, HP_SCREENFUL_OF_ROWS);
+    HP_EACH (spot, shown) {
+        HP_AUTO_FREE char *sourceless =
+            hp_format("(%s)", report->run->profile->modules.items[spot->module].name);
+        HP_AUTO_FREE char *place = by_line
+                                       ? hp_place_of(spot->file, spot->line, sourceless)
+                                       : hp_text_elide(*spot->file ? spot->file : sourceless, room),
+                          *source = spot < shown.items + HP_SCREENFUL_OF_ROWS
+                                        ? hp_source_quote(report->run, spot->module, spot->file,
+                                                          spot->line)
+                                        : NULL,
+                          *quote = hp_text_elide(source ? source : "", room);
+        hp_table_add(table, HP_INK_PLAIN, "%.1f%%", hp_account_pct(account, spot->total_weight));
+        hp_table_add_share(table, account, spot->self_weight);
+        hp_table_add(table, HP_INK_PLAIN, "%s", place);
+        if (by_line)
+            hp_table_add(table, HP_INK_DIM, "%s", quote);
     }
 }
 
@@ -118,7 +153,7 @@ static void write_table(const struct hp_report *report, struct hp_view *view,
     hp_table_write(&table, view);
 }
 
-bool hp_report_write_tables(const struct hp_report *report, struct hp_view *view)
+void hp_report_write_tables(const struct hp_report *report, struct hp_view *view)
 {
     const struct hp_report_options *options = &report->options;
     if (options->scope.function) {
@@ -129,11 +164,17 @@ bool hp_report_write_tables(const struct hp_report *report, struct hp_view *view
         write_table(report, view, add_tree);
     else if (options->scope.function)
         hp_edges_write(&report->focus.selection, &report->calls, false, view);
-    if (options->by != HP_BY_FUNCTION)
-        write_table(report, view, options->by == HP_BY_THREAD ? add_threads : add_modules);
+    if (options->by == HP_BY_PROCESS)
+        hp_processes_write(&report->processes, &report->through, true, view);
+    else if (options->by)
+        write_table(report, view,
+                    options->by == HP_BY_THREAD   ? add_threads
+                    : options->by == HP_BY_MODULE ? add_modules
+                                                  : add_places);
+    else if (!options->scope.function && !options->with_tree)
+        hp_report_write_functions(report, view);
     if (options->scope.function) {
         hp_findings_write(&report->findings, &report->focus.selection, view);
         hp_memory_write(&report->memory, true, view);
     }
-    return options->scope.function || options->with_tree || options->by != HP_BY_FUNCTION;
 }

@@ -1,9 +1,12 @@
 // The report as a screenful of text.
 #include <inttypes.h>
 
+#include "profile/function_search.h"
 #include "report/bench/results.h"
 #include "report/figures.h"
 #include "report/run/function.h"
+#include "report/run/own_code.h"
+#include "report/run/processes.h"
 #include "report/run/quality.h"
 #include "report/run/report.h"
 #include "report/threads/overview.h"
@@ -15,8 +18,7 @@ enum {
     LEAST_NAME_WIDTH = 24,
     PATH_NAME_WIDTH = 44,
     LEAST_BLAMED_PCT = 3,
-    PATH_HEAD = 3,
-    PATH_TAIL = 6,
+    PATH_STEPS = 7,
 };
 
 static void write_ending(const struct hp_run *run, struct hp_view *view)
@@ -93,7 +95,7 @@ static char *place_of(const struct hp_selection *selection, const struct hp_hots
                        hp_module_name(selection->profile, hot->function));
 }
 
-static void write_functions(const struct hp_report *report, struct hp_view *view)
+void hp_report_write_functions(const struct hp_report *report, struct hp_view *view)
 {
     const struct hp_selection *selection = &report->focus.selection;
     hp_hotspots shown = report->functions;
@@ -106,7 +108,9 @@ static void write_functions(const struct hp_report *report, struct hp_view *view
     }
 
     HP_SCOPED(hp_table_deinit)
-    struct hp_table table = hp_table_titled("rrrll", "self|total|time|function|where");
+    struct hp_table table = {.alignment = "rrrll"};
+    hp_table_add(&table, HP_INK_DIM, "self|total|%s|function|where",
+                 hp_amount_title(&selection->account));
     HP_EACH (hot, shown) {
         double self = hp_account_pct(&selection->account, hot->self_weight);
         HP_AUTO_FREE char *place = place_of(selection, hot),
@@ -116,8 +120,7 @@ static void write_functions(const struct hp_report *report, struct hp_view *view
         hp_table_add(&table, hp_heat_ink(self), "%.1f%%", self);
         hp_table_add(&table, HP_INK_PLAIN, "%.1f%%|%s|%s",
                      hp_account_pct(&selection->account, hot->total_weight),
-                     hp_seconds(hot->self_weight * selection->account.seconds_per_weight).text,
-                     name);
+                     hp_amount(&selection->account, hot->self_weight).text, name);
         hp_table_add(&table, HP_INK_DIM, "%s", place);
     }
     hp_print(view, "\n");
@@ -125,46 +128,62 @@ static void write_functions(const struct hp_report *report, struct hp_view *view
     hp_attribution_write(selection, view);
 }
 
-struct shown_step {
-    const char *name;
-    int repeats;
-};
-
 static void write_hot_path(const struct hp_report *report, struct hp_view *view)
 {
-    FILE *out = view->out;
-    HP_AUTO_VEC HP_VEC(struct shown_step) steps = {0};
-
-    double share = 0;
+    HP_AUTO_VEC hp_hot_path steps = {0};
+    HP_AUTO_VEC hp_index_vec repeats = {0};
     HP_EACH (step, report->hot_path) {
-        const char *name = step->name;
-        share = hp_account_pct(&report->through.account, step->weight);
-        if (hp_equal(name, "main") || hp_equal(name, "main.main")) // start-up code says nothing
-            steps.count = 0;
-        if (steps.count && hp_equal(steps.items[steps.count - 1].name, name))
-            steps.items[steps.count - 1].repeats++;
-        else
-            HP_PUSH(steps, {name, 1});
+        if (steps.count && hp_equal(steps.items[steps.count - 1].name, step->name)) {
+            repeats.items[repeats.count - 1]++;
+            continue;
+        }
+        HP_PUSH(steps, *step);
+        HP_PUSH(repeats, 1);
     }
-    if (steps.count < 2)
+    HP_AUTO_FREE bool *kept = hp_hot_path_outline(&steps, PATH_STEPS);
+    size_t first = 0;
+    while (first < steps.count && !kept[first])
+        first++;
+    if (steps.count - first < 2)
         return;
 
+    FILE *out = view->out;
     fputc('\n', out);
-    int column = fprintf(out, "Hottest path (%.0f%%):", share);
-    for (size_t i = 0; i < steps.count; i++) {
-        HP_AUTO_FREE char *name = hp_short_name(steps.items[i].name, PATH_NAME_WIDTH);
-        bool skips = i == PATH_HEAD && steps.count > PATH_HEAD + PATH_TAIL + 1;
-        HP_AUTO_FREE char *text =
-            skips ? hp_format("(%zu more)", steps.count - PATH_HEAD - PATH_TAIL)
-            : steps.items[i].repeats > 1 ? hp_format("%s ×%d", name, steps.items[i].repeats)
-                                         : hp_strdup(name);
+    int column = fprintf(out, "Hottest path (%.0f%%):",
+                         hp_account_pct(&report->through.account,
+                                        report->hot_path.items[report->hot_path.count - 1].weight));
+    for (size_t i = first, next; i < steps.count; i = next) {
+        for (next = i + 1; !kept[i] && next < steps.count && !kept[next];)
+            next++;
+        HP_AUTO_FREE char *bare = hp_bare_name(steps.items[i].name),
+                          *text = next > i + 1 ? hp_format("(%zu more)", next - i)
+                                               : hp_short_name(bare, PATH_NAME_WIDTH);
+        if (next == i + 1 && repeats.items[i] > 1)
+            hp_append(&text, " ×%u", repeats.items[i]);
         if (column + 3 + hp_text_width(text) > view->width)
             column = fprintf(out, "\n ") - 1;
-        fprintf(out, "%s %s", i ? " →" : "", text);
+        fprintf(out, "%s %s", i > first ? " →" : "", text);
         column += 3 + hp_text_width(text);
-        i = skips ? steps.count - PATH_TAIL - 1 : i;
     }
     fputc('\n', out);
+}
+
+// A drill-down leaves the notes that the first report has to that one. Returns how many they are.
+static size_t pass_over_general_notes(const struct hp_report *report, struct hp_view *view)
+{
+    const hp_notes *notes = &report->answer.notes;
+    if (!hp_report_is_drill_down(report) || !report->run->stored)
+        return 0;
+    bool is_general[HP_NOTE_CODE_COUNT] = {0};
+    for (size_t i = 0; i < notes->count; i++)
+        is_general[notes->items[i].code] =
+            i < report->general_notes && !view->shown_notes[notes->items[i].code];
+    size_t count = 0;
+    HP_EACH (note, *notes) {
+        count += is_general[note->code];
+        view->shown_notes[note->code] |= is_general[note->code];
+    }
+    return count;
 }
 
 static void write_gaps(const struct hp_report *report, struct hp_view *view)
@@ -181,7 +200,12 @@ static void write_gaps(const struct hp_report *report, struct hp_view *view)
     double unplaced = hp_waits_unplaced_pct(&report->waits);
     if (unplaced >= 0.05)
         hp_print(view, "%s %.1f%% waiting without a stack", shown++ ? "," : "", unplaced);
-    hp_print(view, shown ? "\n" : all_known ? " nothing\n" : " nothing that could be measured\n");
+    hp_print(view, "%s", shown ? "" : all_known ? " nothing" : " nothing that could be measured");
+    size_t passed = pass_over_general_notes(report, view);
+    if (passed)
+        hp_advise(view, HP_INK_DIM, "; {report=%.8s} has %zu note%s", report->run->id, passed,
+                  hp_plural(passed));
+    hp_print(view, "\n");
     hp_write_notes(view, &report->answer.notes, HP_NOTE_CODE_COUNT);
 }
 
@@ -191,12 +215,16 @@ static void write_overview(const struct hp_report *report, struct hp_view *view)
     bool waits_lead = hp_waits_lead(&report->waits) || hp_selection_has_waits(&report->through);
     hp_write_notes(view, &report->answer.notes, HP_NOTE_DEADLOCK);
     if (waits_lead)
-        hp_waits_write(run, &report->waits, view);
-    write_functions(report, view);
-    write_hot_path(report, view);
-    hp_findings_write(&report->findings, &report->focus.selection, view);
+        hp_waits_write(run, &report->waits, hp_waits_lead(&report->waits), view);
+    if (hp_processes_matter(&report->processes))
+        hp_processes_write(&report->processes, &report->through, false, view);
+    hp_own_code_write(&report->own_code, &report->through, view);
     if (!waits_lead && hp_waits_matter(&report->waits))
-        hp_waits_write(run, &report->waits, view);
+        hp_waits_write(run, &report->waits, report->waits.limit == HP_LIMITED_BY_CPU_SHORTAGE,
+                       view);
+    hp_findings_write(&report->findings, &report->focus.selection, view);
+    hp_report_write_functions(report, view);
+    write_hot_path(report, view);
     if (run->repeats.count)
         hp_print(view,
                  "\nTimes are the mean of %zu repeats, with a standard deviation of %s CPU and %s "
@@ -205,7 +233,7 @@ static void write_overview(const struct hp_report *report, struct hp_view *view)
                  hp_seconds(hp_repeats_deviation(&run->repeats, true)).text);
     if (run->benchmarks)
         hp_benchmarks_write(run, view);
-    if (report->utilisation)
+    if (report->utilisation && !hp_waits_lead(&report->waits))
         hp_utilisation_write(run, report->utilisation, view);
     hp_memory_write(&report->memory, false, view);
     hp_counted_write(run, &report->cores, view);
@@ -214,13 +242,17 @@ static void write_overview(const struct hp_report *report, struct hp_view *view)
 void hp_report_write_text(const void *self, struct hp_view *view)
 {
     const struct hp_report *report = self;
+    bool drills_down = hp_report_is_drill_down(report);
+    if (report->diagnosis.text && !drills_down && !view->has_lead) {
+        hp_write_wrapped(view, "", "%s", report->diagnosis.text);
+        hp_print(view, "\n");
+    }
     write_ending(report->run, view);
     if (report->through.run)
         write_events(report, view);
     else
         hp_stretch_write(view, report->run, report->stretch);
-    if (!hp_report_write_tables(report, view))
-        write_overview(report, view);
+    (drills_down ? hp_report_write_tables : write_overview)(report, view);
     if (report->through.run)
         write_gaps(report, view);
 }

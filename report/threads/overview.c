@@ -23,6 +23,7 @@ struct totals {
     size_t workers;
     size_t peers; // the other workers of the busiest one's process
     double peer_seconds;
+    size_t leaders; // the workers that are the main thread of a process
 };
 
 static struct totals add_up(const struct hp_utilisation *utilisation)
@@ -35,7 +36,9 @@ static struct totals add_up(const struct hp_utilisation *utilisation)
         bool is_peer =
             works && thread != totals.busiest && thread->process == totals.busiest->process;
         totals.preempted_seconds += thread->preempted_ns / 1e9;
+        const struct hp_process_use *process = hp_utilisation_process(utilisation, thread);
         totals.workers += works;
+        totals.leaders += works && process && process->pid == thread->tid;
         totals.peers += is_peer;
         totals.peer_seconds += is_peer ? thread->run_ns / 1e9 : 0;
     }
@@ -61,8 +64,10 @@ hp_thread_remarks hp_thread_remarks_of(const struct hp_utilisation *utilisation)
     }
     if (totals.workers > 1)
         HP_PUSH(findings,
-                {"parallelism", hp_format("Parallelism: %zu threads kept %.2f of %d CPUs busy.",
-                                          totals.workers, cpus, (int)utilisation->cpu_count)});
+                {"parallelism",
+                 hp_format("Parallelism: %zu %s kept %.2f of %d CPUs busy.", totals.workers,
+                           totals.leaders == totals.workers ? "processes" : "threads", cpus,
+                           (int)utilisation->cpu_count)});
     if (!totals.busiest)
         return findings;
     double most = totals.busiest->run_ns / 1e9,

@@ -129,7 +129,6 @@ static void add_site(const struct hp_run *run, const struct hp_wait_site *site, 
 void hp_waits_add_json(const struct hp_run *run, const struct hp_wait_summary *summary,
                        struct hp_view *view, cJSON *object)
 {
-    hp_json_add_string(object, "limited_by", hp_limit_names[summary->limit]);
     cJSON *totals = hp_json_add_object(object, "waiting");
     HP_AUTO_FREE char *verdict = hp_waits_matter(summary) ? hp_waits_verdict(run, summary) : NULL;
     hp_json_add_string(totals, "verdict", verdict);
@@ -175,14 +174,19 @@ static void add_row(struct hp_table *table, const struct hp_run *run,
 static void write_callers(const struct hp_run *run, const struct hp_wait_site *site,
                           struct hp_view *view)
 {
+    if (!site)
+        return;
     HP_AUTO_VEC hp_caller_names callers = hp_wait_callers(run->profile, site, SHOWN_CALLERS);
     HP_AUTO_FREE char *path = NULL;
     HP_EACH (caller, callers) {
         HP_AUTO_FREE char *name = hp_short_name(*caller, 2 * LEAST_COLUMN_WIDTH);
         hp_append(&path, "%s%s", path ? " ← " : "", name);
     }
+    HP_AUTO_FREE char *name =
+        path ? hp_short_name(hp_frame_name(run->profile, site->place.own), 2 * LEAST_COLUMN_WIDTH)
+             : NULL;
     if (path)
-        hp_write_wrapped(view, "  called from ", "%s", path);
+        hp_write_wrapped(view, "  ", "%s is called from %s", name, path);
 }
 
 static void write_idle(const struct hp_run *run, const struct hp_wait_summary *summary,
@@ -201,12 +205,12 @@ static void write_idle(const struct hp_run *run, const struct hp_wait_summary *s
 }
 
 void hp_waits_write(const struct hp_run *run, const struct hp_wait_summary *summary,
-                    struct hp_view *view)
+                    bool is_diagnosed, struct hp_view *view)
 {
     HP_AUTO_VEC HP_VEC(const struct hp_wait_site *) shown = {0};
     HP_EACH (site, summary->sites)
         if (site->is_idle == summary->is_idle && !site->is_beside_work &&
-            site->seconds >= least_row_share * active_seconds(summary))
+            site->kind != HP_WAIT_CPU && site->seconds >= least_row_share * active_seconds(summary))
             HP_PUSH(shown, site);
     shown.count = hp_view_wanted(view, shown.count, SCREENFUL);
     const struct hp_wait_site *leading =
@@ -214,19 +218,24 @@ void hp_waits_write(const struct hp_run *run, const struct hp_wait_summary *summ
     HP_AUTO_FREE char *lead = leading && summary->limit == HP_LIMITED_BY_CPU
                                   ? hp_wait_describe_site(run, leading)
                                   : hp_waits_verdict(run, summary);
-    if (!lead)
+    if (!lead || (is_diagnosed && !shown.count))
         return;
     hp_print(view, "\n");
-    hp_write_wrapped(view, "Waiting: ", "%s", lead);
-    if (leading)
+    if (is_diagnosed) {
+        hp_ink_print(view, HP_INK_BOLD, "Waiting:\n");
+    } else {
+        hp_write_wrapped(view, "Waiting: ", "%s", lead);
         write_callers(run, leading, view);
+    }
     HP_SCOPED(hp_table_deinit)
     struct hp_table table = hp_table_titled("rrlll", "waited|threads|function|for|where");
     HP_EACH (site, shown)
         add_row(&table, run, *site, HP_MAX(view->width - FIGURES_WIDTH, 2 * LEAST_COLUMN_WIDTH));
-    if (shown.count > (leading != NULL)) {
-        hp_print(view, "\n");
+    if (shown.count > (leading && !is_diagnosed)) {
+        hp_print(view, is_diagnosed ? "" : "\n");
         hp_table_write(&table, view);
     }
+    if (is_diagnosed)
+        write_callers(run, leading, view);
     write_idle(run, summary, view);
 }

@@ -21,11 +21,12 @@ void hp_waits_warn(const struct hp_wait_summary *summary, hp_notes *notes);
 // Its share of all the time in which threads ran or were kept from it.
 double hp_waits_unplaced_pct(const struct hp_wait_summary *summary);
 
-// Adds "limited_by", "waiting" and "waits".
+// Adds "waiting" and "waits".
 void hp_waits_add_json(const struct hp_run *run, const struct hp_wait_summary *summary,
                        struct hp_view *view, cJSON *object);
 
+// If `is_diagnosed`, the text has just said what the leading wait is.
 void hp_waits_write(const struct hp_run *run, const struct hp_wait_summary *summary,
-                    struct hp_view *view);
+                    bool is_diagnosed, struct hp_view *view);
 
 #endif

@@ -45,8 +45,8 @@ static void add_code(struct maker *m)
                  below(m, HP_GAP_COUNT),
                  {below(m, HP_RUNTIME_COUNT), number(m), below(m, HP_DEBUG_GAP_COUNT),
                   below(m, HP_DEBUG_ROLE_COUNT), text(m), .pid = 0}});
-        HP_PUSH(profile->functions,
-                {text(m), text(m), text(m), number(m), below(m, m->size), below(m, 2), text(m)});
+        HP_PUSH(profile->functions, {text(m), text(m), text(m), number(m), below(m, m->size),
+                                     below(m, 2), .folded = text(m)});
         HP_PUSH(profile->frames, {text(m), number(m), below(m, m->size)});
         unsigned first = below(m, m->size);
         HP_PUSH(profile->locations, {below(m, m->size), number(m), first,
@@ -62,7 +62,9 @@ static void add_samples(struct maker *m)
                 {text(m), 1 / (number(m) + 1.0), number(m), number(m) / 3.0, number(m) / 3.0,
                  number(m) / 3.0, number(m) / 3.0, number(m) / 3.0, .skids = below(m, 2)});
         HP_PUSH(profile->stacks, {below(m, profile->stacks.count), below(m, m->size)});
-        HP_PUSH(profile->threads, {number(m), number(m), text(m), text(m)});
+        HP_PUSH(profile->threads, {number(m), number(m), text(m), text(m), below(m, m->size + 1)});
+        HP_PUSH(profile->processes, {number(m), number(m), text(m), below(m, 2) ? text(m) : NULL,
+                                     number(m) / 4, number(m) / 4});
         HP_PUSH(profile->samples,
                 {below(m, 2) ? 0 : below(m, m->size), below(m, m->size),
                  HP_STACK_ROOTS + below(m, m->size), number(m), number(m),
@@ -196,7 +198,11 @@ static void assert_same_profile(const struct hp_profile *p, const struct hp_prof
     SAME_ROWS(p, q, frames, SAME_TEXT(file); SAME(line); SAME(function));
     SAME_ROWS(p, q, locations, SAME(module); SAME(address); SAME(first_frame); SAME(frame_count));
     SAME_ROWS(p, q, stacks, SAME(parent); SAME(location));
-    SAME_ROWS(p, q, threads, SAME(pid); SAME(tid); SAME_TEXT(name); SAME_TEXT(process_name));
+    SAME_ROWS(p, q, threads, SAME(pid); SAME(tid); SAME_TEXT(name); SAME_TEXT(process_name);
+              SAME(life));
+    SAME_ROWS(p, q, processes, SAME(pid); SAME(parent); SAME_TEXT(name);
+              cr_assert(a->command ? hp_equal(a->command, b->command) : !b->command);
+              SAME(started_ns); SAME(ended_ns));
     cr_assert_eq(p->moments.tick_ns, q->moments.tick_ns);
     SAME_ROWS(p, q, moments.rows, SAME(sample); SAME(tick); SAME(count); SAME(weight));
     SAME_ROWS(p, q, samples, SAME(event); SAME(thread); SAME(stack); SAME(count); SAME(weight);

@@ -27,7 +27,7 @@ static struct hp_profile *stored_profile(void)
     HP_PUSH(profile->stacks, {HP_STACK_COMPLETE, 0});
     HP_PUSH(profile->stacks, {2, 1});
     HP_PUSH(profile->stacks, {HP_STACK_TRUNCATED, 0});
-    HP_PUSH(profile->threads, {100, 101, "worker", "app"});
+    HP_PUSH(profile->threads, {100, 101, "worker", .process_name = "app"});
     HP_PUSH(profile->samples, {0, 0, 2, 900, .weight = 900000000});
     HP_PUSH(profile->samples, {0, 0, 3, 70, .weight = 70000000});
     HP_PUSH(profile->samples, {0, 0, 4, 30, .weight = 30000000});

@@ -31,7 +31,7 @@ static struct hp_run *generate_one(uint64_t *state, const char *binary, const do
     const char *path = hp_intern(&profile->strings, binary),
                *none = hp_intern(&profile->strings, "");
     HP_PUSH(profile->modules, {.name = path, .path = path, .build_id = path});
-    HP_PUSH(profile->threads, {1, 1, path, path});
+    HP_PUSH(profile->threads, {1, 1, path, .process_name = path});
     double drift = 1 + noise * gaussian(state);
     for (uint32_t i = 0; i < FUNCTIONS; i++) {
         HP_PUSH(

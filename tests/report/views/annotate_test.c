@@ -121,5 +121,4 @@ Test(annotate, lines_have_their_exact_shares)
     cr_assert_str_eq(
         shell_ok("hotprof annotate -f parse --csv | cut -d, -f2,5-8 | xargs"),
         "line,self_share_pct,share_pct,self_pct,total_pct 21,0,75,0,30 22,25,25,10,10\n");
-    cr_assert_eq(shell("hotprof annotate").status, 2);
 }

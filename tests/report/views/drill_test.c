@@ -202,7 +202,7 @@ Test(drill, the_report_of_a_stored_run_is_the_one_record_gave)
     const cJSON *recorded = shell_json("hotprof record --json -o - ./app 100");
     const char *id = hp_json_text(recorded, "run_id");
     cr_assert(cJSON_Compare(recorded, shell_json("hotprof report %.8s --json", id), true));
-    HP_AUTO_FREE char *advice = hp_format("hotprof report %.8s --function heavy", id);
+    HP_AUTO_FREE char *advice = hp_format("hotprof annotate %.8s --function heavy", id);
     assert_contains(shell_ok("hotprof report"), advice);
     assert_lacks(shell_ok("hotprof --no-store -o - ./app 100"), "Stored as");
 }

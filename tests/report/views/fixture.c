@@ -40,8 +40,8 @@ static uint32_t thread_named(struct hp_profile *profile, const char *name)
     HP_EACH (thread, profile->threads)
         if (thread->name == name)
             return thread - profile->threads.items;
-    return HP_PUSH(profile->threads,
-                   {100, 100 + profile->threads.count, name, hp_intern(&profile->strings, "app")});
+    return HP_PUSH(profile->threads, {100, 100 + profile->threads.count, name,
+                                      .process_name = hp_intern(&profile->strings, "app")});
 }
 
 static struct hp_frame parse_frame(struct hp_profile *profile, char *text)
