@@ -92,6 +92,11 @@ hp_index_vec hp_functions_named(const struct hp_profile *profile, const hp_index
         if (way == best)
             HP_PUSH(found, *index);
     }
+    // A runtime has a `parse` of its own in many a class.
+    bool any_own = false;
+    HP_EACH (index, found)
+        any_own |= best >= WAY_TAIL && hp_profile_is_own_code(profile, *index);
+    HP_KEEP(index, found, !any_own || hp_profile_is_own_code(profile, *index));
     return found;
 }
 

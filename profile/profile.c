@@ -37,6 +37,16 @@ uint32_t hp_profile_add_event(struct hp_profile *profile, const char *name)
     return HP_PUSH(profile->events, {.name = hp_intern(&profile->strings, name)});
 }
 
+// Namesakes differ in where they are defined, or failing that in their parameters.
+static void identify(const struct hp_profile *profile, const struct hp_function *function,
+                     uint64_t *who, uint64_t *which)
+{
+    const char *path = profile->modules.items[function->module].path;
+    *who = hp_pair(hp_string_id(path), hp_string_id(function->name));
+    *which = hp_pair(hp_string_id(function->line ? function->file : function->signature),
+                     function->line);
+}
+
 uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function function)
 {
     function.name = hp_intern(&profile->strings, function.name);
@@ -45,11 +55,8 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
     function.file = hp_intern(&profile->strings, function.file);
     function.folded = function.folded ? hp_intern(&profile->strings, function.folded) : NULL;
 
-    // Namesakes differ in where they are defined, or failing that in their parameters.
-    const char *path = profile->modules.items[function.module].path;
-    uint64_t who = hp_pair(hp_string_id(path), hp_string_id(function.name));
-    uint64_t which =
-        hp_pair(hp_string_id(function.line ? function.file : function.signature), function.line);
+    uint64_t who, which;
+    identify(profile, &function, &who, &which);
     uint64_t known = hp_map_get(&profile->function_index, who, which);
     if (known) {
         struct hp_function *first = &profile->functions.items[known - 1];
@@ -75,6 +82,24 @@ uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint3
 
     return HP_FIND_OR_PUSH(&profile->stack_index, parent, location, profile->stacks,
                            {parent, location});
+}
+
+void hp_profile_reopen(struct hp_profile *profile)
+{
+    HP_EACH (function, profile->functions) {
+        uint64_t who, which;
+        identify(profile, function, &who, &which);
+        hp_map_put(&profile->function_index, who, which, function - profile->functions.items + 1);
+    }
+    while (profile->first_callee.count < profile->stacks.count)
+        HP_PUSH(profile->first_callee, 0);
+    for (uint32_t i = HP_STACK_ROOTS; i < profile->stacks.count; i++) {
+        const struct hp_stack_node *node = &profile->stacks.items[i];
+        if (profile->first_callee.items[node->parent])
+            hp_map_put(&profile->stack_index, node->parent, node->location, i + 1);
+        else
+            profile->first_callee.items[node->parent] = i;
+    }
 }
 
 uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)

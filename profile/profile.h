@@ -227,6 +227,9 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
 // The stack of `parent` calling `location`.
 uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location);
 
+// Call it once before functions or stacks are added to a profile that was loaded.
+void hp_profile_reopen(struct hp_profile *profile);
+
 // Adds to the row with the same event, thread and stacks, and returns that row.
 uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample);
 

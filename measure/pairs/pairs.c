@@ -158,6 +158,7 @@ static struct hp_error *join_side(const struct series *series, int side, const c
         HP_TRY(hp_trial_load(fileno(series->spool), result, &next));
         if (!*out) {
             *out = HP_MOVE(next);
+            hp_profile_reopen((*out)->profile);
             continue;
         }
         if (hp_run_failed(*out)) {

@@ -62,9 +62,15 @@ void hp_listing_add_instructions(struct hp_listing *listing)
     HP_SCOPED(hp_spots_deinit)
     hp_spots spots = hp_spots_by_address(&listing->focus.selection, listing->focus.functions);
     HP_SORT(spots, by_address);
+    const char *last_path = NULL;
     for (size_t first = 0, end = 0; first < spots.count; first = end) {
         while (end < spots.count && spots.items[end].module == spots.items[first].module)
             end++;
-        add_module(listing, &spots.items[first], spots.items + end);
+        // Each repeat has a module of its own for generated code, and one note does for all.
+        const struct hp_module *module =
+            &listing->focus.selection.profile->modules.items[spots.items[first].module];
+        if (module->kind != HP_MODULE_JIT || module->path != last_path)
+            add_module(listing, &spots.items[first], spots.items + end);
+        last_path = module->path;
     }
 }

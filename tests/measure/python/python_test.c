@@ -155,6 +155,17 @@ Test(python, functions_match_between_runs)
     assert_contains(shell_ok("hotprof compare %s last", first), "Report.tally");
 }
 
+Test(python, a_function_is_one_across_the_runs_of_a_pair)
+{
+    write_file("app.py", "def parse():\n    for _ in range(2000000): pass\nparse()\n");
+    shell_ok("hotprof compare --max-time 0.1s --run-a '/usr/bin/python3 app.py' "
+             "--run-b '/usr/bin/python3 app.py'");
+    const char *text = shell_ok("hotprof annotate -f parse"),
+               *note = strstr(text, "No instructions");
+    assert_lacks(text, "functions have this name");
+    cr_assert(note && !strstr(note + 1, "No instructions"), "%s", text);
+}
+
 Test(python, a_program_that_embeds_the_library_keeps_its_own_frames)
 {
     write_file("host.c", "#include <Python.h>\n"

@@ -25,6 +25,7 @@ Test(runtimes, stripped_go_has_names_lines_and_whole_stacks)
     cr_assert_gt(pct_within("time.now", "runtime.main;main.main;"), 90);
     cr_assert_gt(pct_within("mheap..alloc.func1", "main.allocate;.*systemstack"), 80);
     assert_contains(shell_ok("hotprof annotate -f square"), "return x*x + 1");
+    assert_contains(shell_ok("hotprof annotate -f main"), "watchClock()"); // not runtime.main
 }
 
 Test(runtimes, go_is_followed_through_c_and_signal_handlers)
