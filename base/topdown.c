@@ -29,6 +29,18 @@ const struct hp_member hp_topdown_metric_members[] = {
     {0},
 };
 
+const struct hp_member hp_topdown_source_members[] = {
+    HP_MEMBER(hp_topdown_source, pmu),
+    HP_MEMBER(hp_topdown_source, model),
+    HP_MEMBER(hp_topdown_source, event),
+    HP_MEMBER(hp_topdown_source, smt),
+    HP_MEMBER(hp_topdown_source, group),
+    HP_MEMBER(hp_topdown_source, share),
+    HP_MEMBER(hp_topdown_source, sample_rate),
+    HP_MEMBER(hp_topdown_source, unplaced),
+    {0},
+};
+
 void hp_topdown_destroy(struct hp_topdown *topdown)
 {
     if (!topdown)
@@ -36,6 +48,8 @@ void hp_topdown_destroy(struct hp_topdown *topdown)
     HP_EACH (tree, topdown->trees)
         free(tree->metrics.items);
     free(topdown->trees.items);
+    free(topdown->sources.items);
+    free(topdown->hits.items);
     hp_string_table_deinit(&topdown->strings);
     free(topdown);
 }
@@ -48,6 +62,10 @@ bool hp_topdown_is_sound(const struct hp_topdown *topdown)
         HP_EACH (metric, tree->metrics)
             sound &= metric->name && metric->path && metric->unit;
     }
+    HP_EACH (source, topdown->sources)
+        sound &= source->pmu && source->model && source->event;
+    HP_EACH (hit, topdown->hits)
+        sound &= hit->source < topdown->sources.count;
     return sound;
 }
 

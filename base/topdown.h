@@ -26,16 +26,37 @@ struct hp_topdown_tree {
     HP_VEC(struct hp_topdown_metric) metrics; // the tree depth first, then those outside it
 };
 
+// An event behind levels 1 and 2 that was sampled on a period of its own.
+struct hp_topdown_source {
+    const char *pmu, *model, *event; // never NULL
+    bool smt;
+    unsigned group;     // those of one were on the counters together
+    double share;       // of the time, for which they were
+    double sample_rate; // what a sample adds to the event's count per second of that time
+    double unplaced;    // the share of its count that is in no sample, as that of short threads
+};
+
+typedef HP_VEC(struct hp_topdown_source) hp_topdown_sources;
+
+struct hp_topdown_hit {
+    uint32_t source, tid, location; // the innermost, in the run's profile
+    uint64_t count;
+};
+
+typedef HP_VEC(struct hp_topdown_hit) hp_topdown_hits;
+
 struct hp_topdown {
     unsigned level; // that was asked for
     const char *cpu_id;
     bool user_only;
     HP_VEC(struct hp_topdown_tree) trees; // at least one; the target ran longest on the first
+    hp_topdown_sources sources;           // these two are empty unless it was taken by function
+    hp_topdown_hits hits;
     struct hp_string_table strings;
 };
 
 extern const struct hp_member hp_topdown_members[], hp_topdown_tree_members[],
-    hp_topdown_metric_members[];
+    hp_topdown_metric_members[], hp_topdown_source_members[];
 
 void hp_topdown_destroy(struct hp_topdown *topdown);
 HP_DEFINE_CLEANUP(hp_topdown, hp_topdown_destroy)

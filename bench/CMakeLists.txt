@@ -29,17 +29,20 @@ target_link_libraries(hotprof-bench-main PUBLIC hotprof-bench)
 set_target_properties(hotprof-bench-main PROPERTIES EXPORT_NAME bench)
 add_library(hotprof::bench ALIAS hotprof-bench-main)
 
-# The program that `hotprof doctor --verify` runs. Its kernels have their character only when they
+# The programs that `hotprof doctor --verify` runs. Their kernels have their character only when they
 # are optimised and not instrumented.
 add_executable(hotprof-kernels examples/kernels.c main.c)
-set_source_files_properties(examples/kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+add_executable(hotprof-probe examples/probe.c)
+set_target_properties(hotprof-probe PROPERTIES ENABLE_EXPORTS ON)
+set_source_files_properties(examples/kernels.c examples/probe.c
+                            PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 target_link_libraries(hotprof-kernels PRIVATE bench_harness)
 set(kernels_dir ${CMAKE_INSTALL_LIBEXECDIR}/hotprof)
 cmake_path(ABSOLUTE_PATH kernels_dir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full)
 file(RELATIVE_PATH kernels_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${full})
-set_source_files_properties(${PROJECT_SOURCE_DIR}/measure/doctor.c TARGET_DIRECTORY hp_measure
+set_source_files_properties(${PROJECT_SOURCE_DIR}/measure/verify.c TARGET_DIRECTORY hp_measure
   PROPERTIES COMPILE_DEFINITIONS HP_KERNELS_FROM_BINDIR="${kernels_from_bindir}")
-add_dependencies(hotprof hotprof-kernels hotprof-bench-main)
+add_dependencies(hotprof hotprof-kernels hotprof-probe hotprof-bench-main)
 
 file(RELATIVE_PATH includedir_from_libdir
      ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -48,7 +51,7 @@ write_basic_package_version_file(hotprof-config-version.cmake COMPATIBILITY AnyN
 
 set(cmake_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hotprof)
 install(TARGETS hotprof-bench hotprof-bench-main EXPORT hotprof)
-install(TARGETS hotprof-kernels DESTINATION ${kernels_dir})
+install(TARGETS hotprof-kernels hotprof-probe DESTINATION ${kernels_dir})
 install(FILES include/hotprof/bench.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hotprof)
 install(FILES examples/kernels.c examples/kernels.h DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hotprof-bench.pc

@@ -2,21 +2,29 @@
 
 #include "base/text.h"
 #include "measure/counting.h"
+#include "measure/pipeline.h"
 #include "sampler/cpu_identity.h"
-#include "tma/model.h"
+#include "tma/sampled.h"
 
 enum {
-    DEFAULT_SECONDS = 30
+    DEFAULT_SECONDS = 30,
+    PROFILE_RATE_HZ = 971,
 };
 
 struct collection {
     struct hp_subject subject;
     struct hp_target *target;
     struct hp_counting counting;
+    struct hp_run *run;
+    struct hp_slot_sampling slots; // these two only by function
+    struct hp_pipeline *pipeline;
 };
 
 static void collection_deinit(struct collection *collection)
 {
+    hp_pipeline_destroy(collection->pipeline);
+    hp_slot_sampling_deinit(&collection->slots);
+    hp_run_destroy(collection->run);
     hp_counting_deinit(&collection->counting);
     hp_target_destroy(collection->target);
 }
@@ -30,16 +38,24 @@ static struct hp_error *point_to_record(struct hp_error *error)
                          "use {record}, which shows where the time goes on any machine%s", remedy);
 }
 
-static struct hp_error *plan(const struct hp_collect_options *options, struct hp_tma_study **out)
+static struct hp_error *plan(const struct hp_collect_options *options,
+                             struct collection *collection)
 {
     struct hp_tma_request request = {
         .level = options->level,
         .all_metrics = options->level == HP_TMA_DEEPEST_LEVEL || options->all_metrics,
         .system_wide = options->subject.target.system_wide,
+        .beside_sampler = options->by_function,
     };
     struct hp_cpu cpu;
     HP_TRY(hp_cpu_identify(&cpu));
-    return hp_tma_study_create(&cpu, request, out);
+    // Counting the very events that are sampled would only halve their time on the counters.
+    bool samples_suffice = options->by_function && request.level == HP_TMA_SAMPLED_LEVEL &&
+                           !request.all_metrics && !request.system_wide && cpu.pmu_count == 1 &&
+                           !cpu.pmus[0].has_slots;
+    if (!samples_suffice)
+        HP_TRY(hp_tma_study_create(&cpu, request, &collection->counting.study));
+    return options->by_function ? hp_slot_sampling_init(&collection->slots, &cpu) : NULL;
 }
 
 // For the whole system, a process only names and bounds the run, so it need not be running.
@@ -78,22 +94,35 @@ struct hp_error *hp_collect(const struct hp_collect_options *options, struct hp_
     struct hp_target_options *target = &collection.subject.target;
     if (!target->launch.argv[0] && target->limit_seconds == 0)
         target->limit_seconds = DEFAULT_SECONDS;
-    HP_TRY(point_to_record(plan(options, &collection.counting.study)));
+    HP_TRY(point_to_record(plan(options, &collection)));
     HP_TRY(create_target(&collection));
-    HP_TRY(hp_counting_start(&collection.counting, collection.target));
+    struct hp_run *run = collection.run =
+        hp_subject_new_run(&options->subject, "collect", collection.target);
+    const struct hp_pipeline_options sampling = {.sampler.rate_hz = PROFILE_RATE_HZ,
+                                                 .slots = &collection.slots};
+    if (options->by_function)
+        HP_TRY(hp_pipeline_start(&sampling, collection.target, run, &collection.pipeline));
+    if (collection.counting.study)
+        HP_TRY(hp_counting_start(&collection.counting, collection.target));
     HP_TRY(hp_target_start(collection.target));
     hp_target_wait(collection.target, tick, &collection);
-    hp_counters_enable(collection.counting.counters, false);
+    if (collection.counting.study)
+        hp_counters_enable(collection.counting.counters, false);
+    if (collection.pipeline)
+        hp_pipeline_stop(collection.pipeline);
 
-    struct hp_run *run = *out = hp_subject_new_run(&options->subject, "collect", collection.target);
     exit->status = hp_target_finish(collection.target, run);
     exit->interrupted = collection.target->interrupted;
-    run->cpu_seconds = hp_counting_finish(&collection.counting, run);
+    if (collection.counting.study)
+        run->cpu_seconds = hp_counting_finish(&collection.counting, run);
+    if (collection.pipeline)
+        hp_pipeline_finish(collection.pipeline);
     if (collection.target->unattended_seconds > 0)
         hp_warn(&run->notes, HP_NOTE_PROFILER_STOPPED,
                 "Measuring was held up when the target ended, so the wall time may be up to %s too "
                 "long.",
                 hp_seconds(collection.target->unattended_seconds).text);
     hp_progress_end(&options->subject.progress);
+    *out = HP_MOVE(collection.run);
     return NULL;
 }

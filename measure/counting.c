@@ -12,11 +12,9 @@ struct hp_error *hp_counting_start(struct hp_counting *counting, const struct hp
     return NULL;
 }
 
-double hp_counting_finish(struct hp_counting *counting, struct hp_run *run)
+void hp_counting_conclude(const struct hp_tma_study *study, struct hp_run *run)
 {
-    hp_counters_enable(counting->counters, false);
-    double cpu_seconds = hp_counters_read(counting->counters);
-    run->topdown = hp_tma_study_conclude(counting->study, run->wall_seconds, &run->notes);
+    run->topdown = hp_tma_study_conclude(study, run->wall_seconds, &run->notes);
     const struct hp_topdown_tree *first = run->topdown->trees.items;
     HP_AUTO_FREE char *kernel_name =
         hp_read_file(NULL, HP_PMU_DIRECTORY "/%s/caps/pmu_name", first->pmu);
@@ -29,6 +27,13 @@ double hp_counting_finish(struct hp_counting *counting, struct hp_run *run)
                               metric->unit);
         }
     }
+}
+
+double hp_counting_finish(struct hp_counting *counting, struct hp_run *run)
+{
+    hp_counters_enable(counting->counters, false);
+    double cpu_seconds = hp_counters_read(counting->counters);
+    hp_counting_conclude(counting->study, run);
     return cpu_seconds;
 }
 

@@ -4,8 +4,7 @@
 #include <linux/capability.h>
 #include <string.h>
 
-#include "measure/bench/launch.h"
-#include "sampler/cpu_identity.h"
+#include "measure/verify.h"
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
 #include "sampler/ring_plan.h"
@@ -96,49 +95,12 @@ static const struct check {
     {"deep_stacks", "copy deep stacks at high rates", check_rings},
 };
 
-static const char KERNELS_PROGRAM[] = "hotprof-kernels";
-
-// Beside us in a build directory, and in libexec once installed.
-static struct hp_error *find_kernels(char **out)
-{
-    HP_AUTO_FREE char *directory = realpath("/proc/self/exe", NULL);
-    if (!directory)
-        return hp_error_from_errno(errno, "cannot find where hotprof is installed");
-    *strrchr(directory, '/') = '\0';
-    *out = hp_format("%s/%s", directory, KERNELS_PROGRAM);
-    if (access(*out, X_OK) == 0)
-        return NULL;
-    free(*out);
-    *out = hp_format("%s/%s/%s", directory, HP_KERNELS_FROM_BINDIR, KERNELS_PROGRAM);
-    return access(*out, X_OK) == 0
-               ? NULL
-               : hp_error_hint(hp_error_from_errno(errno, "cannot run '%s'", *out),
-                               "install the whole of hotprof, with `cmake --install`");
-}
-
-// Without counters there is nothing to learn from running the kernels.
-static struct hp_error *run_kernels(struct hp_progress progress, struct hp_run **out)
-{
-    struct hp_cpu cpu;
-    HP_TRY(hp_cpu_identify(&cpu));
-    HP_AUTO_FREE char *program = NULL;
-    HP_TRY(find_kernels(&program));
-    const struct hp_bench_options options = {
-        .subject = {.target.launch.argv = (char *[]){program, NULL}, .progress = progress},
-        .flags = (char *[]){"--time=1", NULL},
-        .greeting_seconds = 20};
-    struct hp_bench_outcome outcome = {0};
-    HP_TRY(hp_bench_launch(&options, &outcome));
-    *out = outcome.run;
-    return NULL;
-}
-
 struct hp_checkup hp_doctor(bool verify, struct hp_progress progress)
 {
     struct hp_checkup checkup = {.uid = geteuid(), .paranoid_level = hp_paranoid_level()};
     for (size_t i = 0; i < HP_COUNT(checks); i++)
         HP_PUSH(checkup.checks, {checks[i].name, checks[i].title, checks[i].run()});
     if (verify)
-        checkup.no_kernels = run_kernels(progress, &checkup.kernels);
+        hp_verify(progress, &checkup);
     return checkup;
 }

@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "profile/checkup.h"
 
-// With `verify` it also runs the kernels.
+// With `verify` it also makes the trials.
 struct hp_checkup hp_doctor(bool verify, struct hp_progress progress);
 
 #endif

@@ -73,6 +73,8 @@ const struct hp_param hp_param_level =
              .known_by_letter = true, .fallback = "2", .least = 1, .most = HP_TMA_DEEPEST_LEVEL);
 const struct hp_param hp_param_all_metrics =
     HP_FLAG("all_metrics", "also count the Info_* and Bottleneck_* metrics, as level 6 does");
+const struct hp_param hp_param_by_function =
+    HP_FLAG("by_function", "also give levels 1 and 2 for each hot function and its lines");
 const struct hp_param hp_param_file =
     HP_PARAM("file", STRING, "FILE",
              "a perf.data file, a Perfetto trace or a saved run; - is standard input",
@@ -125,5 +127,6 @@ struct hp_record_options hp_record_options_of(struct hp_call *call)
 struct hp_collect_options hp_collect_options_of(struct hp_call *call)
 {
     return (struct hp_collect_options){hp_subject_of(call), hp_arg_number(call, &hp_param_level),
-                                       hp_arg_flag(call, &hp_param_all_metrics)};
+                                       hp_arg_flag(call, &hp_param_all_metrics),
+                                       hp_arg_flag(call, &hp_param_by_function)};
 }

@@ -28,7 +28,7 @@ extern const struct hp_param hp_param_frequency, hp_param_event, hp_param_repeat
     hp_param_warmup_runs, hp_param_no_topdown;
 struct hp_record_options hp_record_options_of(struct hp_call *call);
 
-extern const struct hp_param hp_param_level, hp_param_all_metrics;
+extern const struct hp_param hp_param_level, hp_param_all_metrics, hp_param_by_function;
 struct hp_collect_options hp_collect_options_of(struct hp_call *call);
 
 extern const struct hp_param hp_param_file;

@@ -35,6 +35,16 @@ static void preview(void *context, const struct hp_event *event)
     hp_builder_preview(((struct hp_pipeline *)context)->assembly.builder, event);
 }
 
+static void add_aid(struct hp_pipeline *pipeline, const struct hp_event *event)
+{
+    size_t first_slot = pipeline->sampler->choices.count - pipeline->options.sampler.aids.count;
+    if (event->sample.event < first_slot)
+        hp_assembly_add_memory_aid(&pipeline->assembly, event, &pipeline->memory_aid);
+    else
+        hp_slot_sampling_add(pipeline->options.slots, event->sample.event - first_slot, event->tid,
+                             hp_builder_locate(pipeline->assembly.builder, event));
+}
+
 static void consume(void *context, const struct hp_event *event)
 {
     struct hp_pipeline *pipeline = context;
@@ -43,7 +53,7 @@ static void consume(void *context, const struct hp_event *event)
         !pipeline->options.keeps(pipeline->options.context, event))
         return;
     if (is_sample && event->sample.event >= pipeline->sampler->event_count) {
-        hp_assembly_add_memory_aid(&pipeline->assembly, event, &pipeline->memory_aid);
+        add_aid(pipeline, event);
         return;
     }
     hp_assembly_add(&pipeline->assembly, event);
@@ -105,7 +115,9 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
 {
     HP_AUTO(hp_pipeline) struct hp_pipeline *pipeline = HP_NEW(struct hp_pipeline);
     *pipeline = (struct hp_pipeline){*options, .target = target};
-    HP_TRY(hp_sampler_create(&options->sampler, target, &pipeline->sampler));
+    if (options->slots)
+        pipeline->options.sampler.aids = options->slots->aids;
+    HP_TRY(hp_sampler_create(&pipeline->options.sampler, target, &pipeline->sampler));
     struct hp_assembly *assembly = &pipeline->assembly;
     *assembly = hp_assembly_of(run, true);
     struct hp_runtime_host *runtimes = hp_builder_runtime_host(assembly->builder);
@@ -116,7 +128,8 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;
     HP_EACH (event, pipeline->sampler->choices) {
         if (event->is_aid) {
-            pipeline->memory_aid = memory_source(&event->attr);
+            if (hp_ibs_unit_of(&event->attr))
+                pipeline->memory_aid = memory_source(&event->attr);
             continue;
         }
         hp_profile_add_event(run->profile, event->name);
@@ -169,6 +182,8 @@ void hp_pipeline_finish(struct hp_pipeline *pipeline)
     hp_assembly_find_causes(&pipeline->assembly, NULL);
     if (pipeline->counting.counters)
         hp_counting_finish(&pipeline->counting, run);
+    if (pipeline->options.slots)
+        hp_slot_sampling_finish(pipeline->options.slots, pipeline->sampler, run);
     if (!run->utilisation)
         return;
     run->utilisation->cpu_count = pipeline->cpufreq.cpus.count;

@@ -5,12 +5,14 @@
 #ifndef HP_MEASURE_PIPELINE_H
 #define HP_MEASURE_PIPELINE_H
 
-#include "sampler/sampler.h"
+#include "measure/slot_sampling.h"
 
 struct hp_pipeline_options {
     struct hp_sampler_options sampler;
     bool with_topdown;      // levels 1 and 2, where there are counters
     bool shows_interpreter; // its native frames, beside those of the code that it runs
+    // NULL, or what to sample beside the events. It is finished with the pipeline.
+    struct hp_slot_sampling *slots;
     // Says whether to keep a sample, on the analysis thread. NULL keeps all.
     bool (*keeps)(void *context, const struct hp_event *sample);
     void *context;

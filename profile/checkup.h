@@ -14,9 +14,13 @@ struct hp_checkup {
     int paranoid_level;
     HP_VEC(struct hp_check) checks; // without the first, nothing can be profiled
 
-    // If the top-down model was tried on kernels whose bottleneck is known: one or the other.
-    struct hp_run *kernels;
-    struct hp_error *no_kernels;
+    // If the hardware path was tried on programs whose answers are known: of each, one or the
+    // other.
+    struct hp_trial {
+        struct hp_run *run;
+        struct hp_error *obstacle;
+    } kernels, callers, functions;
+    cJSON *machine; // then also strings that say what it was tried on
 };
 
 static inline void hp_checkup_deinit(struct hp_checkup *checkup)
@@ -24,8 +28,12 @@ static inline void hp_checkup_deinit(struct hp_checkup *checkup)
     HP_EACH (check, checkup->checks)
         hp_error_destroy(check->obstacle);
     free(checkup->checks.items);
-    hp_run_destroy(checkup->kernels);
-    hp_error_destroy(checkup->no_kernels);
+    const struct hp_trial trials[] = {checkup->kernels, checkup->callers, checkup->functions};
+    for (size_t i = 0; i < HP_COUNT(trials); i++) {
+        hp_run_destroy(trials[i].run);
+        hp_error_destroy(trials[i].obstacle);
+    }
+    cJSON_Delete(checkup->machine);
 }
 
 #endif

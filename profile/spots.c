@@ -85,8 +85,11 @@ static hp_spots compute(const struct hp_selection *selection, const bool *functi
             add_node(&tally, sample, stack);
     const struct hp_memory_table *memory =
         hp_memory_table_of(&selection->run->memory, selection->choice.event);
-    for (size_t i = 0; memory && i < memory->rows.count; i++)
+    for (size_t i = 0; functions && memory && i < memory->rows.count; i++)
         add_unsampled(&tally, memory->rows.items[i].location);
+    const struct hp_topdown *topdown = selection->run->topdown;
+    for (size_t i = 0; functions && topdown && i < topdown->hits.count; i++)
+        add_unsampled(&tally, topdown->hits.items[i].location);
     hp_map_deinit(&tally.index);
     hp_map_deinit(&tally.last_sample);
     hp_map_deinit(&tally.listed_locations);

@@ -197,16 +197,20 @@ static struct hp_error *choose_listed(const char *list, unsigned rate_hz, bool s
 
 // The kernel lowers its limit by itself when interrupts take long. It throttles at the limit, and
 // cycles may come faster than planned, so the rate stays well below.
-static void clamp_rate(unsigned *rate_hz, hp_notes *notes)
+unsigned hp_allowed_rate(unsigned rate_hz)
 {
     long most_hz = hp_read_number(100000, "/proc/sys/kernel/perf_event_max_sample_rate");
-    if (*rate_hz <= most_hz || most_hz < 1)
-        return;
+    return rate_hz <= most_hz || most_hz < 1 ? rate_hz : most_hz * 5 / 7 | 1;
+}
+
+static void clamp_rate(unsigned *rate_hz, hp_notes *notes)
+{
     unsigned wanted_hz = *rate_hz;
-    *rate_hz = most_hz * 5 / 7 | 1;
+    if ((*rate_hz = hp_allowed_rate(wanted_hz)) == wanted_hz)
+        return;
     hp_fix(hp_warn(notes, HP_NOTE_RATE_LOWERED,
-                   "Sampled at %u Hz and not %u, since the kernel's limit is %ld Hz.", *rate_hz,
-                   wanted_hz, most_hz),
+                   "Sampled at %u Hz and not %u, to stay below the kernel's limit.", *rate_hz,
+                   wanted_hz),
            "`sudo sysctl kernel.perf_event_max_sample_rate=100000`");
 }
 

@@ -32,6 +32,9 @@ HP_MUST_USE struct hp_error *hp_events_choose(const char *list, unsigned *rate_h
                                               hp_notes *notes, hp_event_choices *out);
 void hp_event_choices_deinit(hp_event_choices *choices);
 
+// `rate_hz`, or less if the kernel would throttle that.
+unsigned hp_allowed_rate(unsigned rate_hz);
+
 // About a second's cycles over `rate_hz`.
 uint64_t hp_cycles_period(unsigned rate_hz);
 

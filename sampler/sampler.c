@@ -21,6 +21,12 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
             choice->attr.sample_max_stack = 0;
         }
     }
+    HP_EACH (aid, options->aids) {
+        if (sampler->choices.count == HP_MOST_CHOICES)
+            return hp_error_create(HP_ERROR_UNSUPPORTED, "there are too many events to sample");
+        size_t added = HP_PUSH(sampler->choices, *aid);
+        sampler->choices.items[added].name = hp_strdup(aid->name);
+    }
     enum hp_scheduling_detail detail = target->kind == HP_TARGET_SYSTEM
                                            ? HP_MIN(options->scheduling, HP_SWITCHES)
                                            : options->scheduling;
@@ -112,8 +118,9 @@ void hp_sampler_stop(struct hp_sampler *sampler)
     sampler->analysing = false;
 }
 
-static struct hp_role_reading read_samples(const struct hp_event_set *set, uint32_t event)
+struct hp_role_reading hp_sampler_read(const struct hp_sampler *sampler, uint32_t event)
 {
+    const struct hp_event_set *set = sampler->set;
     if (set->choices->items[event].is_aid)
         return hp_event_set_read(set, HP_ROLE_AIDS, event);
     struct hp_role_reading full = hp_event_set_read(set, HP_ROLE_SAMPLES, event),
@@ -131,7 +138,7 @@ static uint64_t lost_by_count(const struct hp_sampler *sampler, enum hp_stream s
             .lost;
     uint64_t lost = 0;
     for (uint32_t event = 0; event < sampler->choices.count; event++)
-        lost += read_samples(sampler->set, event).lost;
+        lost += hp_sampler_read(sampler, event).lost;
     return lost;
 }
 
@@ -185,7 +192,7 @@ static double account_event(const struct hp_sampler *sampler, uint32_t event, ui
     double share = sampler->counts.samples ? (double)samples / sampler->counts.samples : !event;
     const struct hp_target *target = sampler->target;
     const struct hp_event_set *set = sampler->set;
-    struct hp_role_reading reading = read_samples(set, event);
+    struct hp_role_reading reading = hp_sampler_read(sampler, event);
     struct hp_coverage coverage = {
         .measures_time = choice->measures_time,
         .is_clock = hp_event_is_clock(&choice->attr),

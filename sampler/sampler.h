@@ -10,6 +10,7 @@ struct hp_sampler_options {
     unsigned rate_hz;                     // of each
     enum hp_scheduling_detail scheduling; // the whole system gets no waits
     bool with_frame_chain;                // samples also get the chain of frame pointers
+    hp_event_choices aids;                // to sample as they are, after all others
 };
 
 struct hp_sampler {
@@ -58,6 +59,9 @@ void hp_sampler_stop(struct hp_sampler *sampler);
 
 // Records of a stream that never reached the sink. Valid once stopped.
 uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream);
+
+// What one of the choices counted. Valid once stopped.
+struct hp_role_reading hp_sampler_read(const struct hp_sampler *sampler, uint32_t event);
 
 // Writes how samples were taken and what they miss to `run` and its profile's events.
 void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run);

@@ -156,6 +156,17 @@ static void transfer_waits(struct hp_codec *codec, struct hp_waits **waits)
                    (*waits)->moments.rows);
 }
 
+static void transfer_topdown_samples(struct hp_codec *codec, struct hp_topdown *topdown)
+{
+    static const struct hp_column hits[] = {
+        HP_COLUMN(hp_topdown_hit, source, PLAIN), HP_COLUMN(hp_topdown_hit, tid, DELTA),
+        HP_COLUMN(hp_topdown_hit, location, DELTA), HP_COLUMN(hp_topdown_hit, count, PLAIN)};
+    if (!topdown)
+        return;
+    HP_CODEC_TABLE(codec, MEMBERS(hp_topdown_source, hp_topdown_source_members), topdown->sources);
+    HP_CODEC_TABLE(codec, COLUMNS("top-down samples", struct hp_topdown_hit, hits), topdown->hits);
+}
+
 void hp_tables_transfer(struct hp_codec *codec, struct hp_run *run)
 {
     transfer_notes(codec, &run->notes);
@@ -166,6 +177,7 @@ void hp_tables_transfer(struct hp_codec *codec, struct hp_run *run)
     transfer_benchmarks(codec, &run->benchmarks);
     transfer_waits(codec, &run->waits);
     HP_CODEC_TABLE(codec, COLUMNS("findings", struct hp_finding, finding_columns), run->findings);
+    transfer_topdown_samples(codec, run->topdown);
 }
 
 static bool utilisation_is_sound(const struct hp_utilisation *utilisation)
@@ -202,5 +214,8 @@ const char *hp_tables_find_fault(const struct hp_run *run)
     }
     if (run->topdown && !hp_topdown_is_sound(run->topdown))
         return "top-down values";
+    for (size_t i = 0; run->topdown && i < run->topdown->hits.count; i++)
+        if (!profile || run->topdown->hits.items[i].location >= profile->locations.count)
+            return "top-down samples";
     return run->utilisation && !utilisation_is_sound(run->utilisation) ? "thread times" : NULL;
 }

@@ -64,7 +64,9 @@ static const char *obstacle(void *context, const struct hp_tma_event *event)
         return "counts in the kernel, which takes root, CAP_PERFMON or "
                "kernel.perf_event_paranoid=1";
     if (event->flags & HP_TMA_FROM_METRICS || event->counters == HP_TMA_SLOTS_COUNTER)
-        return core->pmu->has_slots ? NULL : "needs the slots counter, which this machine lacks";
+        return !core->pmu->has_slots   ? "needs the slots counter, which this machine lacks"
+               : core->request.sampled ? "cannot be sampled"
+                                       : NULL;
     if (event->config & ~core->pmu->config_bits)
         return "has an encoding that this kernel does not support";
     const bool lacks[HP_TMA_REGISTER_COUNT] = {[HP_TMA_OFFCORE_REGISTER] = core->pmu->lacks_offcore,

@@ -1,5 +1,7 @@
 #include "tma/study.h"
 
+#include <string.h>
+
 #include "tma/tree.h"
 
 struct hp_tma_study {
@@ -66,6 +68,48 @@ void hp_tma_study_destroy(struct hp_tma_study *study)
 hp_counter_groups *hp_tma_study_groups(struct hp_tma_study *study)
 {
     return &study->groups;
+}
+
+// The vendors' lists do not say what an event counts, but its name does. A wrong guess costs
+// precision or interrupts, and shifts no value.
+static double pace_of(const struct hp_tma_event *event)
+{
+    static const struct {
+        const char *part;
+        double pace;
+    } kinds[] = {
+        {"SLOTS", 4},         {"TOPDOWN", 4},     {"MISP", 1 / 32.0},       {"CLEARS", 1 / 32.0},
+        {"resync", 1 / 32.0}, {"XCLK", 1 / 64.0}, {"ONE_THREAD", 1 / 64.0}, {"CYCLES", 1},
+        {"UOPS", 4},          {"_ops", 4},        {"op_disp", 4},           {"per_slot", 4},
+        {"BUBBLES.CORE", 4},
+    };
+    const uint64_t counts_cycles = 0xff000000; // by a threshold
+    for (size_t i = 0; i < HP_COUNT(kinds) && !(event->config & counts_cycles); i++)
+        if (strcasestr(event->name, kinds[i].part))
+            return kinds[i].pace;
+    return 1;
+}
+
+hp_tma_sampled_events hp_tma_study_events(const struct hp_tma_study *study)
+{
+    hp_tma_sampled_events events = {0};
+    for (const struct hp_tma_core_study *core = study->cores;
+         core < study->cores + study->core_count; core++) {
+        const struct hp_tma_definitions *definitions = core->model->definitions;
+        HP_EACH (set, core->sets) {
+            size_t group = core->first_group + (set - core->sets.items);
+            struct hp_tma_lineup lineup;
+            hp_tma_line_up(definitions, set, &lineup);
+            for (size_t i = 0; i < lineup.count; i++) {
+                const struct hp_tma_event *event = &definitions->events.items[lineup.events[i]];
+                HP_PUSH(events, {{core->pmu->name, core->model->name, event->name, core->pmu->smt,
+                                  .group = group},
+                                 study->groups.items[group].attrs[i],
+                                 pace_of(event)});
+            }
+        }
+    }
+    return events;
 }
 
 static const struct hp_tma_core_study *busiest_core(const struct hp_tma_study *study)

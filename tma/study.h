@@ -19,6 +19,7 @@ struct hp_tma_request {
     bool all_metrics; // also those outside the tree
     bool system_wide;
     bool beside_sampler; // a sampling event needs a counter too
+    bool sampled;        // each event is to take samples, which Intel's metrics register cannot
 };
 
 struct hp_tma_study;
@@ -32,6 +33,17 @@ HP_DEFINE_CLEANUP(hp_tma_study, hp_tma_study_destroy)
 
 // What to count. The study owns the groups, and finds the counts in them.
 hp_counter_groups *hp_tma_study_groups(struct hp_tma_study *study);
+
+struct hp_tma_sampled_event {
+    struct hp_topdown_source source; // up to its `group`; the study owns the strings
+    struct perf_event_attr attr;
+    double pace; // roughly its count per cycle where it matters, to choose a period by
+};
+
+typedef HP_VEC(struct hp_tma_sampled_event) hp_tma_sampled_events;
+
+// The members of its groups, in order. The caller frees `items`.
+hp_tma_sampled_events hp_tma_study_events(const struct hp_tma_study *study);
 
 // The caller owns the result. Adds what limits it to `notes`.
 HP_NEVER_NULL struct hp_topdown *hp_tma_study_conclude(const struct hp_tma_study *study,

@@ -4,8 +4,8 @@
 #include "cli/commands/commands.h"
 #include "measure/doctor.h"
 
-static const struct hp_param verify_param =
-    HP_FLAG("verify", "also check this CPU's top-down model on kernels whose bottleneck is known");
+static const struct hp_param verify_param = HP_FLAG(
+    "verify", "also check top-down and precise samples on programs whose answers are known");
 
 static struct hp_error *doctor(struct hp_command_run *run)
 {

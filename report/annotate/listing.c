@@ -17,6 +17,7 @@ static void deinit(void *self)
     hp_focus_deinit(&listing->focus);
     hp_calls_deinit(&listing->calls);
     hp_memory_summary_deinit(&listing->memory);
+    hp_slot_map_destroy(listing->slots);
     free(listing->findings.items);
     free(listing->files.items);
     rows_deinit(&listing->lines);
@@ -54,9 +55,11 @@ struct hp_error *hp_annotate(const struct hp_run *run, const struct hp_listing_o
     HP_TRY(options->scope.function ? NULL : focus_on_hottest(run, listing));
     listing->calls = hp_calls_compute(&listing->focus.selection, listing->focus.functions);
     listing->memory = hp_memory_summarise(&listing->focus);
-    if (listing->memory.table && !hp_stretch_is_whole(listing->focus.selection.choice.stretch))
+    listing->slots = hp_slot_map_create(&listing->focus.selection, &listing->answer.notes);
+    if ((listing->memory.table || listing->slots) &&
+        !hp_stretch_is_whole(listing->focus.selection.choice.stretch))
         hp_warn(&listing->answer.notes, HP_NOTE_NOT_BY_TIME,
-                "Figures of memory have no times, and are of the whole run.");
+                "Figures of memory and top-down have no times, and are of the whole run.");
     listing->findings = hp_findings_in(&listing->focus);
     hp_listing_add_lines(listing, options->source_directory);
     if (options->with_instructions)

@@ -7,6 +7,7 @@
 #include "report/answer.h"
 #include "report/findings/findings.h"
 #include "report/memory/summary.h"
+#include "report/topdown/slot_map.h"
 #include "symbolize/disassembly.h"
 
 struct hp_listing_options {
@@ -29,6 +30,7 @@ struct hp_listing {
     struct hp_focus focus;
     struct hp_calls calls;
     struct hp_memory_summary memory;
+    struct hp_slot_map *slots;
     hp_shown_findings findings;
     HP_VEC(struct hp_listed_file { const char *path, *state; }) files;
     hp_listing_rows lines; // the sampled ones among their neighbours, in the order of the source

@@ -107,6 +107,7 @@ void hp_listing_add_json(const void *self, struct hp_view *view, cJSON *json)
         hp_add_place(row, (*line)->spot.file, (*line)->spot.line);
         hp_json_add_string(row, "text", (*line)->text);
         add_figures(listing, &(*line)->spot, row);
+        hp_slot_map_add_locations(listing->slots, &(*line)->spot.locations, row);
         cJSON *kinds = NULL;
         HP_EACH (shown, listing->findings) {
             if (!is_at(shown, *line))
@@ -213,8 +214,10 @@ static void write_rows(const struct hp_listing *listing, const hp_listing_rows *
             are_lines ? rows.items[i]->spot.file : module_of(listing, rows.items[i]);
         HP_SCOPED(hp_table_deinit) struct hp_table table = {0};
         hp_table_add(&table, HP_INK_DIM, "self|total");
+        const struct hp_slot_map *slots = are_lines ? listing->slots : NULL;
+        size_t columns = hp_memory_add_titles(&listing->memory.whole, &table);
         table.alignment =
-            hp_table_right_then_left(hp_memory_add_titles(&listing->memory.whole, &table) + 3);
+            hp_table_right_then_left(columns + hp_slot_map_add_titles(slots, &table) + 3);
         hp_table_add(&table, HP_INK_DIM, are_lines ? "line" : "address");
         hp_table_add(&table, HP_INK_BOLD, "%s", group);
         for (size_t first = i;
@@ -223,9 +226,11 @@ static void write_rows(const struct hp_listing *listing, const hp_listing_rows *
              i++) {
             if (i > first && !follows(rows.items[i], rows.items[i - 1], are_lines)) {
                 add_figure_cells(listing, &(struct hp_spot){0}, &table);
+                hp_slot_map_add_cells(slots, &(hp_index_vec){0}, &table);
                 hp_table_add(&table, HP_INK_DIM, "…|");
             }
             add_figure_cells(listing, &rows.items[i]->spot, &table);
+            hp_slot_map_add_cells(slots, &rows.items[i]->spot.locations, &table);
             if (are_lines)
                 add_line_cells(listing, rows.items[i], width, &table);
             else

@@ -5,6 +5,7 @@
 #include "profile/hotspots.h"
 #include "report/figures.h"
 #include "report/text/csv.h"
+#include "report/topdown/cores.h"
 
 enum {
     NAME_WIDTH = 40,
@@ -39,7 +40,7 @@ static void add_figures(const struct hp_bench_result *benchmark, cJSON *row)
                                                          benchmark->counters, hp_json_object())
                                     : cJSON_CreateNull());
     hp_json_add(row, "topdown",
-                benchmark->topdown ? hp_topdown_to_json(benchmark->topdown, hp_json_object())
+                benchmark->topdown ? hp_result_add_json(benchmark->topdown, hp_json_object())
                                    : cJSON_CreateNull());
 }
 
@@ -119,17 +120,22 @@ static void add_topdown(struct hp_table *table, const struct hp_bench_result *ro
                                         "Retiring"};
     if (!row->topdown)
         return;
-    double values[HP_COUNT(roots)] = {NAN, NAN, NAN, NAN};
+    HP_SCOPED(hp_cores_deinit) hp_cores cores = hp_cores_of_result(row->topdown);
     HP_AUTO_FREE char *notable = hp_strdup("");
-    HP_EACH (node, row->topdown->trees.items[0].metrics) {
-        for (size_t i = 0; i < HP_COUNT(roots); i++)
-            values[i] = hp_equal(node->path, roots[i]) ? node->value : values[i];
-        if (node->level == 2 && node->value >= LEAST_NODE_PCT)
-            hp_append(&notable, "%s%s %.0f%%", *notable ? ", " : "", node->name, node->value);
+    HP_EACH (metric, row->topdown->trees.items[0].metrics) {
+        const struct hp_node *node = hp_breakdown_find(cores.items[0], metric->path);
+        if (metric->level == 2 && metric->value >= LEAST_NODE_PCT && node && !node->unreliable)
+            hp_append(&notable, "%s%s %.0f%%", *notable ? ", " : "", metric->name, metric->value);
     }
     hp_table_add(table, HP_INK_PLAIN, "%s", row->name);
-    for (size_t i = 0; i < HP_COUNT(roots); i++)
-        hp_table_add(table, HP_INK_PLAIN, isnan(values[i]) ? "-" : "%.1f%%", values[i]);
+    for (size_t i = 0; i < HP_COUNT(roots); i++) {
+        const struct hp_node *node = hp_breakdown_find(cores.items[0], roots[i]);
+        if (node && !isnan(node->value))
+            hp_table_add(table, HP_INK_PLAIN, node->unreliable ? "%.1f%% unreliable" : "%.1f%%",
+                         node->value);
+        else
+            hp_table_add(table, HP_INK_PLAIN, "-");
+    }
     hp_table_add(table, HP_INK_PLAIN, "%s", notable);
 }
 

@@ -149,6 +149,7 @@ static void add_profile(const struct hp_report *report, struct hp_view *view, cJ
     for (size_t i = 0, count = hp_report_function_rows(report, view); i < count; i++)
         add_function(selection->profile, &selection->account, &report->functions.items[i],
                      hp_json_add_object(rows, NULL));
+    hp_slot_map_add_functions(report->slots, &report->functions, hp_json_get(json, "functions"));
     hp_memory_add_json(&report->memory, view, json);
 }
 

@@ -126,6 +126,7 @@ static struct hp_error *read_profile(struct hp_report *report)
     if (report->options.with_tree)
         list_tree(report);
     report->memory = hp_memory_summarise(focus);
+    report->slots = hp_slot_map_create(&focus->selection, &report->answer.notes);
     report->findings = hp_findings_in(focus);
     if (report->run->waits) {
         report->waits = hp_waits_summarise(report->run, report->through.choice);
@@ -150,6 +151,7 @@ static void deinit(void *self)
     free(report->tree_rows.items);
     free(report->branches.items);
     hp_memory_summary_deinit(&report->memory);
+    hp_slot_map_destroy(report->slots);
     free(report->findings.items);
     hp_wait_summary_deinit(&report->waits);
     hp_utilisation_destroy(report->utilisation);

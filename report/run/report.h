@@ -16,6 +16,7 @@
 #include "report/memory/summary.h"
 #include "report/run/diagnosis.h"
 #include "report/topdown/cores.h"
+#include "report/topdown/slot_map.h"
 
 enum hp_rows {
     HP_BY_FUNCTION,
@@ -60,6 +61,7 @@ struct hp_report {
     hp_index_vec tree_rows; // its nodes that are large enough, each before its callees
     hp_branches branches;   // for those
     struct hp_memory_summary memory;
+    struct hp_slot_map *slots;
     hp_shown_findings findings;
     struct hp_wait_summary waits; // also zero for a run without waits
 

@@ -176,5 +176,6 @@ void hp_report_write_tables(const struct hp_report *report, struct hp_view *view
     if (options->scope.function) {
         hp_findings_write(&report->findings, &report->focus.selection, view);
         hp_memory_write(&report->memory, true, view);
+        hp_slot_map_write(report->slots, &report->functions, view);
     }
 }

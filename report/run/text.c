@@ -237,6 +237,7 @@ static void write_overview(const struct hp_report *report, struct hp_view *view)
         hp_utilisation_write(run, report->utilisation, view);
     hp_memory_write(&report->memory, false, view);
     hp_counted_write(run, &report->cores, view);
+    hp_slot_map_write(report->slots, &report->functions, view);
 }
 
 void hp_report_write_text(const void *self, struct hp_view *view)

@@ -12,10 +12,10 @@ struct hp_table {
     }) cells;
 };
 
-// The alignment of up to 20 columns of figures, and one of text.
+// The alignment of up to 24 columns of figures, and one of text.
 static inline const char *hp_table_right_then_left(size_t figures)
 {
-    static const char most[] = "rrrrrrrrrrrrrrrrrrrrl";
+    static const char most[] = "rrrrrrrrrrrrrrrrrrrrrrrrl";
     return most + sizeof(most) - 2 - figures;
 }
 

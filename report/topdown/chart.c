@@ -107,14 +107,17 @@ static void chart_add(struct chart *chart, const struct hp_node *node)
     const char *reason = !isnan(node->value) ? NULL
                          : node->reason      ? node->reason
                                              : "not in this run";
-    bool has_bar = hp_unit_is_counted_slots(node->unit);
+    bool has_bar = hp_unit_is_counted_slots(node->unit),
+         is_flagged = node->over_threshold && !node->unreliable;
     enum hp_ink ink = reason ? HP_INK_DIM : node->critical ? HP_INK_BOLD : HP_INK_PLAIN;
     struct hp_table *table = &chart->table;
     hp_table_add(table, ink, "%*s%s|%s", 2 * (node->level - 1), "", hp_name_leaf(node->path),
                  hp_topdown_figure(node->value, node->unit).text);
-    hp_table_add(table, HP_INK_YELLOW, "%s", node->over_threshold ? "!" : "");
+    hp_table_add(table, HP_INK_YELLOW, "%s", is_flagged ? "!" : "");
     if (reason)
         hp_table_add(table, HP_INK_DIM, "not measured [%zu]", footnote_for(chart, reason));
+    else if (node->unreliable)
+        hp_table_add(table, HP_INK_YELLOW, "unreliable");
     else if (has_bar)
         add_bar(table,
                 hp_node_is_useful(node) ? HP_INK_GREEN
@@ -126,7 +129,7 @@ static void chart_add(struct chart *chart, const struct hp_node *node)
     hp_table_add(table, HP_INK_RED, "%s", node->critical ? "<==" : "");
     chart->critical_path = node->critical ? node->path : chart->critical_path;
     chart->has_details |= !reason && !has_bar;
-    chart->has_flags |= node->over_threshold;
+    chart->has_flags |= is_flagged;
 }
 
 static void write_core(const struct hp_breakdown *core, int depth, struct hp_view *view)
@@ -188,9 +191,12 @@ void hp_topdown_write_chart(const hp_cores *cores, int depth, bool as_funnel, st
 
 void hp_topdown_write_csv(FILE *out, const char *keys, const cJSON *rows)
 {
-    bool hybrid = false;
-    HP_EACH_JSON (row, rows)
+    bool hybrid = false, has_doubts = false;
+    HP_EACH_JSON (row, rows) {
         hybrid |= hp_json_get(row, "core") != NULL;
-    HP_AUTO_FREE char *columns = hp_format("%s%s", keys, hybrid ? ",core" : "");
+        has_doubts |= hp_json_get(row, "unreliable") != NULL;
+    }
+    HP_AUTO_FREE char *columns =
+        hp_format("%s%s%s", keys, hybrid ? ",core" : "", has_doubts ? ",unreliable" : "");
     hp_csv_write_rows(out, columns, rows);
 }

@@ -25,7 +25,7 @@ const char *hp_core_title(const char *pmu);
 struct hp_figure hp_topdown_figure(double value, const char *unit);
 void hp_table_add_unit(struct hp_table *table, const char *unit);
 
-// Rows as CSV, with a last column "core" if they are from a hybrid CPU.
+// Rows as CSV, with last columns "core" and "unreliable" if any row has them.
 void hp_topdown_write_csv(FILE *out, const char *keys, const cJSON *rows);
 
 #endif

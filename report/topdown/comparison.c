@@ -16,6 +16,11 @@ static double value_of(const struct hp_node *node)
     return node ? node->value : NAN;
 }
 
+static bool is_unreliable(const struct hp_node *node)
+{
+    return node && node->unreliable;
+}
+
 static bool units_differ(const struct hp_difference *difference)
 {
     return !isnan(value_of(difference->a) + value_of(difference->b)) && !difference->verdict;
@@ -91,6 +96,8 @@ static void add_changes(const void *self, struct hp_view *view, cJSON *rows)
         hp_json_add_string(row, "direction", hp_verdict_name(difference->verdict));
         hp_json_add_string(row, "unit", node_of(change)->unit);
         hp_json_add_number(row, "level", node_of(change)->level);
+        hp_node_add_doubt(difference->a, row);
+        hp_node_add_doubt(difference->b, row);
         if (units_differ(difference))
             hp_json_add_string(row, "unit_b", difference->b->unit);
         if (*change->core)
@@ -138,7 +145,9 @@ static void write_changes(const struct hp_topdown_comparison *comparison, struct
                      difference->delta);
         hp_table_add_unit(&table, units_differ(difference) ? "(units differ)" : node->unit);
         hp_table_add(&table, ink, "%s",
-                     difference->verdict ? hp_verdict_name(difference->verdict) : "");
+                     is_unreliable(difference->a) || is_unreliable(difference->b) ? "unreliable"
+                     : difference->verdict ? hp_verdict_name(difference->verdict)
+                                           : "");
     }
     hp_table_write(&table, view);
     hp_print(view, "\n");

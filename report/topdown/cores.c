@@ -3,10 +3,6 @@
 #include "base/text.h"
 #include "tma/guide/names.h"
 
-enum {
-    ROUNDING_PCT = 2 // by which a part may exceed its whole
-};
-
 static struct hp_breakdown *from_tree(const struct hp_topdown_tree *tree)
 {
     struct hp_breakdown *core = hp_breakdown_create(tree->pmu);
@@ -18,6 +14,7 @@ static struct hp_breakdown *from_tree(const struct hp_topdown_tree *tree)
                                                 .value = metric->value,
                                                 .reason = metric->reason,
                                                 .over_threshold = metric->over_threshold > 0});
+    hp_breakdown_finish(core);
     return core;
 }
 
@@ -51,22 +48,39 @@ static const char *unnamed_pmu(const hp_cores *cores)
     return "";
 }
 
-hp_cores hp_cores_of(const struct hp_run *run)
+hp_cores hp_cores_of_result(const struct hp_topdown *topdown)
 {
     hp_cores cores = {0};
-    if (run->topdown) {
-        HP_EACH (tree, run->topdown->trees)
-            HP_PUSH(cores, from_tree(tree));
-    } else {
-        HP_PUSH(cores, hp_breakdown_create(""));
-        HP_EACH (metric, run->metrics) {
-            const char *path = metric->name;
-            struct hp_breakdown *core = core_for(&cores, &path);
-            hp_breakdown_add(
-                core, (struct hp_node){.path = path, .unit = metric->unit, .value = metric->value});
-        }
-        cores.items[0]->core = unnamed_pmu(&cores);
+    HP_EACH (tree, topdown->trees)
+        HP_PUSH(cores, from_tree(tree));
+    return cores;
+}
+
+cJSON *hp_result_add_json(const struct hp_topdown *topdown, cJSON *object)
+{
+    HP_SCOPED(hp_cores_deinit) hp_cores cores = hp_cores_of_result(topdown);
+    const cJSON *others = hp_json_get(hp_topdown_to_json(topdown, object), "other_cores");
+    for (size_t i = 0; i < cores.count; i++) {
+        cJSON *rows = hp_json_get(i ? cJSON_GetArrayItem(others, i - 1) : object, "metrics");
+        for (cJSON *row = rows->child; row; row = row->next)
+            hp_node_add_doubt(hp_breakdown_find(cores.items[i], hp_json_text(row, "path")), row);
     }
+    return object;
+}
+
+hp_cores hp_cores_of(const struct hp_run *run)
+{
+    if (run->topdown)
+        return hp_cores_of_result(run->topdown);
+    hp_cores cores = {0};
+    HP_PUSH(cores, hp_breakdown_create(""));
+    HP_EACH (metric, run->metrics) {
+        const char *path = metric->name;
+        struct hp_breakdown *core = core_for(&cores, &path);
+        hp_breakdown_add(
+            core, (struct hp_node){.path = path, .unit = metric->unit, .value = metric->value});
+    }
+    cores.items[0]->core = unnamed_pmu(&cores);
     HP_EACH (core, cores)
         hp_breakdown_finish(*core);
     return cores;
@@ -109,21 +123,23 @@ struct hp_error *hp_run_require_topdown(const struct hp_run *run)
                          "{collect} measures them, and {report} shows what this run has");
 }
 
-bool hp_node_is_unreliable(const struct hp_node *node)
+void hp_node_add_doubt(const struct hp_node *node, cJSON *row)
 {
-    return node->parent && hp_unit_is_counted_slots(node->unit) &&
-           hp_unit_is_counted_slots(node->parent->unit) &&
-           node->value > node->parent->value + ROUNDING_PCT;
+    if (node && node->unreliable && !hp_json_get(row, "unreliable"))
+        hp_json_add_format(
+            row, "unreliable",
+            "%s %s, so its counters disagree; collect for longer, over a steady phase.",
+            hp_name_leaf(node->path), node->unreliable);
 }
 
 void hp_cores_warn(const hp_cores *cores, const char *lead, hp_notes *notes)
 {
     HP_EACH (core, *cores)
         HP_EACH (node, (*core)->nodes)
-            if (hp_node_is_unreliable(*node))
+            if ((*node)->unreliable)
                 hp_fix(hp_warn(notes, HP_NOTE_TOPDOWN_UNRELIABLE,
-                               "%sUnreliable: %s exceeds its parent, so its counters disagree.",
-                               lead, hp_name_leaf((*node)->path)),
+                               "%sUnreliable: %s %s, so its counters disagree.", lead,
+                               hp_name_leaf((*node)->path), (*node)->unreliable),
                        "collect for longer, over a steady phase");
 }
 

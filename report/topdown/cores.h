@@ -11,6 +11,10 @@
 typedef HP_VEC(struct hp_breakdown *) hp_cores;
 
 hp_cores hp_cores_of(const struct hp_run *run);
+hp_cores hp_cores_of_result(const struct hp_topdown *topdown);
+
+// As hp_topdown_to_json(), with unreliable nodes marked.
+cJSON *hp_result_add_json(const struct hp_topdown *topdown, cJSON *object);
 
 void hp_cores_deinit(hp_cores *cores);
 
@@ -20,8 +24,8 @@ bool hp_run_has_topdown(const struct hp_run *run);
 // Fails, saying what would measure them, unless the run has top-down values.
 HP_MUST_USE struct hp_error *hp_run_require_topdown(const struct hp_run *run);
 
-// Whether the value of a node cannot be right.
-bool hp_node_is_unreliable(const struct hp_node *node);
+// Adds "unreliable" if the value of the node, which may be NULL, cannot be right.
+void hp_node_add_doubt(const struct hp_node *node, cJSON *row);
 
 // Adds a note for each such node, with `lead` before it.
 void hp_cores_warn(const hp_cores *cores, const char *lead, hp_notes *notes);

@@ -1,10 +1,17 @@
 #include "report/topdown/counted.h"
 
 #include "report/figures.h"
+#include "report/run/function.h"
+#include "report/run/quality.h"
 #include "report/run/report.h"
 #include "report/topdown/chart.h"
+#include "report/topdown/slot_map.h"
 #include "tma/guide/names.h"
 #include "tma/model.h"
+
+enum {
+    SCREENFUL_OF_FUNCTIONS = 12
+};
 
 static void prune_metrics(const struct hp_topdown_tree *tree, struct hp_view *view, cJSON *rows)
 {
@@ -21,7 +28,7 @@ void hp_counted_add_json(const struct hp_run *run, const hp_cores *cores, struct
                          cJSON *object)
 {
     if (run->topdown) {
-        const cJSON *others = hp_json_get(hp_topdown_to_json(run->topdown, object), "other_cores");
+        const cJSON *others = hp_json_get(hp_result_add_json(run->topdown, object), "other_cores");
         for (size_t i = 0; i < run->topdown->trees.count; i++)
             prune_metrics(&run->topdown->trees.items[i], view,
                           hp_json_get(i ? cJSON_GetArrayItem(others, i - 1) : object, "metrics"));
@@ -39,7 +46,8 @@ void hp_counted_add_json(const struct hp_run *run, const hp_cores *cores, struct
             node->value,
             .over_threshold = NAN,
             .counted_pct = NAN};
-        hp_members_to_json(hp_topdown_metric_members, &metric, hp_json_add_object(rows, NULL));
+        hp_node_add_doubt(node, hp_members_to_json(hp_topdown_metric_members, &metric,
+                                                   hp_json_add_object(rows, NULL)));
     }
 }
 
@@ -93,7 +101,25 @@ struct collection {
     struct hp_answer answer;
     const struct hp_run *run;
     hp_cores cores;
+    struct hp_selection selection; // these are zero unless it was by function
+    hp_hotspots functions;
+    struct hp_slot_map *slots;
 };
+
+static void add_functions(const struct collection *collection, struct hp_view *view, cJSON *rows)
+{
+    const struct hp_selection *selection = &collection->selection;
+    hp_hotspots shown = collection->functions;
+    shown.count = hp_view_rows(view, "functions", shown.count, SCREENFUL_OF_FUNCTIONS);
+    HP_EACH (hot, shown) {
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_add_identity(row, selection->profile, hot->function);
+        hp_add_place(row, hot->hot_file, hot->hot_line);
+        hp_add_share(row, "self_pct", "self_seconds", &selection->account, hot->self_weight);
+        hp_json_add_number(row, "self_samples", hot->self_samples);
+    }
+    hp_slot_map_add_functions(collection->slots, &shown, rows);
+}
 
 static void add_json(const void *self, struct hp_view *view, cJSON *json)
 {
@@ -107,6 +133,8 @@ static void add_json(const void *self, struct hp_view *view, cJSON *json)
     hp_json_add_number(json, "samples", measured);
     hp_json_add_bool(json, "stored", run->stored);
     hp_add_ending(json, run);
+    if (collection->slots)
+        add_functions(collection, view, hp_json_add_array(json, "functions"));
 }
 
 static void write_text(const void *self, struct hp_view *view)
@@ -117,6 +145,7 @@ static void write_text(const void *self, struct hp_view *view)
     hp_print(view, ": counted for %s%s\n", hp_seconds(run->wall_seconds).text,
              run->system_wide ? ", across all processes" : "");
     hp_counted_write(run, &collection->cores, view);
+    hp_slot_map_write(collection->slots, &collection->functions, view);
 }
 
 static void write_page(const void *self, struct hp_view *view)
@@ -128,7 +157,11 @@ static void write_page(const void *self, struct hp_view *view)
 
 static void deinit(void *self)
 {
-    hp_cores_deinit(&((struct collection *)self)->cores);
+    struct collection *collection = self;
+    hp_cores_deinit(&collection->cores);
+    hp_slot_map_destroy(collection->slots);
+    hp_selection_deinit(&collection->selection);
+    free(collection->functions.items);
 }
 
 struct hp_answer *hp_collection(const struct hp_run *run)
@@ -141,5 +174,12 @@ struct hp_answer *hp_collection(const struct hp_run *run)
     collection->cores = hp_cores_of(run);
     hp_notes_merge(&answer->notes, "", &run->notes);
     hp_cores_warn(&collection->cores, "", &answer->notes);
+    if (hp_run_has_samples(run)) {
+        collection->selection = hp_select(run, (struct hp_choice){0});
+        collection->functions = hp_hotspots_compute(&collection->selection);
+        HP_KEEP(hot, collection->functions, hot->self_samples);
+        collection->slots = hp_slot_map_create(&collection->selection, &answer->notes);
+        hp_quality_warn(&collection->selection, &answer->notes);
+    }
     return answer;
 }

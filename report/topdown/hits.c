@@ -53,7 +53,8 @@ static void search_nodes(struct search *search, const hp_nodes *nodes, struct hp
         hit.node = (struct hp_node){.path = hp_intern(&search->strings, node->path),
                                     .unit = hp_intern(&search->strings, node->unit),
                                     .value = node->value,
-                                    .level = node->level};
+                                    .level = node->level,
+                                    .unreliable = node->unreliable};
         HP_PUSH(*(exact ? &search->exact : &search->partial), hit);
     }
 }
@@ -76,6 +77,7 @@ static void add_json(const void *self, struct hp_view *view, cJSON *rows)
         hp_json_add_number(row, "avg_value", hit->node.value);
         hp_json_add_string(row, "unit", hit->node.unit);
         hp_json_add_string(row, "match", hits->is_exact ? "exact" : "substring");
+        hp_node_add_doubt(&hit->node, row);
         hp_json_add_bool(row, "truncated", hits->truncated);
         if (*hit->core)
             hp_json_add_string(row, "core", hit->core);
@@ -105,7 +107,8 @@ static void write_text(const void *self, struct hp_view *view)
         hp_table_add(&table, HP_INK_BOLD, "%s",
                      hp_topdown_figure(hit->node.value, hit->node.unit).text);
         hp_table_add_unit(&table, hit->node.unit);
-        hp_table_add(&table, HP_INK_PLAIN, "%s", hit->node.path);
+        hp_table_add(&table, HP_INK_PLAIN, "%s%s", hit->node.path,
+                     hit->node.unreliable ? " (unreliable)" : "");
         hp_table_add(&table, HP_INK_DIM, "%s", hit->core);
     }
     hp_table_write(&table, view);

@@ -27,11 +27,7 @@ static void add_value(const struct hp_node *node, cJSON *object)
     hp_json_add_number(object, "level", node->level);
     if (isnan(node->value))
         hp_json_add_string(object, "reason", node->reason ? node->reason : "not in this run");
-    if (hp_node_is_unreliable(node))
-        hp_json_add_format(object, "unreliable",
-                           "%s exceeds its parent, so its counters disagree; collect for longer, "
-                           "over a steady phase.",
-                           hp_name_leaf(node->path));
+    hp_node_add_doubt(node, object);
 }
 
 static void add_kind(const struct hp_node *node, cJSON *object)
@@ -141,7 +137,9 @@ static void write_ranked(const struct query *query, bool details, struct hp_view
         hp_table_add(&table, HP_INK_BOLD, "%s", hp_topdown_figure(node->value, node->unit).text);
         hp_table_add_unit(&table, node->unit);
         hp_table_add(&table, HP_INK_PLAIN, "%s", path);
-        if (details && *node->parent->path)
+        if (node->unreliable)
+            hp_table_add(&table, HP_INK_YELLOW, "unreliable");
+        else if (details && *node->parent->path)
             hp_table_add(&table, HP_INK_DIM, "(within %.1f%% of slots)", node->parent->value);
         else
             hp_table_add(&table, HP_INK_DIM, "%s", "");

@@ -67,10 +67,16 @@ Test(counters, verify_says_which_kernels_land_where_they_should)
         cr_assert_str_eq(hp_json_text(row, "verdict"),
                          waits_for_memory ? "as_expected" : "unexpected");
     }
+    // The simulator has no skid, and gives every function the same counts.
+    const cJSON *probes = hp_json_get(verify, "probes");
+    cr_assert_str_eq(hp_json_text(probes->child, "verdict"), "as_expected");
+    assert_contains(hp_json_text(probes->child, "found"), " 0 false");
+    cr_assert_str_eq(hp_json_text(probes->child->next, "verdict"), "unexpected");
 }
 
 Test(counters, verify_without_them_says_why)
 {
     const char *text = shell("%s hotprof doctor --verify", pmusim("--cpu spr --paranoid 3")).out;
     assert_contains(strstr(text, "streaming_sum"), "not measured\n  why: ");
+    assert_contains(strstr(text, "```"), "cpu: GenuineIntel-6-8F");
 }

@@ -33,7 +33,7 @@ Test(kernel, a_lowered_limit_lowers_the_rate)
                                      "/proc/sys/kernel/perf_event_max_sample_rate && "
                                      "hotprof record --json -o - true'");
     cr_assert_eq(hp_json_number(report, "frequency"), 179);
-    assert_contains(warning_with(report, "not 971"), "limit is 250 Hz");
+    assert_contains(warning_with(report, "not 971"), "kernel's limit");
 }
 
 Test(kernel, one_older_than_the_cpu_gives_no_count_that_needs_an_extra_register)

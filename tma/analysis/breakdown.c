@@ -7,7 +7,8 @@
 
 enum {
     MOST_LEVELS = 16,
-    CRITICAL_PCT = 5 // a smaller loss ends the critical path
+    ROUNDING_PCT = 2, // by which a part may exceed its whole
+    CRITICAL_PCT = 5  // a smaller loss ends the critical path
 };
 
 bool hp_unit_is_percentage(const char *unit)
@@ -39,7 +40,9 @@ bool hp_node_is_useful(const struct hp_node *node)
 
 int hp_node_order(const struct hp_node *a, const struct hp_node *b)
 {
-    int order = hp_node_is_slot_share(b) - hp_node_is_slot_share(a);
+    int order = !b->unreliable - !a->unreliable;
+    if (!order)
+        order = hp_node_is_slot_share(b) - hp_node_is_slot_share(a);
     if (!order)
         order = HP_ORDER(fmax(b->value, -INFINITY), fmax(a->value, -INFINITY)); // NaN goes last
     return order ? order : strcmp(a->path, b->path);
@@ -143,8 +146,22 @@ void hp_breakdown_add(struct hp_breakdown *breakdown, struct hp_node metric)
     node->over_threshold = metric.over_threshold;
 }
 
+// The vendor's estimates multiply counts by latencies that overlap, and so may pass 100.
+static const char *find_fault(const struct hp_node *node)
+{
+    bool is_estimate = strstr(node->unit, "Estimated") || strstr(node->unit, "Calculated");
+    if (node->value < -ROUNDING_PCT || (node->value > 100 + ROUNDING_PCT && !is_estimate))
+        return "is outside 0 to 100%";
+    return hp_unit_is_counted_slots(node->unit) && hp_unit_is_counted_slots(node->parent->unit) &&
+                   !node->parent->unreliable && node->value > node->parent->value + ROUNDING_PCT
+               ? "exceeds its parent"
+               : NULL;
+}
+
 static void list_in_order(struct hp_node *node, hp_nodes *nodes)
 {
+    HP_EACH (child, node->children)
+        (*child)->unreliable = find_fault(*child);
     hp_nodes_sort(&node->children);
     HP_EACH (child, node->children) {
         HP_PUSH(*nodes, *child);
@@ -155,6 +172,8 @@ static void list_in_order(struct hp_node *node, hp_nodes *nodes)
 // Of useful work, only the heavy operations within it are a loss.
 static double loss(const struct hp_node *node)
 {
+    if (node->unreliable)
+        return 0;
     if (!hp_node_is_useful(node))
         return node->value;
     double largest = 0;

@@ -15,6 +15,7 @@ struct hp_node {
     // Set by the breakdown.
     int level; // 0 for the root, and outside the tree
     bool critical;
+    const char *unreliable; // why its value cannot be right, in words that follow its name; or NULL
     struct hp_node *parent;
     hp_nodes children; // as hp_node_order() puts them
 };
@@ -58,7 +59,7 @@ bool hp_node_is_slot_share(const struct hp_node *node);
 // Retiring, and Light_Operations with all below it.
 bool hp_node_is_useful(const struct hp_node *node);
 
-// Shares of slots first, then the largest first, then by path.
+// Unreliable ones last; before that shares of slots first, then the largest first, then by path.
 int hp_node_order(const struct hp_node *a, const struct hp_node *b);
 void hp_nodes_sort(hp_nodes *nodes);
 

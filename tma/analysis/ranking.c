@@ -8,14 +8,14 @@ static bool qualifies(const struct hp_node *node, const struct hp_ranking *ranki
 
 static bool is_slot_bottleneck(const struct hp_node *node, const struct hp_ranking *ranking)
 {
-    return hp_node_is_slot_share(node) && qualifies(node, ranking);
+    return hp_node_is_slot_share(node) && !node->unreliable && qualifies(node, ranking);
 }
 
 // Deeper details are fractions of something that is itself no share of the slots, so their size
 // says nothing about what they cost.
 static bool is_detail(const struct hp_node *node, const struct hp_ranking *ranking)
 {
-    return !hp_node_is_slot_share(node) && qualifies(node, ranking) &&
+    return !hp_node_is_slot_share(node) && !node->unreliable && qualifies(node, ranking) &&
            is_slot_bottleneck(node->parent, ranking);
 }
 
@@ -64,5 +64,8 @@ hp_nodes hp_rank_bottlenecks(const struct hp_breakdown *breakdown, struct hp_ran
     details.count = HP_MIN(details.count, most);
     HP_EACH (detail, details)
         HP_PUSH(ranked, *detail);
+    HP_EACH (node, breakdown->nodes)
+        if (ranked.count && (*node)->unreliable && qualifies(*node, &ranking))
+            HP_PUSH(ranked, *node);
     return ranked;
 }

@@ -12,7 +12,8 @@ struct hp_ranking {
 };
 
 // Shares of slots, largest first. Then their children in other units, by the parent's share and
-// then by their own value. The caller frees `items`.
+// then by their own value. Unreliable nodes follow, and only if there are others. The caller frees
+// `items`.
 hp_nodes hp_rank_bottlenecks(const struct hp_breakdown *breakdown, struct hp_ranking ranking);
 
 #endif

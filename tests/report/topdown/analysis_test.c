@@ -140,6 +140,12 @@ static void check_ranking(const cJSON *rows, double min_pct)
         cr_assert(!strstr(path, "Info_") && !strstr(path, "Bottleneck_"), "%s", path);
         bool in_slots = hp_starts_with(hp_json_text(row, "unit"), "% Slots");
         cr_assert_str_eq(hp_json_text(row, "kind"), in_slots ? "slot" : "detail");
+        cr_assert(value <= 102 || !hp_unit_is_counted_slots(hp_json_text(row, "unit")) ||
+                  hp_json_get(row, "unreliable"));
+        if (hp_json_get(row, "unreliable")) {
+            cr_assert(row != rows->child && (!row->next || hp_json_get(row->next, "unreliable")));
+            continue;
+        }
         cr_assert(!in_slots || value <= ceiling, "%s is out of order", path);
         ceiling = in_slots ? value : -INFINITY;
     }

@@ -49,3 +49,14 @@ Test(compare, fails_on_a_regression_beyond_the_limit)
     cr_assert_eq(shell(COMPARE_AB "--fail-above 2.5 --threshold 50").status, 1);
     assert_fails(shell(COMPARE RUN_OLD " " RUN_C), 1, "no measured node in common");
 }
+
+Test(compare, dram_bound_and_l3_miss_bound_are_one_node)
+{
+    const char *before = shell_ok(COMPARE_AB "--json");
+    assert_contains(before, "DRAM_Bound");
+    shell_ok(
+        "sqlite3 legacy.db \"UPDATE samples SET metric_name = replace(metric_name, 'DRAM_Bound', "
+        "'L3_Miss_Bound') WHERE run_id = '" RUN_B "'\"");
+    assert_contains(shell_ok("hotprof query --db legacy.db -t -r " RUN_B), "L3_Miss_Bound");
+    cr_assert_str_eq(shell_ok(COMPARE_AB "--json"), before);
+}

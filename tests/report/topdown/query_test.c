@@ -203,3 +203,27 @@ Test(query, stored_text_cannot_steer_the_terminal)
         assert_lacks(text, "\033");
     }
 }
+
+Test(query, a_node_out_of_range_is_marked_everywhere_and_never_leads)
+{
+    shell_ok("sqlite3 legacy.db \"UPDATE samples SET value = 140 WHERE metric_name = "
+             "'Frontend_Bound' AND run_id = '" RUN_A "'\"");
+    const cJSON *rows = shell_json(QUERY_A " -b --json");
+    cr_assert_str_eq(hp_json_text(rows->child, "metric_name"), "Backend_Bound");
+    assert_contains(hp_json_string(row_for(rows, "Frontend_Bound"), "unreliable"),
+                    "outside 0 to 100%");
+    assert_contains(shell_ok(QUERY_A " -t"), "Critical path (<==): Backend_Bound");
+    static const char *const views[] = {QUERY_A " -b",
+                                        QUERY_A " -t",
+                                        QUERY_A " -f",
+                                        "hotprof report --db legacy.db " RUN_A,
+                                        "hotprof query --db legacy.db -B Frontend_Bound",
+                                        "hotprof compare --db legacy.db " RUN_B " " RUN_A};
+    for (size_t i = 0; i < HP_COUNT(views); i++) {
+        assert_contains(shell_ok("%s | grep 140.0%%", views[i]), "unreliable");
+        assert_contains(shell_ok("%s --json", views[i]), "\"unreliable\"");
+    }
+    rows = shell_json("hotprof compare --db legacy.db " RUN_B " " RUN_A " --json");
+    cr_assert_str_neq(hp_json_text(rows->child, "metric_name"), "Frontend_Bound");
+    cr_assert_str_eq(hp_json_text(row_for(rows, "Frontend_Bound"), "direction"), "changed");
+}
