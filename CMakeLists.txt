@@ -27,10 +27,20 @@ if(HOTPROF_SANITIZE)
   add_link_options(-fsanitize=${HOTPROF_SANITIZE})
 endif()
 
+include(CheckCSourceCompiles)
+check_c_source_compiles("
+  #include <features.h>
+  #include <linux/perf_event.h>
+  int main(void) { _Static_assert(__GLIBC_PREREQ(2, 36), \"\"); return PERF_FORMAT_LOST; }"
+  HOTPROF_SYSTEM_IS_RECENT)
+if(NOT HOTPROF_SYSTEM_IS_RECENT)
+  add_compile_options("SHELL:-include ${PROJECT_SOURCE_DIR}/base/old_system.h")
+endif()
+
 # hotprof_require(NAME HEADER PACKAGE [LIBRARY]) defines the target dep::NAME. Without LIBRARY it
 # gives only the header, for code that is header-only or loaded on first use.
 function(hotprof_require name header package)
-  find_path(${name}_INCLUDE ${header} PATH_SUFFIXES postgresql)
+  find_path(${name}_INCLUDE ${header} PATH_SUFFIXES postgresql libiberty)
   if(ARGN)
     find_library(${name}_LIBRARY ${ARGN})
   endif()

@@ -8,6 +8,7 @@
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
 #include "sampler/ring_plan.h"
+#include "symbolize/stalls/op.h"
 
 enum {
     USUAL_RATE_HZ = 971,
@@ -93,6 +94,7 @@ static const struct check {
     {"system_wide", "sample the whole system", check_system_wide},
     {"hardware_counters", "use hardware counters", check_counters},
     {"deep_stacks", "copy deep stacks at high rates", check_rings},
+    {"disassembly", "decode instructions, for findings and listings", hp_ops_load},
 };
 
 struct hp_checkup hp_doctor(bool verify, struct hp_progress progress)

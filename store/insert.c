@@ -46,20 +46,21 @@ static void add_details(const struct hp_run *run, struct hp_value serial, const 
 static struct hp_error *insert_run(const struct hp_sql *sql, const struct hp_run *run,
                                    struct hp_rows *serial)
 {
+    const char *find = "SELECT serial FROM hotprof_runs WHERE id = ?";
     // Looking is cheaper than preparing a DELETE with its cascades.
-    HP_TRY(hp_sql_query(sql, "SELECT 1 FROM hotprof_runs WHERE id = ?", &HP_TEXT(run->id), serial));
+    HP_TRY(hp_sql_query(sql, find, &HP_TEXT(run->id), serial));
     if (serial->count)
         HP_TRY(hp_sql_query(sql, "DELETE FROM hotprof_runs WHERE id = ?", &HP_TEXT(run->id), NULL));
-    return hp_sql_query(
+    HP_TRY(hp_sql_query(
         sql,
         "INSERT INTO hotprof_runs (id, kind, command, process_name, started_ns, stored_ns,"
-        " wall_seconds, cpu_seconds, system_wide) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        " RETURNING serial",
+        " wall_seconds, cpu_seconds, system_wide) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         HP_VALUES(HP_TEXT(run->id), HP_TEXT(run->kind), HP_TEXT(run->command),
                   HP_TEXT(run->process_name), HP_INTEGER(run->started_ns),
                   HP_INTEGER(hp_clock_ns(CLOCK_REALTIME)), HP_REAL(run->wall_seconds),
                   HP_REAL(run->cpu_seconds), HP_INTEGER(run->system_wide)),
-        serial);
+        NULL));
+    return hp_sql_query(sql, find, &HP_TEXT(run->id), serial); // SQLite has RETURNING from 3.35
 }
 
 typedef HP_VEC(hp_bytes) blob_list;

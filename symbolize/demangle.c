@@ -1,7 +1,7 @@
 #include "symbolize/demangle.h"
 
 #define HAVE_DECL_BASENAME 1 // libiberty.h would declare its own
-#include <libiberty/demangle.h>
+#include <demangle.h>
 
 #include "base/text.h"
 

@@ -9,6 +9,10 @@
 #include "mcp/http/sessions.h"
 #include "mcp/request.h"
 
+#ifndef MHD_HTTP_CONTENT_TOO_LARGE // before 0.9.74
+#define MHD_HTTP_CONTENT_TOO_LARGE 413
+#endif
+
 #define FUNCTIONS(X)                                                                               \
     X(MHD_start_daemon)                                                                            \
     X(MHD_stop_daemon)                                                                             \

@@ -1,6 +1,7 @@
 #include "symbolize/dwarf/package.h"
 
 #include <dwarf.h>
+#include <elfutils/version.h>
 #include <sys/mman.h>
 
 #include "base/cursor.h"
@@ -20,6 +21,14 @@ struct hp_unpacked_unit {
     Elf *elf;
     Dwarf *dwarf;
 };
+
+#if !_ELFUTILS_PREREQ(0, 188)
+#define DW_SECT_INFO 1
+#define DW_SECT_ABBREV 3
+#define DW_SECT_LINE 4
+#define DW_SECT_STR_OFFSETS 6
+#define DW_SECT_RNGLISTS 8
+#endif
 
 enum part {
     PART_INFO,

@@ -237,11 +237,3 @@ bool hp_op_decode(const uint8_t *code, size_t size, uint64_t elf_vaddr, struct h
     take_arithmetic(&decoded, operands, out);
     return true;
 }
-
-bool hp_ops_are_within(const struct hp_op *a, const struct hp_op *b, uint64_t bytes)
-{
-    uint64_t distance = (uint64_t)a->memory.displacement - b->memory.displacement;
-    return hp_op_touches_memory(a) && hp_op_touches_memory(b) && a->has_address && b->has_address &&
-           a->memory.base == b->memory.base && a->memory.index == b->memory.index &&
-           a->memory.scale == b->memory.scale && HP_MIN(distance, -distance) < bytes;
-}

@@ -115,6 +115,12 @@ static inline bool hp_op_is_on_stack(const struct hp_op *op)
 }
 
 // Whether the two operands use the same registers, and lie less than `bytes` apart.
-bool hp_ops_are_within(const struct hp_op *a, const struct hp_op *b, uint64_t bytes);
+static inline bool hp_ops_are_within(const struct hp_op *a, const struct hp_op *b, uint64_t bytes)
+{
+    uint64_t distance = (uint64_t)a->memory.displacement - b->memory.displacement;
+    return hp_op_touches_memory(a) && hp_op_touches_memory(b) && a->has_address && b->has_address &&
+           a->memory.base == b->memory.base && a->memory.index == b->memory.index &&
+           a->memory.scale == b->memory.scale && HP_MIN(distance, -distance) < bytes;
+}
 
 #endif
