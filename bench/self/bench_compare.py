@@ -130,5 +130,6 @@ def cache_bound() -> Iterator[Result]:
 
 def run() -> Iterator[Result]:
     with bursty_load():
-        for part in known_changes, against_hyperfine, cache_bound, no_change:
+        for part in known_changes, against_hyperfine, no_change:
             yield from part()
+    yield from cache_bound()
