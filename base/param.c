@@ -16,6 +16,7 @@ void hp_params_add(hp_params *params, const struct hp_param *const *list)
                                           : param.name;
         param.fallback = own->fallback ? own->fallback : param.fallback;
         param.help = own->help ? own->help : param.help;
+        param.brief = own->help ? own->brief : param.brief;
         param.least = fmax(param.least, own->least);
         param.required |= own->required;
         HP_PUSH(*params, param);

@@ -33,6 +33,8 @@ struct hp_param {
     const char *const *choices; // of a string, ending with NULL
     const char *placeholder;    // in usage: HZ, FILE
     const char *help;
+    const char
+        *brief; // the help in a tool's schema, where it is repeated and room is short; or NULL
     const struct hp_param *like; // see HP_LIKE()
 };
 

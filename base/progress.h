@@ -8,6 +8,7 @@ struct hp_progress {
     // May be NULL. `total` is 0 if unknown, and a NULL `message` says that the work is over.
     void (*report)(void *context, double done, double total, const char *message);
     void *context;
+    void (*launched)(void *context, int pid); // told of a program that has started; may be NULL
 };
 
 HP_PRINTF(4)

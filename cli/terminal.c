@@ -56,8 +56,9 @@ static void draw_progress(void *context, double done, double total, const char *
 struct hp_progress hp_terminal_progress(void)
 {
     static int drawn_width;
-    return is_capable_terminal(STDERR_FILENO) ? (struct hp_progress){draw_progress, &drawn_width}
-                                              : (struct hp_progress){0};
+    return is_capable_terminal(STDERR_FILENO)
+               ? (struct hp_progress){draw_progress, .context = &drawn_width}
+               : (struct hp_progress){0};
 }
 
 void hp_terminal_write_error(const struct hp_error *error)

@@ -6,6 +6,7 @@
 #include "mcp/fit.h"
 #include "mcp/schema.h"
 #include "mcp/tail.h"
+#include "mcp/tools/tools.h"
 
 enum {
     FAILURE_BYTES = 2500
@@ -56,17 +57,52 @@ cJSON *hp_mcp_failure(const struct hp_tool *tool, cJSON *args, const struct hp_e
             : describe_failure(&brief, &wording);
     return new_answer(text);
 }
-
-cJSON *hp_mcp_pending(const char *run_id, const char *status, const char *progress)
+static const char *status_of(const struct hp_pending *pending)
 {
-    HP_AUTO_FREE char *finding = hp_format("Not finished: the run is %s (%s).", status, progress);
-    HP_AUTO_FREE char *next = hp_format(
-        "wait_for_run with run_id \"%s\" gives the result; stop_run ends it early.", run_id);
-    HP_AUTO_FREE char *text = hp_format("%s\nRun ID: %s\nNext: %s\n", finding, run_id, next);
+    return pending->is_queued ? "queued" : "running";
+}
+
+static void add_pending(const struct hp_pending *pending, cJSON *object)
+{
+    hp_json_add_string(object, "run_id", pending->run_id);
+    hp_json_add_string(object, "status", status_of(pending));
+    if (pending->pid)
+        hp_json_add_number(object, "pid", pending->pid);
+}
+
+void hp_mcp_list_pending(const struct hp_pending *pending, cJSON *answer)
+{
+    cJSON *data = hp_json_get(answer, "data"), *rows = hp_json_get(data, "unfinished");
+    if (!data)
+        return;
+    cJSON *row = hp_json_add_object(rows ? rows : hp_json_add_array(data, "unfinished"), NULL);
+    add_pending(pending, row);
+    hp_json_add_string(row, "tool", pending->tool->name);
+    hp_json_add_format(answer, "text", "%sNot finished: %s of %s is %s (%s).\n",
+                       hp_json_text(answer, "text"), pending->run_id, pending->tool->name,
+                       status_of(pending), pending->progress);
+}
+
+cJSON *hp_mcp_pending(const struct hp_pending *pending)
+{
+    HP_AUTO_FREE char *finding =
+        hp_format("Not finished: the run is %s (%s).", status_of(pending), pending->progress);
+    HP_AUTO_FREE char *next =
+        hp_format("wait_for_run with run_id \"%s\" gives the result; stop_run ends it early.",
+                  pending->run_id);
+    if (pending->pid)
+        hp_append(&finding, " The program's pid is %d.", pending->pid);
+    if (pending->tool == &hp_profile_program_tool || pending->tool == &hp_profile_process_tool)
+        hp_append(
+            &next,
+            pending->is_queued
+                ? " If it is a load for the one that runs, stop it and call again with beside=true."
+                : " To put it under load, call profile_for_hotspots with beside=true.");
+    HP_AUTO_FREE char *text =
+        hp_format("%s\nRun ID: %s\nNext: %s\n", finding, pending->run_id, next);
     cJSON *answer = new_answer(text), *data = hp_json_add_object(answer, "data");
     hp_json_add_string(data, "finding", finding);
-    hp_json_add_string(data, "run_id", run_id);
-    hp_json_add_string(data, "status", status);
+    add_pending(pending, data);
     hp_json_add_string(data, "next", next);
     return answer;
 }
@@ -76,6 +112,7 @@ static void reply_deinit(struct hp_reply *reply)
     hp_outcome_deinit(&reply->outcome);
     hp_arena_deinit(&reply->call.arena);
     free(reply->finding);
+    free(reply->next);
     HP_EACH (cut, reply->cuts)
         free(*cut);
     free(reply->cuts.items);
@@ -103,7 +140,7 @@ cJSON *hp_mcp_answer(const struct hp_tool *tool, struct hp_call call)
     HP_AUTO_FREE char *text = hp_fit_text(&reply, most);
     cJSON *answer = new_answer(text);
     hp_json_add(answer, "data",
-                tool->text_is_json ? hp_json_parse(text) : hp_fit_data(&reply, most));
+                hp_fit_data(&reply, tool->text_is_json ? hp_mcp_param_max_bytes.most : most));
     return answer;
 }
 

@@ -14,7 +14,17 @@ HP_NEVER_NULL cJSON *hp_mcp_failure(const struct hp_tool *tool, cJSON *args,
 HP_MUST_USE struct hp_error *hp_mcp_resource_text(const struct hp_tool *resource, cJSON *args,
                                                   char **out);
 
-// For a collection that has not ended. `status` is "queued" or "running".
-HP_NEVER_NULL cJSON *hp_mcp_pending(const char *run_id, const char *status, const char *progress);
+// A collection that has not ended.
+struct hp_pending {
+    const char *run_id, *progress;
+    const struct hp_tool *tool;
+    bool is_queued;
+    int pid; // of the program that it launched, or 0
+};
+
+HP_NEVER_NULL cJSON *hp_mcp_pending(const struct hp_pending *pending);
+
+// Adds a row and a line for it to the answer of the tool that lists runs.
+void hp_mcp_list_pending(const struct hp_pending *pending, cJSON *answer);
 
 #endif

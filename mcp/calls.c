@@ -9,6 +9,7 @@
 #include "mcp/limits.h"
 #include "mcp/parse.h"
 #include "mcp/schema.h"
+#include "mcp/tools/tools.h"
 
 static const double PROGRESS_EVERY_SECONDS = 0.5, CHECK_EVERY_SECONDS = 0.05;
 
@@ -64,8 +65,16 @@ static struct hp_error *start(struct hp_mcp_request *request, const struct hp_to
     if (error)
         return error->hint ? error
                            : hp_error_hint(error, "correct it and call %s again", tool->name);
-    if (tool->run && !tool->effects && !tool->isolated) {
-        set_result(request, hp_mcp_answer(tool, (struct hp_call){.args = args}));
+    struct hp_jobs *jobs = request->server->jobs;
+    cJSON *answer = tool->run && !tool->text_is_json
+                        ? hp_jobs_ask_about(jobs, hp_json_text(given, "run_id"))
+                        : NULL;
+    if (!answer && tool->run && !tool->effects && !tool->isolated)
+        answer = hp_mcp_answer(tool, (struct hp_call){.args = args});
+    if (answer) {
+        if (tool == &hp_list_tool)
+            hp_jobs_list(jobs, answer);
+        set_result(request, answer);
         return NULL;
     }
     HP_LOCK(&request->server->waiting_lock);

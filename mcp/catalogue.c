@@ -1,15 +1,16 @@
 #include "mcp/catalogue.h"
 
+#include "base/invocation.h"
 #include "mcp/schema.h"
 #include "mcp/tools/tools.h"
 
 const struct hp_param hp_mcp_param_job =
-    HP_PARAM("run_id", STRING, NULL, "the id that the unfinished call returned", .required = true);
+    HP_PARAM("run_id", STRING, NULL, "of the unfinished call", .required = true);
 
 const struct hp_tool hp_wait_tool = {
     .name = "wait_for_run",
     .title = "Wait for a collection",
-    .summary = "Wait for a collection that is still queued or running, and return its result.",
+    .summary = "Wait for an unfinished collection's result; until then, give its pid and output.",
     .params = HP_PARAMS(&hp_mcp_param_job, &hp_mcp_param_wait_seconds),
 };
 
@@ -17,7 +18,7 @@ const struct hp_tool hp_stop_tool = {
     .name = "stop_run",
     .title = "Stop a collection",
     .summary = "End a collection now, and return what it has measured.",
-    .details = "A launched program is ended; a process that was attached to goes on.",
+    .details = "A launched program is ended.",
     .params = HP_PARAMS(&hp_mcp_param_job, &hp_mcp_param_wait_seconds),
     .effects = HP_EFFECT_MEASURES,
 };
@@ -48,6 +49,28 @@ const struct hp_tool *const hp_tools[] = {
     &hp_stop_tool,
     NULL,
 };
+
+static bool is_of_replaced_server(const struct hp_tool *tool)
+{
+    static const struct hp_tool *const of_topdown[] = {
+        &hp_collect_tool,        &hp_bottlenecks_tool,    &hp_by_bottleneck_tool,
+        &hp_funnel_tool,         &hp_explain_tool,        &hp_compare_runs_tool,
+        &hp_compare_labels_tool, &hp_compare_funnel_tool, &hp_list_tool};
+    for (size_t i = 0; hp_invoked_as() == HP_AS_TOPDOWN && i < HP_COUNT(of_topdown); i++)
+        if (tool == of_topdown[i])
+            return true;
+    return hp_invoked_as() == HP_AS_UPROF_MCP && tool == &hp_profile_program_tool;
+}
+
+hp_tool_list hp_tools_in_order(void)
+{
+    hp_tool_list list = {0};
+    for (int theirs = 1; theirs >= 0; theirs--)
+        for (const struct hp_tool *const *tool = hp_tools; *tool; tool++)
+            if (is_of_replaced_server(*tool) == theirs)
+                HP_PUSH(list, *tool);
+    return list;
+}
 
 const struct hp_tool *hp_tool_find(const char *name)
 {

@@ -16,4 +16,9 @@ const struct hp_tool *hp_tool_find(const char *name);
 // Prefers the arguments of `tool`, which may be NULL.
 struct hp_wording hp_mcp_wording(const struct hp_tool *tool);
 
+// In the order of tools/list: under the name of a server that hotprof replaces, that one's tools
+// come first. The caller frees `items`.
+typedef HP_VEC(const struct hp_tool *) hp_tool_list;
+hp_tool_list hp_tools_in_order(void);
+
 #endif

@@ -5,7 +5,7 @@
 #include "report/text/style.h"
 
 enum {
-    TEXT_COLUMNS = 200,
+    TEXT_COLUMNS = 160,
     FEW_ROWS = 5,
     FEW_MEMBERS = 8,
     LEAST_ROW_BYTES = 8
@@ -31,6 +31,7 @@ struct hp_view hp_reply_view(const struct hp_reply *reply)
     return (struct hp_view){.wording = hp_mcp_wording(reply->tool),
                             .width = TEXT_COLUMNS,
                             .has_lead = true,
+                            .favoured = "call_tree",
                             .top = hp_arg_number(&reply->call, &hp_param_top),
                             .brief = !reply->tool->text_is_json};
 }

@@ -7,6 +7,7 @@
 #include "mcp/answer.h"
 #include "mcp/limits.h"
 #include "mcp/schema.h"
+#include "mcp/tools/tools.h"
 #include "mcp/worker_link.h"
 
 enum wish {
@@ -26,7 +27,9 @@ struct hp_job {
     enum wish wish;
     bool started;
     char *progress;
-    cJSON *answer; // set when it has finished
+    pid_t target;
+    struct hp_tail tails[2]; // so far
+    cJSON *answer;           // set when it has finished
 };
 
 struct hp_jobs {
@@ -65,6 +68,8 @@ static void forget_old(struct hp_jobs *jobs)
 
 static int turns_ahead(const struct hp_job *job)
 {
+    if (hp_json_bool(hp_json_get(job->order, "arguments"), hp_tool_param_beside.name))
+        return 0;
     int ahead = 0;
     for (struct hp_job **other = job->jobs->all.items; *other != job; other++)
         ahead += measures(job) && measures(*other) && !(*other)->answer;
@@ -88,6 +93,8 @@ static enum wish exchange_news(struct hp_job *job, struct hp_worker_link *link)
         free(job->progress);
         job->progress = HP_MOVE(link->progress);
     }
+    job->target = link->target;
+    memcpy(job->tails, link->tails, sizeof(job->tails));
     return job->wish;
 }
 
@@ -217,6 +224,11 @@ struct hp_error *hp_jobs_submit(struct hp_jobs *jobs, const struct hp_tool *tool
     return NULL;
 }
 
+static bool has_prefix(const struct hp_job *job, const char *prefix)
+{
+    return *prefix && strncasecmp(job->run_id, prefix, strlen(prefix)) == 0;
+}
+
 struct hp_error *hp_jobs_find(struct hp_jobs *jobs, const char *run_id, struct hp_job **out)
 {
     HP_AUTO_FREE char *copy = hp_strdup(run_id);
@@ -224,7 +236,7 @@ struct hp_error *hp_jobs_find(struct hp_jobs *jobs, const char *run_id, struct h
     HP_LOCK(&jobs->lock);
     struct hp_job *found = NULL;
     HP_EACH (job, jobs->all) {
-        if (!*prefix || strncasecmp((*job)->run_id, prefix, strlen(prefix)) != 0)
+        if (!has_prefix(*job, prefix))
             continue;
         if (found)
             return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "several ids start '%s'", prefix),
@@ -288,12 +300,50 @@ char *hp_job_progress(struct hp_job *job)
     HP_LOCK(&job->jobs->lock);
     return describe_progress(job);
 }
+static struct hp_pending pending_of(const struct hp_job *job, const char *progress)
+{
+    return (struct hp_pending){job->run_id, progress, job->tool, turns_ahead(job), job->target};
+}
+
+static cJSON *answer_so_far(const struct hp_job *job)
+{
+    HP_AUTO_FREE char *progress = describe_progress(job);
+    struct hp_pending pending = pending_of(job, progress);
+    cJSON *answer = hp_mcp_pending(&pending);
+    hp_tail_add_to(&job->tails[0], "stdout", answer);
+    hp_tail_add_to(&job->tails[1], "stderr", answer);
+    return answer;
+}
 
 cJSON *hp_job_answer(struct hp_job *job)
 {
     HP_LOCK(&job->jobs->lock);
-    if (job->answer)
-        return hp_allocated(cJSON_Duplicate(job->answer, true));
-    HP_AUTO_FREE char *progress = describe_progress(job);
-    return hp_mcp_pending(job->run_id, turns_ahead(job) ? "queued" : "running", progress);
+    return job->answer ? hp_allocated(cJSON_Duplicate(job->answer, true)) : answer_so_far(job);
+}
+
+static bool is_unfinished_collection(const struct hp_job *job)
+{
+    return !job->answer && hp_mcp_may_outlast_call(job->tool);
+}
+
+cJSON *hp_jobs_ask_about(struct hp_jobs *jobs, const char *run_id)
+{
+    HP_AUTO_FREE char *copy = hp_strdup(run_id);
+    HP_LOCK(&jobs->lock);
+    HP_EACH (job, jobs->all)
+        if (is_unfinished_collection(*job) && has_prefix(*job, hp_trim(copy)))
+            return answer_so_far(*job);
+    return NULL;
+}
+
+void hp_jobs_list(struct hp_jobs *jobs, cJSON *answer)
+{
+    HP_LOCK(&jobs->lock);
+    HP_EACH (job, jobs->all) {
+        if (!is_unfinished_collection(*job))
+            continue;
+        HP_AUTO_FREE char *progress = describe_progress(*job);
+        struct hp_pending pending = pending_of(*job, progress);
+        hp_mcp_list_pending(&pending, answer);
+    }
 }

@@ -1,5 +1,5 @@
 // Tool calls that run in worker processes. Those that measure take turns, in the order they came,
-// since they would disturb each other. Safe on any thread.
+// since they would disturb each other, unless one asks to run beside the rest. Safe on any thread.
 #ifndef HP_MCP_JOBS_H
 #define HP_MCP_JOBS_H
 
@@ -35,5 +35,11 @@ void hp_job_cancel(struct hp_job *job);
 // The caller frees these. The answer (mcp/answer.h) of an unfinished job says how to wait for it.
 HP_NEVER_NULL char *hp_job_progress(struct hp_job *job);
 HP_NEVER_NULL cJSON *hp_job_answer(struct hp_job *job);
+
+// The answer of the unfinished collection whose id starts so, or NULL.
+cJSON *hp_jobs_ask_about(struct hp_jobs *jobs, const char *run_id);
+
+// Adds the unfinished collections to an answer that lists runs.
+void hp_jobs_list(struct hp_jobs *jobs, cJSON *answer);
 
 #endif

@@ -12,10 +12,14 @@ enum {
 
 static const char instructions[] =
     "hotprof is a CPU profiler for Linux. To find why a program is slow, call "
-    "profile_for_hotspots (or profile_process, if it is already running), then inspect_function "
-    "and annotate_function on what is hot. After a change, call compare_commands with the old and "
+    "profile_for_hotspots (or profile_process, if it is already running): its diagnosis names the "
+    "line to edit, and annotate_function and inspect_function say more. After a change, call "
+    "compare_commands with the old and "
     "the new command, or profile again and call compare_runs "
-    "with both run ids. collect_topdown and get_funnel say why the CPU stalls; they need hardware "
+    "with both run ids. For a server, start it with a short wait_seconds, run its load with "
+    "beside=true, "
+    "then call stop_run. Times are seconds, and run_id may be a prefix or last. collect_topdown "
+    "and get_funnel say why the CPU stalls; they need hardware "
     "counters, which check_machine tests for. Read each result's warnings: they say what could "
     "not be measured, and the fix.";
 
@@ -62,7 +66,8 @@ static void discover(struct hp_mcp_request *request)
 static void list_tools(struct hp_mcp_request *request)
 {
     cJSON *tools = hp_json_add_array(request->result, "tools");
-    for (const struct hp_tool *const *tool = hp_tools; *tool; tool++)
+    HP_AUTO_VEC hp_tool_list all = hp_tools_in_order();
+    HP_EACH (tool, all)
         if (hp_mcp_offers(request->server, *tool))
             hp_json_add(tools, NULL, hp_mcp_describe_tool(*tool, request->peer.revision));
 }

@@ -1,14 +1,17 @@
 #include "mcp/schema.h"
 
+#include "mcp/catalogue.h"
 #include "store/runs.h"
 
-const struct hp_param hp_mcp_param_max_bytes =
-    HP_PARAM("max_bytes", INTEGER, NULL, "size to cut the result to", .fallback = "9000",
-             .least = 4000, .most = 1000000);
+enum {
+    NOTABLE_LIMIT = 10
+};
+
+const struct hp_param hp_mcp_param_max_bytes = HP_PARAM(
+    "max_bytes", INTEGER, NULL, "result size", .fallback = "9000", .least = 4000, .most = 1000000);
 const struct hp_param hp_mcp_param_wait_seconds =
-    HP_PARAM("wait_seconds", DURATION, NULL,
-             "after this long, return a run id for wait_for_run while the work goes on",
-             .fallback = "50", .most = 86400);
+    HP_PARAM("wait_seconds", DURATION, NULL, "then return a run_id and go on", .fallback = "50",
+             .most = 86400);
 
 static const struct hp_key common_keys[] = {
     {"finding", HP_KEY_STRING, "the answer in short"},
@@ -21,6 +24,7 @@ static const struct hp_key common_keys[] = {
 static const struct hp_key collection_keys[] = {
     {"run_id", HP_KEY_STRING, "names this run to other tools"},
     {"status", HP_KEY_STRING, "queued, running or finished"},
+    {"pid", HP_KEY_NUMBER, "of a launched program that still runs"},
     {"output", HP_KEY_OBJECT, "the ends of a launched program's stdout and stderr"},
     {0},
 };
@@ -49,8 +53,26 @@ static struct hp_error *check_known(const hp_params *params, const char *name)
             least = distance;
         }
     }
-    struct hp_error *error = hp_error_create(HP_ERROR_USAGE, "unknown parameter '%.64s'", name);
-    return near ? hp_error_hint(error, "did you mean '%s'?", near) : error;
+    HP_AUTO_FREE char *hint = near ? hp_format("did you mean '%s'? The", near) : hp_strdup("the");
+    HP_EACH (param, *params)
+        hp_append(&hint, "%s %s", param == params->items ? " valid ones are" : ",",
+                  param->argument);
+    return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "unknown parameter '%.64s'", name), "%s",
+                         hint);
+}
+
+// Some clients send every value as text, and models give a pid as a number.
+static cJSON *as_declared(const struct hp_param *param, const cJSON *value)
+{
+    bool wants_text = param->type == HP_PARAM_STRING;
+    if (wants_text && cJSON_IsNumber(value)) {
+        HP_AUTO_FREE char *digits = hp_json_print(value, false);
+        return cJSON_CreateString(digits);
+    }
+    cJSON *parsed = !wants_text && cJSON_IsString(value) && !strstr(value->valuestring, "\\u0000")
+                        ? hp_json_parse(value->valuestring)
+                        : NULL;
+    return parsed ? parsed : cJSON_Duplicate(value, true);
 }
 
 // Models often fill in "" for what they mean to leave out.
@@ -61,7 +83,7 @@ struct hp_error *hp_mcp_take_arguments(const struct hp_tool *tool, const cJSON *
     HP_EACH (param, params) {
         const cJSON *value = hp_json_get(given, param->argument);
         if (value && (param->required || !cJSON_IsString(value) || *value->valuestring))
-            hp_json_add(args, param->name, cJSON_Duplicate(value, true));
+            hp_json_add(args, param->name, as_declared(param, value));
     }
     if (database)
         hp_json_add_string(args, hp_param_db.name, database);
@@ -88,16 +110,16 @@ static void add_param(cJSON *properties, const struct hp_param *param)
         [HP_PARAM_LABELS] = "object",   [HP_PARAM_COMMAND] = "array",
     };
     cJSON *schema = add_typed(properties, param->argument, types[param->type]);
-    hp_json_add_string(schema, "description", param->help);
+    hp_json_add_string(schema, "description", param->brief ? param->brief : param->help);
     if (param->type == HP_PARAM_LIST || param->type == HP_PARAM_COMMAND)
         add_typed(schema, "items", "string");
     if (param->type == HP_PARAM_LABELS)
         add_typed(schema, "additionalProperties", "string");
-    if (param->type == HP_PARAM_INTEGER || param->type == HP_PARAM_NUMBER ||
-        param->type == HP_PARAM_DURATION)
+    // Limits that a caller is unlikely to meet are left to the error.
+    if (param->most && param->most <= NOTABLE_LIMIT) {
         hp_json_add_number(schema, "minimum", param->least);
-    if (param->most)
         hp_json_add_number(schema, "maximum", param->most);
+    }
     cJSON *choices = param->choices ? hp_json_add_array(schema, "enum") : NULL;
     for (const char *const *choice = param->choices; choice && *choice; choice++)
         hp_json_add_string(choices, NULL, *choice);
@@ -119,40 +141,29 @@ static void add_input_schema(cJSON *entry, const struct hp_tool *tool)
         required = required ? required : hp_json_add_array(schema, "required");
         hp_json_add_string(required, NULL, param->argument);
     }
-    hp_json_add_bool(schema, "additionalProperties", false);
 }
-
-static void add_keys(cJSON *properties, const struct hp_key *keys)
+static void add_keys(cJSON *rows, const struct hp_key *keys)
 {
     static const char *const types[] = {
-        [HP_KEY_STRING] = "string", [HP_KEY_NUMBER] = "number", [HP_KEY_FLAG] = "boolean",
-        [HP_KEY_OBJECT] = "object", [HP_KEY_STRINGS] = "array", [HP_KEY_OBJECTS] = "array",
-
+        [HP_KEY_STRING] = "string", [HP_KEY_NUMBER] = "number",   [HP_KEY_FLAG] = "boolean",
+        [HP_KEY_OBJECT] = "object", [HP_KEY_STRINGS] = "strings", [HP_KEY_OBJECTS] = "objects",
     };
-    for (const struct hp_key *key = keys; key && key->name; key++) {
-        cJSON *schema = add_typed(properties, key->name, types[key->type]);
-        hp_json_add_string(schema, "description", key->help);
-        if (hp_equal(types[key->type], "array"))
-            add_typed(schema, "items", key->type == HP_KEY_STRINGS ? "string" : "object");
-    }
+    for (const struct hp_key *key = keys; key && key->name; key++)
+        hp_json_add_string(add_typed(rows, key->name, types[key->type]), "description", key->help);
 }
 
-// Only the finding is certain, since a collection that is still going has little else.
-static void add_output_schema(cJSON *entry, const struct hp_tool *tool)
+void hp_mcp_describe_results(cJSON *object)
 {
-    cJSON *schema = add_typed(entry, "outputSchema", "object");
-    cJSON *properties = hp_json_add_object(schema, "properties");
-    add_keys(properties, common_keys);
-    add_keys(properties, hp_mcp_may_outlast_call(tool) || !tool->run ? collection_keys : NULL);
-    add_keys(properties, tool->keys);
-    hp_json_add_string(hp_json_add_array(schema, "required"), NULL, "finding");
+    add_keys(hp_json_add_object(object, "every tool"), common_keys);
+    add_keys(hp_json_add_object(object, "every collection"), collection_keys);
+    for (const struct hp_tool *const *tool = hp_tools; *tool; tool++)
+        add_keys(hp_json_add_object(object, (*tool)->name), (*tool)->keys);
 }
 
 static void add_annotations(cJSON *entry, const struct hp_tool *tool)
 {
     unsigned writes = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_WRITES;
     cJSON *hints = hp_json_add_object(entry, "annotations");
-    hp_json_add_string(hints, "title", tool->title);
     hp_json_add_bool(hints, "readOnlyHint", !(tool->effects & writes));
     hp_json_add_bool(hints, "destructiveHint", tool->effects & writes & ~HP_EFFECT_STORES);
     hp_json_add_bool(hints, "idempotentHint", !tool->run || !hp_mcp_may_outlast_call(tool));
@@ -169,7 +180,7 @@ cJSON *hp_mcp_describe_tool(const struct hp_tool *tool, enum hp_mcp_revision rev
                        tool->details ? tool->details : "");
     add_input_schema(entry, tool);
     if (revision >= HP_MCP_2025_06_18)
-        add_output_schema(entry, tool);
+        add_typed(entry, "outputSchema", "object");
     if (revision >= HP_MCP_2025_03_26)
         add_annotations(entry, tool);
     return entry;

@@ -29,6 +29,13 @@ static void send_progress(void *server, double done, double total, const char *t
     hp_lines_send(server, message);
 }
 
+static void send_pid(void *server, int pid)
+{
+    HP_AUTO(cJSON) cJSON *message = hp_json_object();
+    hp_json_add_number(message, "pid", pid);
+    hp_lines_send(server, message);
+}
+
 static void do_nothing(int signal)
 {
     (void)signal;
@@ -37,7 +44,7 @@ static void do_nothing(int signal)
 static void work(const struct hp_tool *tool, const cJSON *order, struct hp_lines *server)
 {
     struct hp_call call = {.args = hp_json_get(order, "arguments"),
-                           .progress = {send_progress, server},
+                           .progress = {send_progress, server, send_pid},
                            .run_id = hp_json_string(order, "run_id")};
     HP_AUTO(cJSON) cJSON *answer = hp_mcp_answer(tool, call);
     hp_lines_send(server, answer);

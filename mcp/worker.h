@@ -2,7 +2,7 @@
 // hurt the server.
 //
 // It has a socket to the server as HP_WORKER_FD. The server sends one line, {"tool", "arguments",
-// "run_id"}, and gets lines of {"progress"} and last an answer (mcp/answer.h). Any
+// "run_id"}, and gets lines of {"progress"} or {"pid"}, and last an answer (mcp/answer.h). Any
 // further byte from the server stops the measuring; the end of its stream abandons the call.
 //
 // The worker forks: the child does the work, while the parent outlives it to end whatever it

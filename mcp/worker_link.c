@@ -74,6 +74,8 @@ static void read_messages(struct hp_worker_link *link)
         if (hp_json_string(message, "progress")) {
             free(link->progress);
             link->progress = hp_strdup(hp_json_string(message, "progress"));
+        } else if (hp_json_get(message, "pid")) {
+            link->target = hp_json_number(message, "pid");
         } else if (!link->answer) {
             link->answer = HP_MOVE(message);
         }

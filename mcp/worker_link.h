@@ -12,6 +12,7 @@ struct hp_worker_link {
     struct hp_lines lines;
     struct hp_tail tails[2];
     char *progress; // the latest, or NULL
+    pid_t target;   // the program that it launched, or 0
     cJSON *answer;
     int64_t died_ns;
 };

@@ -104,7 +104,7 @@ struct hp_error *hp_collect(const struct hp_collect_options *options, struct hp_
         HP_TRY(hp_pipeline_start(&sampling, collection.target, run, &collection.pipeline));
     if (collection.counting.study)
         HP_TRY(hp_counting_start(&collection.counting, collection.target));
-    HP_TRY(hp_target_start(collection.target));
+    HP_TRY(hp_subject_start(&options->subject, collection.target));
     hp_target_wait(collection.target, tick, &collection);
     if (collection.counting.study)
         hp_counters_enable(collection.counting.counters, false);

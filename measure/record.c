@@ -49,7 +49,7 @@ static struct hp_error *record_once(const struct hp_record_options *options, int
     double reference_seconds = options->repeats > 1 ? hp_time_reference_work() : 0;
     if (options->before_start)
         options->before_start(options->context);
-    HP_TRY(hp_target_start(target));
+    HP_TRY(hp_subject_start(&options->subject, target));
     hp_target_wait(target, tick, &(struct recording){options, done, target, pipeline});
     hp_pipeline_stop(pipeline);
     exit->status = hp_target_finish(target, run);

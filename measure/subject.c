@@ -24,3 +24,11 @@ struct hp_run *hp_subject_new_run(const struct hp_subject *subject, const char *
     }
     return run;
 }
+
+struct hp_error *hp_subject_start(const struct hp_subject *subject, struct hp_target *target)
+{
+    HP_TRY(hp_target_start(target));
+    if (subject->progress.launched && target->kind == HP_TARGET_LAUNCHED)
+        subject->progress.launched(subject->progress.context, target->pids.items[0]);
+    return NULL;
+}

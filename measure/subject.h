@@ -20,4 +20,8 @@ struct hp_exit {
 HP_NEVER_NULL struct hp_run *hp_subject_new_run(const struct hp_subject *subject, const char *kind,
                                                 const struct hp_target *target);
 
+// Starts the target, and tells the progress of a launched one's pid.
+HP_MUST_USE struct hp_error *hp_subject_start(const struct hp_subject *subject,
+                                              struct hp_target *target);
+
 #endif

@@ -3,44 +3,47 @@
 #include "base/text.h"
 #include "tma/model.h"
 
-const struct hp_param hp_param_top =
-    HP_PARAM("top", INTEGER, "N", "rows to show; 0 is all", .argument = "top_n");
+const struct hp_param hp_param_top = HP_PARAM("top", INTEGER, "N", "rows to show; 0 is all",
+                                              .argument = "top_n", .brief = "rows; 0 is all");
 const struct hp_param hp_param_function = HP_PARAM(
     "function", STRING, "NAME",
     "show this function's callers and callees; the end of a qualified name will do", .letter = 'f');
 const struct hp_param hp_param_thread =
     HP_PARAM("thread", STRING, "GLOB",
              "only threads whose name matches (*, ?, [a-z]; case counts), or the one with this id",
-             .letter = 't');
-const struct hp_param hp_param_module = HP_PARAM(
-    "module", STRING, "GLOB",
-    "only functions of the programs and libraries whose name or path matches", .letter = 'm');
+             .letter = 't', .brief = "name glob, or tid");
+const struct hp_param hp_param_module =
+    HP_PARAM("module", STRING, "GLOB",
+             "only functions of the programs and libraries whose name or path matches",
+             .letter = 'm', .brief = "name or path glob");
 const struct hp_param hp_param_of_process = HP_PARAM(
     "of_process", STRING, "GLOB", "only processes whose name or command line matches, or this id",
-    .flag = "process", .argument = "process");
-const struct hp_param hp_param_of_event =
-    HP_PARAM("of_event", STRING, "EVENT",
-             "which of the run's events to show (default: the first with samples); `wait` is time "
-             "off a CPU, and `wall` that with time on one",
-             .flag = "event", .argument = "event", .letter = 'e');
-const struct hp_param hp_param_from = HP_PARAM(
-    "from", DURATION, "TIME",
-    "only from this time after the run's start; shares are then of that stretch", .most = 1e9);
+    .flag = "process", .argument = "process", .brief = "name or command glob, or pid");
+const struct hp_param hp_param_of_event = HP_PARAM(
+    "of_event", STRING, "EVENT",
+    "which of the run's events to show (default: the first with samples); `wait` is time "
+    "off a CPU, and `wall` that with time on one",
+    .flag = "event", .argument = "event", .letter = 'e', .brief = "a recorded event, wait or wall");
+const struct hp_param hp_param_from =
+    HP_PARAM("from", DURATION, "TIME",
+             "only from this time after the run's start; shares are then of that stretch",
+             .most = 1e9, .brief = "start of a stretch");
 const struct hp_param hp_param_to =
     HP_PARAM("to", DURATION, "TIME", "only up to this time after the run's start", .least = 1e-6,
-             .most = 1e9);
+             .most = 1e9, .brief = "its end");
 const struct hp_param hp_param_raw =
-    HP_FLAG("raw", "show samples where they fell, often just after the slow instruction");
+    HP_FLAG("raw", "show samples where they fell, often just after the slow instruction",
+            .brief = "no skid correction");
 const struct hp_param hp_param_by =
     HP_PARAM("by", STRING, "ROWS", "what the table lists (default: function)",
-             .argument = "group_by", .choices = hp_row_names);
+             .argument = "group_by", .choices = hp_row_names, .brief = "rows");
 const struct hp_param hp_param_sort =
     HP_PARAM("sort", STRING, "ORDER", "by own time (the default), or with all that is called",
-             .choices = HP_CHOICES("self", "total"));
+             .choices = HP_CHOICES("self", "total"), .brief = "default: self");
 const struct hp_param hp_param_own = HP_PARAM(
     "own", STRING, "GLOB",
     "the source files or modules that are your code, if the guess is wrong; !GLOB leaves some out",
-    .joins = true);
+    .joins = true, .brief = "globs of your files or modules");
 const struct hp_param hp_param_tree = HP_FLAG(
     "tree", "show the call tree; with a function, the tree under it", .argument = "call_tree");
 const struct hp_param hp_param_min_pct = HP_PARAM(
@@ -49,7 +52,8 @@ const struct hp_param hp_param_min_pct = HP_PARAM(
 const struct hp_param hp_param_compare_by =
     HP_PARAM("compare_by", STRING, "WHAT",
              "compare hotspots, topdown or bench; by default what both runs have", .flag = "by",
-             .argument = "by", .choices = HP_CHOICES("hotspots", "topdown", "bench"));
+             .argument = "by", .choices = HP_CHOICES("hotspots", "topdown", "bench"),
+             .brief = "default: what both have");
 const struct hp_param hp_param_threshold = HP_PARAM(
     "threshold", NUMBER, "PCT", "ignore changes smaller than this", .fallback = "1", .most = 100);
 const struct hp_param hp_param_compare_threshold =
@@ -69,27 +73,29 @@ const struct hp_param hp_param_threads_of =
              .flag = "process", .argument = "process_name", .letter = 'p');
 const struct hp_param hp_param_group_by =
     HP_PARAM("group_by", STRING, "thread|process", "what a row stands for: thread or process",
-             .fallback = "thread");
+             .fallback = "thread", .brief = "thread or process");
 const struct hp_param hp_param_topdown_run =
     HP_PARAM("run_id", STRING, "RUN",
              "a run's id or a unique prefix; by default the newest top-down run that matches",
-             .letter = 'r');
+             .letter = 'r', .brief = "default: the newest match");
 const struct hp_param hp_param_bottleneck = HP_PARAM(
     "bottleneck", STRING, "NAME",
     "list the runs in which this node is high: a name such as DRAM_Bound, or a part of a path",
-    .argument = "metric_name", .letter = 'B');
+    .argument = "metric_name", .letter = 'B', .brief = "such as DRAM_Bound");
 const struct hp_param hp_param_least_pct =
     HP_PARAM("least_pct", NUMBER, "PERCENT", "smallest value that counts as a bottleneck",
-             .flag = "min-pct", .argument = "min_pct", .fallback = "5");
+             .flag = "min-pct", .argument = "min_pct", .fallback = "5", .brief = "least value");
 const struct hp_param hp_param_most_bottlenecks =
-    HP_PARAM("top_n", INTEGER, "N", "how many bottlenecks to show; 0 is all", .fallback = "10");
-const struct hp_param hp_param_depth = HP_PARAM(
-    "depth", INTEGER, "LEVEL", "deepest level of the top-down tree to show", .flag = "level",
-    .argument = "level", .letter = 'l', .least = 1, .most = HP_TMA_DEEPEST_LEVEL);
+    HP_PARAM("top_n", INTEGER, "N", "how many bottlenecks to show; 0 is all", .fallback = "10",
+             .brief = "rows; 0 is all");
+const struct hp_param hp_param_depth =
+    HP_PARAM("depth", INTEGER, "LEVEL", "deepest level of the top-down tree to show",
+             .flag = "level", .argument = "level", .letter = 'l', .least = 1,
+             .most = HP_TMA_DEEPEST_LEVEL, .brief = "deepest level");
 const struct hp_param hp_param_metric =
     HP_PARAM("metric", STRING, "METRIC",
              "a path or a name, in any case: DRAM_Bound, 'dram bound', tma_dram_bound, IPC",
-             .argument = "metric_name", .positional = true);
+             .argument = "metric_name", .positional = true, .brief = "such as DRAM_Bound");
 
 struct hp_scope hp_scope_of(const struct hp_call *call)
 {

@@ -13,14 +13,18 @@ size_t hp_view_wanted(const struct hp_view *view, size_t count, size_t screenful
 
 size_t hp_view_room(struct hp_view *view, const char *name, size_t count)
 {
-    if (!view->most_rows || count <= view->most_rows)
+    enum {
+        FAVOUR = 4
+    };
+    size_t room = view->most_rows * (view->favoured && hp_equal(name, view->favoured) ? FAVOUR : 1);
+    if (!room || count <= room)
         return count;
     bool is_new = true;
     HP_EACH (cut, view->cuts)
         is_new &= !hp_equal(cut->name, name);
     if (is_new)
-        HP_PUSH(view->cuts, {name, view->most_rows, count});
-    return view->most_rows;
+        HP_PUSH(view->cuts, {name, room, count});
+    return room;
 }
 
 struct ranked {

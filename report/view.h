@@ -21,7 +21,8 @@ struct hp_view {
     struct hp_export_options export;
     hp_notes *disclosures; // if given, gets what a file holds that its writer should know of
 
-    size_t most_rows; // of any list, to fit a budget; 0 for no limit
+    size_t most_rows;     // of any list, to fit a budget; 0 for no limit
+    const char *favoured; // the list that was asked for, which has room for several times that
     // What that left out. The caller frees `items`.
     HP_VEC(struct hp_cut {
         const char *name;
@@ -50,7 +51,7 @@ struct hp_branch {
 
 typedef HP_VEC(struct hp_branch) hp_branches;
 
-// A flag per row: the heaviest that there is room for, none without its parent. The caller frees
+// A flag per row: the weightiest that there is room for, none without its parent. The caller frees
 // it.
 HP_NEVER_NULL bool *hp_view_prune(struct hp_view *view, const char *name, const hp_branches *rows);
 

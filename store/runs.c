@@ -11,13 +11,13 @@ const struct hp_param hp_param_db =
              "~/.local/share/hotprof/runs.db");
 const struct hp_param hp_param_run =
     HP_PARAM("run", STRING, "RUN", "a run's id, a unique prefix of it, or last (the default)",
-             .argument = "run_id", .positional = true);
+             .argument = "run_id", .positional = true, .brief = "default: the last");
 const struct hp_param hp_param_filter_process =
     HP_PARAM("runs_of", STRING, "NAME", "only runs of the process with exactly this name",
-             .flag = "process", .argument = "process_name", .letter = 'p');
+             .flag = "process", .argument = "process_name", .letter = 'p', .brief = "exact name");
 const struct hp_param hp_param_filter_labels =
     HP_PARAM("runs_labelled", LABELS, "KEY=VALUE", "only runs with all these labels",
-             .flag = "label", .argument = "labels", .letter = 'L');
+             .flag = "label", .argument = "labels", .letter = 'L', .brief = "runs must have these");
 const struct hp_param hp_param_filter_last =
     HP_PARAM("last", DURATION, "TIME", "only runs that started within this time; 0 is any time",
              .fallback = "24h");
@@ -25,14 +25,16 @@ const struct hp_param hp_param_limit =
     HP_PARAM("limit", INTEGER, "N", "most runs to show; 0 is all", .fallback = "20");
 const struct hp_param hp_param_run_a =
     HP_PARAM("run_a", STRING, "RUN_A", "the run before: an id or a unique prefix",
-             .argument = "run_id_a", .positional = true);
+             .argument = "run_id_a", .positional = true, .brief = "the run before");
 const struct hp_param hp_param_run_b =
     HP_PARAM("run_b", STRING, "RUN_B", "the run after; by default the last", .argument = "run_id_b",
              .positional = true);
 const struct hp_param hp_param_label_a =
-    HP_PARAM("label_a", LABELS, "KEY=VALUE", "take as A the newest run with these labels");
+    HP_PARAM("label_a", LABELS, "KEY=VALUE", "take as A the newest run with these labels",
+             .brief = "of the run before");
 const struct hp_param hp_param_label_b =
-    HP_PARAM("label_b", LABELS, "KEY=VALUE", "take as B the newest run with these labels");
+    HP_PARAM("label_b", LABELS, "KEY=VALUE", "take as B the newest run with these labels",
+             .brief = "of the run after");
 
 struct hp_run_filter hp_runs_filter(const struct hp_call *call)
 {

@@ -4,6 +4,7 @@
 #include "mcp/tools/tools.h"
 #include "measure/pairs/params.h"
 #include "report/compare/hotspots.h"
+#include "report/text/style.h"
 #include "report/topdown/comparison.h"
 
 #define RUN_PARAMS                                                                                 \
@@ -35,6 +36,14 @@ static void say_verdict(struct hp_reply *reply)
     HP_EACH (note, changes->answer.notes)
         if (note->code == HP_NOTE_WALL_TIME_DIFFERS || note->code == HP_NOTE_RESULTS_DIFFER)
             hp_tool_say(reply, "%s", note->cause);
+    HP_EACH (function, changes->comparison.own_code) {
+        if (!hp_verdict_is_clear(function->self.verdict))
+            continue;
+        HP_AUTO_FREE char *name = hp_short_name(function->name, HP_NAME_COLUMNS);
+        hp_tool_say(reply, "In your code, %s %s most.", name,
+                    hp_verdict_name(function->self.verdict));
+        break;
+    }
     struct hp_view view = hp_reply_view(reply);
     if (hp_view_wanted(&view, changes->changed_count, HP_SCREENFUL_OF_CHANGES) <
         changes->changed_count)
@@ -68,6 +77,14 @@ static struct hp_error *compare(struct hp_reply *reply)
     return NULL;
 }
 
+static void trim(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
+{
+    (void)reply, (void)view;
+    hp_tool_shorten_names(data, "own_code");
+    hp_tool_shorten_names(data, "functions");
+    hp_tool_shorten_names(data, "unchanged_functions");
+}
+
 static const struct hp_key comparison_keys[] = {
     {"run_id_a", HP_KEY_STRING, "the run before"},
     {"run_id_b", HP_KEY_STRING, "the run after"},
@@ -75,6 +92,7 @@ static const struct hp_key comparison_keys[] = {
      "of profiles: improved, regressed, unchanged, or broken if B failed"},
     {"total", HP_KEY_OBJECT, "of profiles: CPU time in a and b, delta_pct and margin_pct"},
     {"functions", HP_KEY_OBJECTS, "of profiles: the functions that changed, with the same"},
+    {"own_code", HP_KEY_OBJECTS, "of profiles: the user's that changed, with library time"},
     {"changes", HP_KEY_OBJECTS, "of top-down or benchmark runs: the rows that were compared"},
     {0},
 };
@@ -82,11 +100,11 @@ static const struct hp_key comparison_keys[] = {
 const struct hp_tool hp_compare_runs_tool = {
     .name = "compare_runs",
     .title = "Compare two runs",
-    .summary = "Say whether a change helped, from a run before it and a run after.",
-    .details = "Profiles are compared by CPU time, in total and by function, with margins of "
-               "error; top-down runs by node; benchmark runs by benchmark.",
+    .summary =
+        "Say whether a change helped, and where, from stored runs of any kind before and after it.",
     .params = HP_PARAMS(RUN_PARAMS, VIEW_PARAMS),
     .keys = comparison_keys,
+    .trim = trim,
     .run = compare,
 };
 
@@ -98,6 +116,7 @@ const struct hp_tool hp_compare_labels_tool = {
                         HP_LIKE(hp_param_label_b, .required = true), &hp_param_filter_process,
                         VIEW_PARAMS),
     .keys = comparison_keys,
+    .trim = trim,
     .run = compare,
 };
 
@@ -118,12 +137,12 @@ const struct hp_tool hp_compare_commands_tool = {
     .name = "compare_commands",
     .title = "Compare two commands",
     .summary = "Run two shell commands in pairs and say whether the second is faster, and where.",
-    .details = "This sees far smaller changes than two separate runs do. It also says if their "
-               "output or exit status differs. Both runs are stored.",
+    .details = "This sees far smaller changes than compare_runs, and notices different output.",
     .params = HP_PARAMS(HP_LIKE(hp_param_command_a, .required = true),
                         HP_LIKE(hp_param_command_b, .required = true), HP_PAIR_PARAMS,
                         &hp_param_labels, &hp_param_top),
     .keys = comparison_keys,
+    .trim = trim,
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_CALLER_PATHS,
     .more = "compare_runs",
     .run = compare_commands,

@@ -6,24 +6,12 @@
 #include "report/annotate/listing.h"
 #include "report/figures.h"
 #include "report/run/function.h"
-#include "report/waits/waits.h"
-#include "report/waits/wording.h"
-
-enum {
-    NAME_COLUMNS = 100
-};
-
-static const double MOSTLY_IDLE_SHARE = 0.3, NOTABLE_WALL_SECONDS = 0.2;
-
-#define FUNCTION_PARAM                                                                             \
-    HP_LIKE(hp_param_function, .required = true,                                                   \
-            .help = "a function's name; the end of a qualified name will do")
 
 // "name (file:line)", which the caller frees.
 static char *name_and_place(const struct hp_profile *profile, uint32_t function, const char *file,
                             uint32_t line)
 {
-    HP_AUTO_FREE char *name = hp_short_name(hp_function_name(profile, function), NAME_COLUMNS);
+    HP_AUTO_FREE char *name = hp_short_name(hp_function_name(profile, function), HP_NAME_COLUMNS);
     if (line)
         return hp_format("%s (%s:%u)", name, hp_basename(file), line);
     return function == HP_CALL_TRUNCATED
@@ -38,94 +26,6 @@ static void say_cause(struct hp_reply *reply, const hp_shown_findings *findings,
     if (*lead)
         hp_tool_say(reply, "%s", lead);
 }
-
-static void say_hottest(struct hp_reply *reply, const struct hp_report *report)
-{
-    const struct hp_selection *selection = &report->focus.selection;
-    const struct hp_hotspot *hottest = report->functions.count ? report->functions.items : NULL;
-    double cpu = report->cpu_seconds, wall = report->wall_seconds;
-    HP_AUTO_FREE char *waiting =
-        hp_waits_matter(&report->waits) ? hp_waits_verdict(report->run, &report->waits) : NULL;
-    if (waiting)
-        hp_tool_say(reply, "%s", waiting);
-    if (hottest && hp_selection_has_waits(selection)) {
-        HP_AUTO_FREE char *name =
-            hp_short_name(hp_function_name(selection->profile, hottest->function), NAME_COLUMNS);
-        hp_tool_say(reply, "%s takes %s of the %s.", name,
-                    hp_share(&selection->account, hottest->self_weight).text,
-                    hp_selection_time_name(selection));
-    } else if (hottest) {
-        HP_AUTO_FREE char *name = name_and_place(selection->profile, hottest->function,
-                                                 hottest->hot_file, hottest->hot_line);
-        bool is_time = !isnan(selection->account.seconds_per_weight + cpu);
-        hp_tool_say(reply, "%s is the hottest function, with %.1f%% of the %s%s.", name,
-                    hp_account_pct(&selection->account, hottest->self_weight),
-                    is_time ? hp_seconds(cpu).text : selection->event->name,
-                    is_time ? " of CPU time" : "");
-    } else {
-        hp_tool_say(reply, hp_stretch_is_whole(report->stretch) ? "The run has no samples."
-                                                                : "That stretch has no samples.");
-    }
-    if (hottest && hottest->own_caller != HP_NO_FUNCTION) {
-        HP_AUTO_FREE char *caller =
-            hp_short_name(hp_function_name(selection->profile, hottest->own_caller), NAME_COLUMNS);
-        hp_tool_say(reply, "Its main caller in the program is %s.", caller);
-    }
-    say_cause(reply, &report->findings, selection);
-    if (!waiting && wall >= NOTABLE_WALL_SECONDS && cpu < MOSTLY_IDLE_SHARE * wall)
-        hp_tool_say(reply, "The target was on a CPU for only %.0f%% of %s.", 100 * cpu / wall,
-                    hp_seconds(wall).text);
-}
-
-static struct hp_error *make_report(struct hp_reply *reply, const struct hp_report **out)
-{
-    struct hp_report_options options = hp_report_options_of(&reply->call);
-    HP_TRY(hp_report(reply->outcome.run, &options, &reply->outcome.answer));
-    *out = (const struct hp_report *)reply->outcome.answer;
-    return NULL;
-}
-
-struct hp_error *hp_tool_report(struct hp_reply *reply)
-{
-    const struct hp_report *report;
-    HP_TRY(make_report(reply, &report));
-    say_hottest(reply, report);
-    hp_tool_say_ending(reply);
-    if (report->hot_path.count > HP_PATH_STEPS)
-        HP_PUSH(reply->cuts,
-                hp_format("hot_path: its first %zu steps; get_hotspots with call_tree has them",
-                          report->hot_path.count - HP_PATH_STEPS));
-    double top = hp_arg_number(&reply->call, &hp_param_top);
-    if (top > 0 && report->functions.count > top)
-        HP_PUSH(reply->cuts,
-                hp_format("the run has %zu functions; get_hotspots with a larger top_n gives more",
-                          report->functions.count));
-    if (report->focus.selection.account.samples)
-        reply->next = "inspect_function gives a function's callers and callees, and "
-                      "annotate_function its hot lines.";
-    return NULL;
-}
-
-// Signatures repeat the names at length.
-static void drop_signatures(const cJSON *object, const char *key)
-{
-    HP_EACH_JSON (row, hp_json_get(object, key))
-        cJSON_DeleteItemFromObjectCaseSensitive(row, "signature");
-}
-
-// The end of the path is what matters.
-void hp_tool_trim_report(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
-{
-    (void)reply;
-    cJSON *path = hp_json_get(data, "hot_path");
-    int count = cJSON_GetArraySize(path);
-    for (int kept = hp_view_room(view, "hot_path", HP_MIN(count, HP_PATH_STEPS)); count > kept;
-         count--)
-        cJSON_DeleteItemFromArray(path, 0);
-    drop_signatures(data, "functions");
-    drop_signatures(data, "call_tree");
-}
-
 static struct hp_error *get_hotspots(struct hp_reply *reply)
 {
     HP_TRY(hp_runs_load_named(&reply->call, &reply->outcome.run));
@@ -135,13 +35,13 @@ static struct hp_error *get_hotspots(struct hp_reply *reply)
 const struct hp_tool hp_hotspots_tool = {
     .name = "get_hotspots",
     .title = "Read a run's hotspots",
-    .summary = "Give a stored run's hottest functions, modules or threads, or its call tree.",
-    .params =
-        HP_PARAMS(&hp_param_run, HP_TOP_N, &hp_param_by,
-                  HP_LIKE(hp_param_tree, .help = "add the call tree, without branches under 1%"),
-                  HP_SCOPE_PARAMS),
+    .summary = "Give a stored run's diagnosis and hottest code, by any grouping, or its call tree.",
+    .params = HP_PARAMS(&hp_param_run, HP_TOP_N, &hp_param_by, &hp_param_sort, &hp_param_own,
+                        HP_LIKE(hp_param_tree, .help = "add the call tree"), HP_SCOPE_PARAMS),
     .keys = HP_KEYS(HP_REPORT_KEYS,
                     {"by_thread", HP_KEY_OBJECTS, "with group_by thread: the busiest threads"},
+                    {"by_file", HP_KEY_OBJECTS, "with group_by file: file, self_pct, total_pct"},
+                    {"by_line", HP_KEY_OBJECTS, "with group_by line: the same, and line"},
                     {"call_tree", HP_KEY_OBJECTS, "each node before its callees, with depth"}),
     .run = get_hotspots,
     .trim = hp_tool_trim_report,
@@ -182,26 +82,28 @@ static struct hp_error *inspect_function(struct hp_reply *reply)
 {
     const struct hp_report *report;
     HP_TRY(hp_runs_load_named(&reply->call, &reply->outcome.run));
-    HP_TRY(make_report(reply, &report));
+    HP_TRY(hp_tool_make_report(reply, &report));
     say_share(reply, &report->focus, &report->calls);
     say_edges(reply, report, "caller", &report->calls.callers);
     say_edges(reply, report, "callee", &report->calls.callees);
-    reply->next = "annotate_function gives a function's hot lines.";
+    hp_tool_suggest(reply, "annotate_function gives a function's hot lines.");
     return NULL;
 }
 
 static void trim_edges(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
 {
     (void)reply, (void)view;
-    drop_signatures(hp_json_get(data, "function"), "callers");
-    drop_signatures(hp_json_get(data, "function"), "callees");
+    hp_tool_shorten_names(hp_json_get(data, "function"), "callers");
+    hp_tool_shorten_names(hp_json_get(data, "function"), "callees");
 }
 
 const struct hp_tool hp_inspect_tool = {
     .name = "inspect_function",
     .title = "Callers and callees",
-    .summary = "Say who calls a function and what it calls, with the call sites and their shares.",
-    .params = HP_PARAMS(FUNCTION_PARAM, &hp_param_run, HP_TOP_N, HP_SCOPE_PARAMS),
+    .summary = "Give a function's callers and callees, with call sites and shares.",
+    .params = HP_PARAMS(
+        HP_LIKE(hp_param_function, .required = true, .help = "its name, or the end of that"),
+        &hp_param_run, HP_TOP_N, HP_SCOPE_PARAMS),
     .keys =
         HP_KEYS(HP_RUN_ID_KEY, {"function", HP_KEY_OBJECT,
                                 "name, self_pct, total_pct, and its callers and callees, each with "
@@ -227,7 +129,7 @@ static void say_hottest_line(struct hp_reply *reply, const struct hp_listing *li
     if (!hottest)
         return;
     HP_AUTO_FREE char *text = hp_strdup(hottest->text ? hottest->text : ""),
-                      *source = hp_text_elide(hp_trim(text), NAME_COLUMNS);
+                      *source = hp_text_elide(hp_trim(text), HP_NAME_COLUMNS);
     hp_tool_say(reply,
                 *source ? "The hottest line is %s:%u, with %.0f%% of the function: `%s`."
                         : "The hottest line is %s:%u, with %.0f%% of the function.",
@@ -251,19 +153,16 @@ static struct hp_error *annotate_function(struct hp_reply *reply)
     say_hottest_line(reply, listing);
     say_share(reply, &listing->focus, &listing->calls);
     say_cause(reply, &listing->findings, &listing->focus.selection);
-    reply->next = "after a change, profile again and give both run ids to compare_runs.";
+    hp_tool_suggest(reply, "after a change, profile again and give both run ids to compare_runs.");
     return NULL;
 }
 
 const struct hp_tool hp_annotate_tool = {
     .name = "annotate_function",
     .title = "Annotated source",
-    .summary = "Give a function's top_n hottest source lines, among their neighbours, with each "
-               "line's share of the time.",
-    .details = "Lines need a build with -g. The source is read as it is now, and a warning says if "
-               "it has changed.",
-    .params =
-        HP_PARAMS(FUNCTION_PARAM, &hp_param_run, &instructions_param, HP_TOP_N, HP_SCOPE_PARAMS),
+    .summary = "Give a function's hottest source lines and their shares; it needs a build with -g.",
+    .params = HP_PARAMS(HP_LIKE(hp_param_function, .help = "default: the hottest"), &hp_param_run,
+                        &instructions_param, HP_TOP_N, HP_SCOPE_PARAMS),
     .keys = HP_KEYS(HP_RUN_ID_KEY, {"function", HP_KEY_OBJECT, "name, self_pct, total_pct"},
                     {"lines", HP_KEY_OBJECTS,
                      "file, line, text, self_pct of the run, share_pct of the function"},
@@ -278,7 +177,7 @@ static struct hp_error *import_profile(struct hp_reply *reply)
     HP_TRY(hp_import_file(hp_arg_text(&reply->call, &hp_param_file), &reply->call.progress,
                           &reply->outcome.found));
     reply->outcome.run = hp_keep_all(hp_keeping_of(&reply->call), &reply->outcome.found);
-    reply->next = "cpu_utilization_profiler with this run_id gives a trace's threads.";
+    hp_tool_suggest(reply, "cpu_utilization_profiler with this run_id gives a trace's threads.");
     return hp_tool_report(reply);
 }
 
@@ -288,8 +187,8 @@ const struct hp_tool hp_import_tool = {
     .summary = "Store another tool's recording as a run, and give its hotspots.",
     .params = HP_PARAMS(
         HP_LIKE(hp_param_file,
-                .help = "perf.data, `perf script` text, folded stacks, pprof, a Perfetto or ftrace "
-                        "trace or a saved run, plain or compressed, on the server's machine"),
+                .help =
+                    "perf.data, `perf script` text, folded stacks, pprof, a trace or a saved run"),
         &hp_param_labels, HP_TOP_N),
     .keys = HP_KEYS(HP_REPORT_KEYS),
     .effects = HP_EFFECT_CALLER_PATHS | HP_EFFECT_STORES,

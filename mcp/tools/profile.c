@@ -2,14 +2,14 @@
 #include "base/files.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "mcp/fit.h"
 #include "mcp/tools/tools.h"
 #include "mcp/tools/uprof_report.h"
 #include "measure/params.h"
 
 static const struct hp_param param_output_dir =
-    HP_PARAM("output_dir", STRING, NULL,
-             "also write report.csv in this directory, which is created if need be");
+    HP_PARAM("output_dir", STRING, NULL, "also write report.csv there");
+const struct hp_param hp_tool_param_beside =
+    HP_FLAG("beside", "do not queue: run beside a profiled server, as its load");
 
 static struct hp_error *record(struct hp_reply *reply)
 {
@@ -25,7 +25,7 @@ static void save_report(struct hp_reply *reply, const char *path)
     hp_json_add_string(reply->extra, "report_path", path);
     hp_json_add_format(reply->extra, "results_path", "%.*s",
                        (int)HP_MAX(hp_basename(path) - path - 1, 1), path);
-    HP_AUTO_FREE char *text = hp_fit_text(reply, SIZE_MAX);
+    HP_AUTO_FREE char *text = hp_uprof_file(reply);
     HP_AUTO(hp_error) struct hp_error *error = hp_output_file_write(path, text, strlen(text), 0);
     if (!error)
         return;
@@ -67,20 +67,17 @@ static char *describe_failure(const struct hp_call *call, const struct hp_error 
 const struct hp_tool hp_profile_program_tool = {
     .name = "profile_for_hotspots",
     .title = "Profile a program",
-    .summary = "Run a program and say where its CPU time goes: the hottest functions with their "
-               "source lines, and the hottest processes, modules and threads.",
-    .details = "Child processes are included, and the run is stored. Any optimised build will do; "
-               "-g adds source lines. The program gets no input, and its exit status and the end "
-               "of its output come back.",
+    .summary = "Run a program, with its children, and say why it is slow: the line to edit, waits, "
+               "and the hottest functions.",
+    .details = "-g adds source lines. It gets no input, and the end of its output comes back.",
     .params = HP_PARAMS(
-        &hp_param_executable,
-        HP_LIKE(hp_param_arguments, .required = true, .help = "its arguments, which may be none"),
+        &hp_param_executable, HP_LIKE(hp_param_arguments, .required = true, .help = "may be empty"),
         &param_output_dir, &hp_param_cwd, &hp_param_env,
         HP_LIKE(hp_param_duration, .argument = "time_limit_seconds", .fallback = "180"),
         &hp_param_follow, &hp_param_labels, &hp_param_repeat, &hp_param_frequency, &hp_param_event,
-        &hp_param_no_waits, &hp_param_no_node_options, &hp_param_interpreter_frames, HP_TOP_N),
-    .keys = HP_KEYS(HP_REPORT_KEYS, {"processes", HP_KEY_OBJECTS, "name, pid, self_seconds"},
-                    {"threads", HP_KEY_OBJECTS, "name, tid, self_seconds"},
+        &hp_param_no_waits, &hp_param_no_node_options, &hp_param_interpreter_frames,
+        &hp_tool_param_beside, HP_TOP_N),
+    .keys = HP_KEYS(HP_REPORT_KEYS, {"threads", HP_KEY_OBJECTS, "name, tid, self_seconds"},
                     {"report_path", HP_KEY_STRING, "with output_dir: the report.csv"},
                     {"results_path", HP_KEY_STRING, "with output_dir: that directory"}),
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_CALLER_PATHS | HP_EFFECT_WRITES,
@@ -88,7 +85,8 @@ const struct hp_tool hp_profile_program_tool = {
     .run = profile_program,
     .keeps = " run_id stored command ending exit_status signal event frequency samples cpu_seconds "
              "wall_seconds quality warnings notes hot_path function_count functions findings "
-             "limited_by waiting waits repeats topdown ",
+             "diagnosis own_code processes process_count process_names limited_by waiting waits "
+             "repeats topdown ",
     .trim = trim,
     .write = hp_uprof_write_report,
     .describe_failure = describe_failure,
@@ -106,8 +104,8 @@ static struct hp_error *profile_process(struct hp_reply *reply)
 const struct hp_tool hp_profile_process_tool = {
     .name = "profile_process",
     .title = "Profile a running process",
-    .summary = "Sample a running process, or the whole system, for a while and give its hotspots.",
-    .details = "Its descendants are included. It is not stopped or changed, and the run is stored.",
+    .summary =
+        "Sample a running process with its descendants, or the system, and say why it is slow.",
     .params = HP_PARAMS(&hp_param_process, &hp_param_cgroup, &hp_param_no_children,
                         HP_LIKE(hp_param_duration, .fallback = "10", .help = "how long to sample"),
                         HP_LIKE(hp_param_system_wide, .fallback = "false"), &hp_param_labels,

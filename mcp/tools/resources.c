@@ -1,5 +1,6 @@
 // Resources, each the text of an answer.
 #include "mcp/catalogue.h"
+#include "mcp/schema.h"
 #include "mcp/tools/tools.h"
 #include "report/topdown/explain.h"
 #include "report/topdown/query.h"
@@ -33,6 +34,15 @@ static struct hp_error *read_report(struct hp_reply *reply)
     return hp_tool_report(reply);
 }
 
+static struct hp_error *read_results(struct hp_reply *reply)
+{
+    cJSON *results = hp_json_object();
+    hp_mcp_describe_results(results);
+    HP_AUTO_FREE char *text = hp_json_print(results, false);
+    reply->outcome.answer = hp_answer_plain(results, "%s\n", text);
+    return NULL;
+}
+
 const struct hp_tool hp_resources[] = {
     {.name = "topdown://metrics",
      .title = "Top-down metrics",
@@ -42,6 +52,10 @@ const struct hp_tool hp_resources[] = {
      .title = "The top-down method",
      .summary = "How pipeline slots are divided, and how to read a tree.",
      .run = read_methodology},
+    {.name = "hotprof://results",
+     .title = "The tools' results",
+     .summary = "The members of each tool's structured result, as JSON.",
+     .run = read_results},
     {.name = "topdown://runs/{run_id}/tree",
      .title = "A run's top-down tree",
      .summary = "The whole top-down tree of a stored run, with its critical path.",

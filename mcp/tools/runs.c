@@ -5,8 +5,8 @@
 #include "report/list.h"
 
 const struct hp_param hp_tool_param_last_hours =
-    HP_PARAM("last", NUMBER, NULL, "only runs from the last so many hours; 0 is any age",
-             .argument = "last_hours", .fallback = "24", .most = 1e8);
+    HP_PARAM("last", NUMBER, NULL, "age limit; 0 is none", .argument = "last_hours",
+             .fallback = "24", .most = 1e8);
 
 struct hp_run_filter hp_tool_filter(const struct hp_call *call)
 {

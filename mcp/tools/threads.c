@@ -7,11 +7,9 @@
 #include "store/runs.h"
 
 static const struct hp_param param_trace_path =
-    HP_PARAM("trace_path", STRING, NULL,
-             "a Perfetto trace or ftrace text on the server's machine; give this or run_id");
+    HP_PARAM("trace_path", STRING, NULL, "a Perfetto trace or ftrace text");
 static const struct hp_param param_frequency =
-    HP_FLAG("include_frequency_analysis", "add the CPUs' clock frequencies, if the trace has them",
-            .fallback = "true");
+    HP_FLAG("include_frequency_analysis", "add CPU frequencies", .fallback = "true");
 
 static struct hp_threads_options options_of(const struct hp_call *call)
 {
@@ -60,15 +58,12 @@ static char *describe_failure(const struct hp_call *call, const struct hp_error 
 const struct hp_tool hp_utilisation_tool = {
     .name = "cpu_utilization_profiler",
     .title = "CPU use by thread",
-    .summary = "Say how much CPU each thread of a process used and how it was scheduled, from a "
-               "Perfetto trace or a stored run.",
+    .summary = "Give each thread's CPU use and scheduling, from a trace or a stored run.",
     .details = "100% is one CPU for the whole trace.",
     .params = HP_PARAMS(
         &param_trace_path,
-        HP_LIKE(hp_param_threads_of, .required = true,
-                .help = "a case-sensitive glob on the whole process name; * is every process"),
-        &hp_param_group_by, &param_frequency,
-        HP_LIKE(hp_param_run, .help = "a stored run, or last, in place of a trace"),
+        HP_LIKE(hp_param_threads_of, .required = true, .help = "a case-sensitive glob; * is all"),
+        &hp_param_group_by, &param_frequency, HP_LIKE(hp_param_run, .help = "in place of a trace"),
         HP_STRETCH_PARAMS),
     .keys = HP_KEYS({"success", HP_KEY_FLAG, "whether there is a result"},
                     {"result", HP_KEY_OBJECT, "summary, threads (busiest first), frequency"}),

@@ -8,6 +8,12 @@ void hp_tool_say(struct hp_reply *reply, const char *format, ...)
     hp_append(&reply->finding, "%s%s", reply->finding ? " " : "", sentence);
 }
 
+void hp_tool_suggest(struct hp_reply *reply, const char *format, ...)
+{
+    free(reply->next);
+    reply->next = HP_WITH_ARGUMENTS(hp_vformat, format);
+}
+
 void hp_tool_say_ending(struct hp_reply *reply)
 {
     const struct hp_run *run = reply->outcome.run;

@@ -35,7 +35,7 @@ struct hp_reply {
     struct hp_call call; // its "db" is the server's
     struct hp_outcome outcome;
     char *finding;
-    const char *next;    // the call that usually follows, or NULL
+    char *next;          // the call that helps most, or NULL
     HP_VEC(char *) cuts; // what was left out whatever the room, and how to get it
     cJSON *extra;        // members to add to the answer's; starts as an empty object
 };
@@ -48,9 +48,9 @@ struct hp_tool {
     const struct hp_param *const *params;
     const struct hp_key *keys; // ending with a NULL name
     unsigned effects;
-    bool text_is_json;
-    bool isolated;    // needs a process of its own, although it has no effects
-    const char *more; // the tool that gives what was cut, unless it is this one
+    bool text_is_json; // its data is then whole, as callers of the tool that it replaces expect
+    bool isolated;     // needs a process of its own, although it has no effects
+    const char *more;  // the tool that gives what was cut, unless it is this one
     struct hp_error *(*run)(struct hp_reply *reply);
 
     // Each of the rest may be NULL.
@@ -66,6 +66,9 @@ struct hp_tool {
 
 // Adds a sentence to the finding.
 HP_PRINTF(2) void hp_tool_say(struct hp_reply *reply, const char *format, ...);
+
+// Names the next step, in place of any other.
+HP_PRINTF(2) void hp_tool_suggest(struct hp_reply *reply, const char *format, ...);
 
 // Says how the outcome's run ended.
 void hp_tool_say_ending(struct hp_reply *reply);

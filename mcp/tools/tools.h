@@ -14,12 +14,24 @@ extern const struct hp_tool hp_machine_tool, hp_profile_program_tool, hp_profile
 // Ending with a NULL name.
 extern const struct hp_tool hp_resources[];
 
+extern const struct hp_param hp_tool_param_beside;
+
 enum {
-    HP_PATH_STEPS = 12 // the last of the hot path, which tools give
+    HP_PATH_STEPS = 8, // of the hot path, which tools give
+    HP_NAME_COLUMNS = 100,
 };
 
 // Reports on the outcome's run, as the call asks, with a finding and a next step.
 HP_MUST_USE struct hp_error *hp_tool_report(struct hp_reply *reply);
+HP_MUST_USE struct hp_error *hp_tool_make_report(struct hp_reply *reply,
+                                                 const struct hp_report **out); // without those
+
+// Templates and signatures are long. A shortened name still finds its function.
+void hp_tool_shorten_names(const cJSON *object, const char *key);
+
+// A flag for each step of the hot path: whether it is given. The caller frees it.
+HP_NEVER_NULL bool *hp_tool_path_outline(const struct hp_report *report, struct hp_view *view);
+
 void hp_tool_trim_report(const struct hp_reply *reply, struct hp_view *view, cJSON *data);
 
 // Adds to the finding what the changes between two builds amount to.
@@ -36,6 +48,10 @@ void hp_tool_trim_runs(const struct hp_reply *reply, struct hp_view *view, cJSON
 #define HP_FINDINGS_KEY                                                                            \
     {"findings", HP_KEY_OBJECTS, "why lines are slow: kind, function, file, line, pct, evidence, fix"}
 #define HP_REPORT_KEYS                                                                             \
+    {"diagnosis", HP_KEY_STRING, "what limits the program, and where to look"},                    \
+    {"own_code", HP_KEY_OBJECTS,                                                                   \
+     "the user's functions, with library time: name, file, line, pct, calls, source"},             \
+    {"processes", HP_KEY_OBJECTS, "busiest first: pid, parent, name, command, cpu_seconds"},       \
     HP_RUN_ID_KEY, HP_ENDING_KEYS,                                                                 \
     {"samples", HP_KEY_NUMBER, "how many were taken"},                                             \
     {"cpu_seconds", HP_KEY_NUMBER, "CPU time of the target"},                                      \
@@ -47,7 +63,7 @@ void hp_tool_trim_runs(const struct hp_reply *reply, struct hp_view *view, cJSON
     {"limited_by", HP_KEY_STRING, "cpu, waiting or cpu_shortage"},                                 \
     {"waits", HP_KEY_OBJECTS, "longest first: function, line, kind, object, holder, seconds, idle"},\
     {"modules", HP_KEY_OBJECTS, "programs and libraries by their own time"},                       \
-    {"hot_path", HP_KEY_OBJECTS, "the heaviest chain of calls, outermost first"}
+    {"hot_path", HP_KEY_OBJECTS, "the heaviest chain of calls, outermost first; see skipped"}
 // clang-format on
 
 #endif

@@ -27,8 +27,9 @@ static void present_run(struct hp_reply *reply)
     if (!isnan(useful))
         hp_tool_say(reply, "%.1f%% of the pipeline slots do useful work.", useful);
     hp_json_add_string(reply->extra, "run_id", reply->outcome.run->id);
-    reply->next = "explain_metric says what causes a node and what to try; collect_topdown at a "
-                  "deeper level narrows it down.";
+    hp_tool_suggest(reply,
+                    "explain_metric says what causes a node and what to try; collect_topdown at a "
+                    "deeper level narrows it down.");
 }
 
 static struct hp_error *collect_topdown(struct hp_reply *reply)

@@ -2,13 +2,17 @@
 
 #include <inttypes.h>
 
+#include "base/files.h"
+#include "mcp/fit.h"
 #include "mcp/tools/tools.h"
 #include "report/figures.h"
 #include "report/run/function.h"
 #include "report/run/quality.h"
 #include "report/text/csv.h"
 
-#define SECONDS_TITLE "\"CPU_TIME\" (seconds)"
+enum {
+    NAME_COLUMNS = 64
+};
 
 static const struct hp_selection *selection_of(const struct hp_reply *reply)
 {
@@ -45,26 +49,19 @@ static hp_module_shares modules_shown(const struct hp_selection *selection, stru
     shares.count = hp_view_rows(view, "modules", shares.count, SIZE_MAX);
     return shares;
 }
-
 void hp_uprof_add_tables(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
 {
     const struct hp_selection *selection = selection_of(reply);
-    for (int by_process = 1; by_process >= 0; by_process--) {
-        HP_AUTO_VEC hp_thread_shares shares = threads_shown(selection, by_process, view);
-        cJSON *rows = hp_json_add_array(data, by_process ? "processes" : "threads");
-        HP_EACH (share, shares) {
-            cJSON *row = hp_json_add_object(rows, NULL);
-            hp_json_add_string(row, "name",
-                               by_process ? share->thread->process_name : share->thread->name);
-            hp_json_add_number(row, by_process ? "pid" : "tid",
-                               by_process ? share->thread->pid : share->thread->tid);
-            hp_json_add_rounded(row, "self_seconds",
-                                share->weight * selection->account.seconds_per_weight,
-                                HP_SECONDS_DECIMALS);
-        }
+    HP_AUTO_VEC hp_thread_shares shares = threads_shown(selection, false, view);
+    cJSON *rows = hp_json_add_array(data, "threads");
+    HP_EACH (share, shares) {
+        cJSON *row = hp_json_add_object(rows, NULL);
+        hp_json_add_string(row, "name", share->thread->name);
+        hp_json_add_number(row, "tid", share->thread->tid);
+        hp_add_share(row, "self_pct", "self_seconds", &selection->account, share->weight);
     }
     HP_AUTO_VEC hp_module_shares modules = modules_shown(selection, view);
-    cJSON *rows = hp_json_add_array(data, "modules");
+    rows = hp_json_add_array(data, "modules");
     HP_EACH (share, modules) {
         cJSON *row = hp_json_add_object(rows, NULL);
         hp_json_add_string(row, "name", selection->profile->modules.items[share->module].name);
@@ -87,6 +84,22 @@ static void write_number(FILE *out, const char *ending, int decimals, double val
     fputs(ending, out);
 }
 
+// A file has the whole name.
+static void write_name(const struct hp_view *view, const char *ending, const char *name)
+{
+    HP_AUTO_FREE char *shown =
+        view->has_lead && strchr(name, '<') ? hp_short_name(name, NAME_COLUMNS) : hp_strdup(name);
+    write_string(view->out, ending, "%s", shown);
+}
+
+// Seconds, or the count of an event that is no time.
+static void write_amount(FILE *out, const char *ending, const struct hp_selection *selection,
+                         double weight)
+{
+    double unit = selection->account.seconds_per_weight;
+    write_number(out, ending, isnan(unit) ? 0 : 4, isnan(unit) ? weight : weight * unit);
+}
+
 static void write_property(struct hp_view *view, const char *title, const char *text)
 {
     if (!text)
@@ -101,7 +114,7 @@ static void write_opening_blocks(const struct hp_reply *reply, struct hp_view *v
     const struct hp_run *run = selection->run;
     FILE *out = view->out;
     fputs("EXECUTION\n", out);
-    write_property(view, "Finding", reply->finding);
+    write_property(view, "Finding", view->has_lead ? NULL : reply->finding);
     write_property(view, "Command Line", run->command);
     write_property(view, "Report File", hp_json_string(reply->extra, "report_path"));
 
@@ -128,46 +141,50 @@ static void write_opening_blocks(const struct hp_reply *reply, struct hp_view *v
         write_number(out, "\n", 2, metric->value);
     }
 }
-
-static void open_table(const struct hp_view *view, const char *kind, size_t count,
-                       const char *header)
+static void open_table(const struct hp_view *view, const struct hp_selection *selection,
+                       const char *kind, size_t count, const char *columns)
 {
-    fprintf(view->out, "\n\"%.0f HOTTEST %s (Sort Event - CPU_TIME)\"\n%s\n",
-            view->top > 0 ? view->top : count, kind, header);
+    bool is_time = !isnan(selection->account.seconds_per_weight);
+    const char *event = is_time ? "CPU_TIME" : selection->event->name;
+    fputc('\n', view->out);
+    write_string(view->out, "\n", "%.0f HOTTEST %s (Sort Event - %s)",
+                 view->top > 0 ? view->top : count, kind, event);
+    fputs(columns, view->out);
+    write_string(view->out, is_time ? " (seconds)" : " (count)", "%s", event);
+    if (hp_equal(kind, "FUNCTIONS"))
+        fputs(is_time ? ",Inclusive Time (seconds),Module" : ",Inclusive Count,Module", view->out);
+    fputc('\n', view->out);
 }
-
 static void write_tables(const struct hp_selection *selection, const hp_hotspots *functions,
                          struct hp_view *view)
 {
     const struct hp_profile *profile = selection->profile;
-    double unit = selection->account.seconds_per_weight;
     FILE *out = view->out;
-    open_table(view, "FUNCTIONS", functions->count,
-               "FUNCTION," SECONDS_TITLE ",Inclusive Time (seconds),Module");
+    open_table(view, selection, "FUNCTIONS", functions->count, "FUNCTION,");
     HP_EACH (hot, *functions) {
-        write_string(out, ",", "%s", hp_function_name(profile, hot->function));
-        write_number(out, ",", 4, hot->self_weight * unit);
-        write_number(out, ",", 4, hot->total_weight * unit);
+        write_name(view, ",", hp_function_name(profile, hot->function));
+        write_amount(out, ",", selection, hot->self_weight);
+        write_amount(out, ",", selection, hot->total_weight);
         write_string(out, "\n", "%s", hp_module_name(profile, hot->function));
     }
     HP_AUTO_VEC hp_thread_shares processes = threads_shown(selection, true, view),
                                  threads = threads_shown(selection, false, view);
-    open_table(view, "PROCESSES", processes.count, "PROCESS," SECONDS_TITLE);
+    open_table(view, selection, "PROCESSES", processes.count, "PROCESS,");
     HP_EACH (share, processes) {
         write_string(out, ",", "%s (PID:%u)", share->thread->process_name, share->thread->pid);
-        write_number(out, "\n", 4, share->weight * unit);
+        write_amount(out, "\n", selection, share->weight);
     }
     HP_AUTO_VEC hp_module_shares modules = modules_shown(selection, view);
-    open_table(view, "MODULES", modules.count, "MODULE," SECONDS_TITLE);
+    open_table(view, selection, "MODULES", modules.count, "MODULE,");
     HP_EACH (share, modules) {
         write_string(out, ",", "%s", profile->modules.items[share->module].name);
-        write_number(out, "\n", 4, share->weight * unit);
+        write_amount(out, "\n", selection, share->weight);
     }
-    open_table(view, "THREADS", threads.count, "THREAD,THREAD ID," SECONDS_TITLE);
+    open_table(view, selection, "THREADS", threads.count, "THREAD,THREAD ID,");
     HP_EACH (share, threads) {
         write_string(out, ",", "%s", share->thread->name);
         write_number(out, ",", 0, share->thread->tid);
-        write_number(out, "\n", 4, share->weight * unit);
+        write_amount(out, "\n", selection, share->weight);
     }
 }
 
@@ -182,19 +199,27 @@ static void write_own_blocks(const struct hp_report *report, const hp_hotspots *
         fprintf(out, "%td,%.2f,%.2f,", hot - functions->items + 1,
                 hp_account_pct(&selection->account, hot->self_weight),
                 hp_account_pct(&selection->account, hot->total_weight));
-        write_string(out, ",", "%s", hot->hot_line ? hot->hot_file : "");
+        write_string(out, ",", "%s",
+                     !hot->hot_line   ? ""
+                     : view->has_lead ? hp_basename(hot->hot_file)
+                                      : hot->hot_file);
         write_number(out, ",", 0, hot->hot_line ? hot->hot_line : NAN);
-        write_string(out, "\n", "%s",
-                     hot->own_caller == HP_NO_FUNCTION
-                         ? ""
-                         : hp_function_name(selection->profile, hot->own_caller));
+        write_name(view, "\n",
+                   hot->own_caller == HP_NO_FUNCTION
+                       ? ""
+                       : hp_function_name(selection->profile, hot->own_caller));
     }
     fputs("\nHEAVIEST CALL PATH\nStep,Total (%)\n", out);
     const hp_hot_path *path = &report->hot_path;
-    for (size_t i =
-             path->count - hp_view_room(view, "hot_path", HP_MIN(path->count, HP_PATH_STEPS));
-         i < path->count; i++) {
-        write_string(out, ",", "%s", path->items[i].name);
+    HP_AUTO_FREE bool *kept = hp_tool_path_outline(report, view);
+    bool has_begun = false;
+    for (size_t i = 0; i < path->count; i++) {
+        if (!kept[i])
+            continue;
+        if (has_begun && !kept[i - 1])
+            fputs("\"…\",\n", out);
+        has_begun = true;
+        write_name(view, ",", path->items[i].name);
         write_number(out, "\n", 2, hp_account_pct(&selection->account, path->items[i].weight));
     }
     fprintf(out, "\nNOTES\nRun ID: %s\n", report->run->id);
@@ -203,8 +228,7 @@ static void write_own_blocks(const struct hp_report *report, const hp_hotspots *
         write_property(view, "Warning", sentence);
     }
 }
-
-void hp_uprof_write_report(const struct hp_reply *reply, struct hp_view *view)
+static void write_csv(const struct hp_reply *reply, struct hp_view *view)
 {
     const struct hp_report *report = (const struct hp_report *)reply->outcome.answer;
     hp_hotspots functions = report->functions;
@@ -213,4 +237,27 @@ void hp_uprof_write_report(const struct hp_reply *reply, struct hp_view *view)
     write_tables(selection_of(reply), &functions, view);
     write_own_blocks(report, &functions, view);
     hp_tool_write_closing(reply, view, write_property);
+}
+
+void hp_uprof_write_report(const struct hp_reply *reply, struct hp_view *view)
+{
+    hp_print(view, "%s\n", reply->finding);
+    double top = view->top;
+    view->top = NAN; // top_n is for uProf's tables
+    hp_report_write_causes((const struct hp_report *)reply->outcome.answer, view);
+    view->top = top;
+    hp_print(view, "\n");
+    write_csv(reply, view);
+}
+
+char *hp_uprof_file(const struct hp_reply *reply)
+{
+    char *text = NULL;
+    size_t size;
+    struct hp_view view = hp_reply_view(reply);
+    view.has_lead = false;
+    view.out = hp_allocated(open_memstream(&text, &size));
+    write_csv(reply, &view);
+    fclose(view.out);
+    return text;
 }

@@ -14,4 +14,7 @@ void hp_uprof_add_tables(const struct hp_reply *reply, struct hp_view *view, cJS
 
 void hp_uprof_write_report(const struct hp_reply *reply, struct hp_view *view);
 
+// The whole of report.csv, with nothing above it. The caller frees it.
+HP_NEVER_NULL char *hp_uprof_file(const struct hp_reply *reply);
+
 #endif

@@ -8,8 +8,10 @@ const struct hp_param hp_param_command_a =
 const struct hp_param hp_param_command_b =
     HP_PARAM("command_b", STRING, "CMD", "the shell command after it", .flag = "run-b");
 const struct hp_param hp_param_together =
-    HP_FLAG("together", "run A and B at once on the same CPUs: far sharper on a noisy machine, but "
-                        "for CPU time only, and they share files, ports and caches");
+    HP_FLAG("together",
+            "run A and B at once on the same CPUs: far sharper on a noisy machine, but "
+            "for CPU time only, and they share files, ports and caches",
+            .brief = "at once on the same CPUs: far sharper, CPU time only");
 const struct hp_param hp_param_pair_precision = HP_PARAM(
     "pair_precision", NUMBER, "PCT", "stop once CPU time is known to within this percentage",
     .flag = "precision", .argument = "precision_pct", .fallback = "1", .least = 0.01, .most = 100);

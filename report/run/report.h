@@ -102,6 +102,8 @@ void hp_report_add_json(const void *self, struct hp_view *view, cJSON *json);
 void hp_report_write_csv(const cJSON *json, FILE *out);
 void hp_report_write_text(const void *self, struct hp_view *view);
 
+// Parts of the text: the waits, processes, own code and findings that matter; and the functions.
+void hp_report_write_causes(const struct hp_report *report, struct hp_view *view);
 void hp_report_write_functions(const struct hp_report *report, struct hp_view *view);
 
 // The tables of a drill-down.

@@ -8,6 +8,7 @@ enum {
     TREE_FIGURES_WIDTH = 30,
     MODULE_FIGURES_WIDTH = 56,
     LEAST_NAME_WIDTH = 24,
+    WIDEST_NAME = 90,
     DEEPEST_INDENT = 20
 };
 
@@ -64,6 +65,7 @@ static void add_tree(const struct hp_report *report, struct hp_view *view, struc
     const struct hp_selection *selection = &report->focus.selection;
     HP_AUTO_VEC branches all = find_branches(report, view);
     HP_AUTO_VEC HP_VEC(const struct branch *) path = {0};
+    table->name = "call_tree";
     table->alignment = "rrrl";
     hp_table_add(table, HP_INK_DIM, "total|%s|self|function, above what it calls",
                  hp_amount_title(&selection->account));
@@ -72,8 +74,9 @@ static void add_tree(const struct hp_report *report, struct hp_view *view, struc
         HP_PUSH(path, branch);
         HP_AUTO_FREE char *indent = indent_of(path.items, path.count);
         int room = view->width - TREE_FIGURES_WIDTH - hp_text_width(indent);
-        HP_AUTO_FREE char *name = hp_short_name(hp_call_node_name(selection->profile, branch->node),
-                                                HP_MAX(room, LEAST_NAME_WIDTH));
+        HP_AUTO_FREE char *name =
+            hp_short_name(hp_call_node_name(selection->profile, branch->node),
+                          HP_MIN(HP_MAX(room, LEAST_NAME_WIDTH), WIDEST_NAME));
         double self = hp_account_pct(&selection->account, branch->node->self_weight);
         hp_table_add_share(table, &selection->account, branch->node->total_weight);
         hp_table_add(table, self ? HP_INK_PLAIN : HP_INK_DIM, "%.1f%%", self);

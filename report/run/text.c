@@ -209,7 +209,7 @@ static void write_gaps(const struct hp_report *report, struct hp_view *view)
     hp_write_notes(view, &report->answer.notes, HP_NOTE_CODE_COUNT);
 }
 
-static void write_overview(const struct hp_report *report, struct hp_view *view)
+void hp_report_write_causes(const struct hp_report *report, struct hp_view *view)
 {
     const struct hp_run *run = report->run;
     bool waits_lead = hp_waits_lead(&report->waits) || hp_selection_has_waits(&report->through);
@@ -223,6 +223,12 @@ static void write_overview(const struct hp_report *report, struct hp_view *view)
         hp_waits_write(run, &report->waits, report->waits.limit == HP_LIMITED_BY_CPU_SHORTAGE,
                        view);
     hp_findings_write(&report->findings, &report->focus.selection, view);
+}
+
+static void write_overview(const struct hp_report *report, struct hp_view *view)
+{
+    const struct hp_run *run = report->run;
+    hp_report_write_causes(report, view);
     hp_report_write_functions(report, view);
     write_hot_path(report, view);
     if (run->repeats.count)

@@ -23,7 +23,8 @@ void hp_table_write(const struct hp_table *table, struct hp_view *view)
     size_t columns = strlen(table->alignment);
     if (!columns || !table->cells.count)
         return;
-    size_t count = columns * (1 + hp_view_room(view, "rows", table->cells.count / columns - 1));
+    size_t count = columns * (1 + hp_view_room(view, table->name ? table->name : "rows",
+                                               table->cells.count / columns - 1));
     HP_AUTO_FREE int *widths = hp_alloc(columns, sizeof(*widths));
     for (size_t i = 0; i < count; i++)
         widths[i % columns] =

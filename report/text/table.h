@@ -10,6 +10,7 @@ struct hp_table {
         char *text;
         enum hp_ink ink;
     }) cells;
+    const char *name; // of the list, for the view; may be NULL
 };
 
 // The alignment of up to 24 columns of figures, and one of text.

@@ -13,7 +13,6 @@ OPENING = """\
 how to connect, and what all results have in common.
 """
 COMMON_PARAMETERS = {"max_bytes"}
-COMMON_FIELDS = {"finding", "warnings", "next", "cut", "status", "output"}
 
 
 def table(titles, rows):
@@ -27,17 +26,20 @@ def parameter_row(name, schema, required):
     return [f"`{name}`", kind, "required" if required else default, schema["description"]]
 
 
-def tool_section(tool):
+def result_table(members):
+    return table(["Result", "Type", "Meaning"],
+                 [[f"`{name}`", member["type"], member["description"]]
+                  for name, member in members.items()])
+
+
+def tool_section(tool, results):
     inputs = tool["inputSchema"]
     parts = [
         f"## {tool['name']}\n", tool["description"] + "\n",
         table(["Parameter", "Type", "Default", "Meaning"],
               [parameter_row(name, schema, name in inputs.get("required", []))
                for name, schema in inputs["properties"].items() if name not in COMMON_PARAMETERS]),
-        table(["Result", "Type", "Meaning"],
-              [[f"`{name}`", schema["type"], schema["description"]]
-               for name, schema in tool["outputSchema"]["properties"].items()
-               if name not in COMMON_FIELDS])]
+        result_table(results[tool["name"]])]
     return "\n".join(filter(None, parts))
 
 
@@ -48,6 +50,8 @@ def page(server):
     tools = listed("tools/list", "tools")
     resources = (listed("resources/list", "resources")
                  + listed("resources/templates/list", "resourceTemplates"))
+    results = json.loads(server.request("resources/read", {"uri": "hotprof://results"})
+                         ["result"]["contents"][0]["text"])
     return "\n".join([
         OPENING,
         table(["Tool", "Purpose"],
@@ -60,7 +64,7 @@ def page(server):
                 ", ".join(f"`{a['name']}`" + ("" if a["required"] else " (optional)")
                           for a in row["arguments"]),
                 row["description"]] for row in listed("prompts/list", "prompts")]),
-        *map(tool_section, tools)])
+        *(tool_section(tool, results) for tool in tools)])
 
 
 if __name__ == "__main__":
