@@ -20,6 +20,8 @@ const struct hp_command *const hp_commands[] = {
     &hp_agent_command,
     &hp_install_service_command,
     &hp_serve_command,
+    &hp_setup_command,
+    &hp_install_server_command,
     &hp_doctor_command,
     &hp_generate_command,
     &hp_version_command,

@@ -31,7 +31,8 @@ struct hp_view hp_reply_view(const struct hp_reply *reply)
     return (struct hp_view){.wording = hp_mcp_wording(reply->tool),
                             .width = TEXT_COLUMNS,
                             .has_lead = true,
-                            .favoured = "call_tree",
+                            .favoured = hp_arg_flag(&reply->call, &hp_param_tree) ? "call_tree"
+                                                                                  : "functions",
                             .top = hp_arg_number(&reply->call, &hp_param_top),
                             .brief = !reply->tool->text_is_json};
 }

@@ -5,6 +5,7 @@
 
 enum {
     LONGEST_COMMAND = 4096,
+    MOST_READINGS = 5, // exec itself maps three files
     // Beyond these, only processes that are sampled get a row or a command.
     MOST_UNSAMPLED = 1 << 17,
     MOST_COMMAND_BYTES = 8 << 20,
@@ -83,6 +84,20 @@ void hp_lives_link(struct hp_lives *lives)
     }
 }
 
+// The kernel tells of an exec before the new program has its arguments.
+static void read_again(struct hp_lives *lives, const struct hp_event *event)
+{
+    struct hp_process_life *life = lives->reads_proc ? find(lives, event->pid) : NULL;
+    if (!life || life->command || life->ended_ns || lives->command_bytes >= MOST_COMMAND_BYTES)
+        return;
+    uint64_t index = life - lives->profile->processes.items,
+             readings = hp_map_get(&lives->readings, index, hp_string_id(life->name));
+    if (readings < MOST_READINGS) {
+        hp_map_put(&lives->readings, index, hp_string_id(life->name), readings + 1);
+        read_command(lives, life);
+    }
+}
+
 void hp_lives_add(struct hp_lives *lives, const struct hp_event *event, int64_t elapsed_ns)
 {
     hp_lives_link(lives);
@@ -96,5 +111,8 @@ void hp_lives_add(struct hp_lives *lives, const struct hp_event *event, int64_t 
         struct hp_process_life *life = find(lives, event->pid);
         if (life && (life->ended_ns || event->pid == event->tid))
             life->ended_ns = time_ns;
+    } else if (event->type == HP_EVENT_MAP || event->type == HP_EVENT_WAIT ||
+               (event->type == HP_EVENT_SAMPLE && !event->sample.in_kernel)) {
+        read_again(lives, event);
     }
 }

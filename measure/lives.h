@@ -9,6 +9,7 @@ struct hp_lives {
     struct hp_profile *profile;
     bool reads_proc; // the events are happening on this machine now
     struct hp_map by_pid;
+    struct hp_map readings; // of a command that was not there yet, by life
     size_t linked_threads, command_bytes;
 };
 
@@ -21,6 +22,7 @@ void hp_lives_link(struct hp_lives *lives);
 static inline void hp_lives_deinit(struct hp_lives *lives)
 {
     hp_map_deinit(&lives->by_pid);
+    hp_map_deinit(&lives->readings);
 }
 
 #endif

@@ -1,9 +1,6 @@
 #include "profile/hotspots.h"
 
-// A caller further away than this explains nothing.
-enum {
-    MOST_CALLS_TO_OWN_CODE = 10
-};
+#include "profile/own_code.h"
 
 struct tally {
     const struct hp_profile *profile;
@@ -11,11 +8,10 @@ struct tally {
     struct scratch {
         const struct hp_sample *counted; // the last sample added to the function's total
         uint64_t line_score;
-        bool own;
     } * scratch;
     struct hp_map self_lines, callers;
-    uint64_t *call_weight;    // by frame
-    const bool *is_user_call; // by frame: it is neither inlined nor in the kernel
+    uint64_t *call_weight;               // by frame
+    const struct hp_own_call *own_calls; // by stack
 };
 
 static void offer_line(struct tally *tally, const struct hp_frame *frame, uint64_t score)
@@ -38,11 +34,16 @@ static void add_sample(struct tally *tally, const struct hp_sample *sample,
     offer_line(tally, leaf,
                hp_weights_add(&tally->self_lines, leaf->function, line, sample->weight));
 
-    bool seeking_caller = !tally->scratch[leaf->function].own;
-    size_t calls = 0;
+    struct hp_own_call call = tally->own_calls[sample->stack];
+    if (call.call != HP_NO_FRAME) {
+        uint32_t caller = frames[call.own].function;
+        double weight = hp_weights_add(&tally->callers, leaf->function, caller, sample->weight);
+        if (weight > hot->own_caller_weight) {
+            hot->own_caller = caller;
+            hot->own_caller_weight = weight;
+        }
+    }
     HP_EACH (frame, *stack) {
-        seeking_caller &= calls <= MOST_CALLS_TO_OWN_CODE;
-        calls += tally->is_user_call[*frame];
         uint32_t function = frames[*frame].function;
         struct scratch *scratch = &tally->scratch[function];
         if (scratch->counted == sample)
@@ -51,20 +52,6 @@ static void add_sample(struct tally *tally, const struct hp_sample *sample,
         tally->by_function[function].total_samples += sample->count;
         tally->by_function[function].total_weight += sample->weight;
         tally->call_weight[*frame] += sample->weight;
-        // Beyond a caller that is unknown, the nearest one may have been missed.
-        const struct hp_function *passed = &tally->profile->functions.items[function];
-        enum hp_name_gap gap = tally->profile->modules.items[passed->module].gap;
-        seeking_caller &=
-            gap != HP_GAP_CALLER_SKIPPED && !(gap == HP_GAP_FRAMES_UNREAD && passed->unnamed);
-        if (seeking_caller && scratch->own) {
-            seeking_caller = false;
-            double weight =
-                hp_weights_add(&tally->callers, leaf->function, function, sample->weight);
-            if (weight > hot->own_caller_weight) {
-                hot->own_caller = function;
-                hot->own_caller_weight = weight;
-            }
-        }
     }
 }
 
@@ -84,20 +71,15 @@ hp_hotspots hp_hotspots_compute(const struct hp_selection *selection)
     size_t count = profile->functions.count;
     HP_AUTO_FREE struct scratch *scratch = hp_alloc(count, sizeof(*scratch));
     HP_AUTO_FREE uint64_t *call_weight = hp_alloc(profile->frames.count, sizeof(*call_weight));
-    HP_AUTO_FREE bool *is_user_call = hp_alloc(profile->frames.count, sizeof(*is_user_call));
-    HP_EACH (location, profile->locations)
-        if (location->frame_count)
-            is_user_call[location->first_frame + location->frame_count - 1] =
-                profile->modules.items[location->module].kind != HP_MODULE_KERNEL;
+    HP_AUTO_FREE struct hp_own_call *own_calls = hp_own_calls(profile);
     hp_hotspots hotspots = {hp_alloc(count, sizeof(struct hp_hotspot)), 0, count};
     struct tally tally = {.profile = profile,
                           .by_function = hotspots.items,
                           .scratch = scratch,
                           .call_weight = call_weight,
-                          .is_user_call = is_user_call};
+                          .own_calls = own_calls};
     for (uint32_t i = 0; i < count; i++) {
         const struct hp_function *function = &profile->functions.items[i];
-        scratch[i].own = hp_profile_is_own_code(profile, i);
         hotspots.items[i] = (struct hp_hotspot){.function = i,
                                                 .hot_file = function->file,
                                                 .hot_line = function->line,

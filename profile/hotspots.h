@@ -17,7 +17,7 @@ struct hp_hotspot {
     const char *hot_file;
     uint32_t hot_line;
 
-    // For library code: the nearest caller in the user's own code, a few calls away at most, that
+    // For library code: the nearest caller in the user's own code that
     // causes most of its self weight, and how much. Else HP_NO_FUNCTION.
     uint32_t own_caller;
     double own_caller_weight;

@@ -112,6 +112,23 @@ struct hp_error *hp_runs_load_topdown(const char *database, const char *name,
                : NULL;
 }
 
+struct hp_error *hp_runs_load_all(const char *database, hp_run_list *out)
+{
+    HP_AUTO(hp_store) struct hp_store *store = NULL;
+    HP_TRY(hp_store_open(database, false, &store));
+    HP_SCOPED(hp_run_list_deinit) hp_run_list outlines = {0};
+    HP_TRY(hp_store_find(store, &(struct hp_run_filter){0}, &outlines));
+    for (size_t i = outlines.count; i--;) {
+        struct hp_run_ref ref;
+        struct hp_run *run;
+        HP_TRY(hp_store_resolve(store, outlines.items[i]->id, NULL, &ref));
+        HP_TRY(hp_store_load(store, &ref, &run));
+        run->stored = false;
+        HP_PUSH(*out, run);
+    }
+    return NULL;
+}
+
 struct hp_error *hp_runs_find(const char *database, struct hp_run_filter filter, hp_run_list *out)
 {
     HP_AUTO(hp_store) struct hp_store *store = NULL;

@@ -34,6 +34,9 @@ HP_MUST_USE struct hp_error *hp_runs_load_pair(const struct hp_call *call, struc
 HP_MUST_USE struct hp_error *hp_runs_load_topdown(const char *database, const char *name,
                                                   struct hp_run_filter filter, struct hp_run **out);
 
+// Appends every run, whole and oldest first. Deinitialise `*out` whether or not it failed.
+HP_MUST_USE struct hp_error *hp_runs_load_all(const char *database, hp_run_list *out);
+
 // As hp_store_find().
 HP_MUST_USE struct hp_error *hp_runs_find(const char *database, struct hp_run_filter filter,
                                           hp_run_list *out);

@@ -43,12 +43,14 @@ static hp_terms distinct(hp_terms terms)
 hp_terms hp_terms_of_run(const struct hp_run *run)
 {
     hp_terms terms = {0};
+    // Such are topdown-profiler's runs, once imported.
+    bool is_metrics_only = run->metrics.count && strcmp(run->kind, "collect") == 0;
     add(&terms, FACT_ANY, "", "");
     add(&terms, FACT_PROCESS, "", run->process_name);
     add(&terms, FACT_KIND, "", run->kind);
     add(&terms, FACT_PROFILE, "", run->profile ? "" : NULL);
     add(&terms, FACT_TABLE, "", run->utilisation ? "threads" : NULL);
-    add(&terms, FACT_TABLE, "", run->topdown ? "topdown" : NULL);
+    add(&terms, FACT_TABLE, "", run->topdown || is_metrics_only ? "topdown" : NULL);
     add_labels(&terms, run->labels);
     return distinct(terms);
 }

@@ -1,18 +1,25 @@
 // `agent`.
-#include "cli/commands/agent.h"
 
+#include "measure/agent/agent.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
-#include "measure/agent/agent.h"
+#include "cli/commands/service.h"
+#include "measure/params.h"
 
-const struct hp_param hp_param_every = HP_PARAM(
+static const struct hp_param every_param = HP_PARAM(
     "every", DURATION, "TIME", "time from the start of one collection to the start of the next",
     .letter = 'e', .fallback = "5m", .least = 0.01, .most = 366 * 86400);
 static const struct hp_param count_param =
     HP_PARAM("count", INTEGER, "N", "stop after this many collections; by default only on a signal",
              .least = 1);
 
-struct hp_error *hp_agent_check_target(const struct hp_call *call)
+#define AGENT_PARAMS                                                                               \
+    &hp_param_process, &hp_param_system_wide, &hp_param_level, &hp_param_all_metrics,              \
+        &every_param,                                                                              \
+        HP_LIKE(hp_param_duration, .fallback = "30s", .help = "length of each collection"),        \
+        &hp_param_labels, &hp_param_db
+
+static struct hp_error *check_target(const struct hp_call *call)
 {
     const char *process = hp_arg_text(call, &hp_param_process);
     if (process ? process[strspn(process, ", ")] : hp_arg_flag(call, &hp_param_system_wide))
@@ -24,10 +31,10 @@ struct hp_error *hp_agent_check_target(const struct hp_call *call)
 static struct hp_error *agent(struct hp_command_run *run)
 {
     struct hp_call *call = &run->call;
-    HP_TRY(hp_agent_check_target(call));
+    HP_TRY(check_target(call));
     call->progress = (struct hp_progress){0};
     const struct hp_agent_options options = {hp_collect_options_of(call), hp_keeping_of(call),
-                                             hp_arg_number(call, &hp_param_every),
+                                             hp_arg_number(call, &every_param),
                                              hp_arg_number(call, &count_param), hp_cli_wording};
     struct hp_agent_summary summary = {0};
     HP_TRY(hp_agent_run(&options, &summary));
@@ -62,6 +69,23 @@ const struct hp_command hp_agent_command = {
     .summary = "collect top-down runs of a process on a schedule",
     .details = "The process is looked up afresh each time, so it may restart. While the database "
                "is down, runs wait in files. SIGTERM or Ctrl-C stores the run under way and stops.",
-    .params = HP_PARAMS(HP_AGENT_PARAMS, &count_param),
+    .params = HP_PARAMS(AGENT_PARAMS, &count_param),
     .run = agent,
+};
+
+static struct hp_error *install_agent(struct hp_command_run *run)
+{
+    HP_TRY(check_target(&run->call));
+    return hp_service_install(run,
+                              (struct hp_unit){"hotprof top-down agent", "agent",
+                                               HP_PARAMS(AGENT_PARAMS), .args = run->call.args},
+                              NULL);
+}
+
+const struct hp_command hp_install_service_command = {
+    .name = "install-service",
+    .summary = "write and enable a systemd unit that runs the agent",
+    .params = HP_PARAMS(AGENT_PARAMS, HP_LIKE(hp_param_service_name, .fallback = "topdown-agent"),
+                        &hp_param_unit_dir, &hp_param_preview),
+    .run = install_agent,
 };

@@ -109,9 +109,8 @@ const struct hp_command hp_record_command = {
 
 static struct hp_error *import(struct hp_command_run *run)
 {
-    HP_TRY(hp_import_file(hp_arg_text(&run->call, &hp_param_file), &run->call.progress,
-                          &run->outcome.found));
-    run->outcome.run = hp_keep_all(hp_keeping_of(&run->call), &run->outcome.found);
+    HP_TRY(hp_import_and_keep(hp_arg_text(&run->call, &hp_param_file), &run->call.progress,
+                              hp_keeping_of(&run->call), &run->outcome.run));
     return report_on(run);
 }
 
@@ -120,7 +119,8 @@ const struct hp_command hp_import_command = {
     .summary = "read another tool's recording or exported runs, store it and report on it",
     .details =
         "It reads perf.data, the text of `perf script`, folded stacks, pprof, Perfetto traces and "
-        "the text of ftrace or atrace. Each may be compressed with gzip, zstd or xz.",
+        "the text of ftrace or atrace. Each may be compressed with gzip, zstd or xz. "
+        "Of a SQLite database of topdown-profiler's or hotprof's, it takes every run.",
     .params = HP_PARAMS(HP_LIKE(hp_param_file, .help = "the recording; - is standard input"),
                         HP_REPORT_PARAMS, HP_KEEP_PARAMS),
     .formats = REPORT_FORMATS,

@@ -4,6 +4,7 @@
 #include "base/invocation.h"
 #include "base/signals.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/serve.h"
 #include "mcp/http/http.h"
 #include "mcp/stdio.h"
 #include "mcp/worker.h"
@@ -18,21 +19,21 @@ static const struct identity {
     [HP_AS_UPROF_MCP] = {"uprof_profiler", "127.0.0.1", "/uprof_mcp"},
 };
 
-static const struct hp_param param_transport =
+const struct hp_param hp_param_transport =
     HP_PARAM("transport", STRING, "NAME", "stdio, or http for Streamable HTTP", .fallback = "stdio",
              .choices = HP_CHOICES("stdio", "http"));
-static const struct hp_param param_host =
+const struct hp_param hp_param_host =
     HP_PARAM("host", STRING, "ADDRESS", "address to listen on (default: 127.0.0.1)");
-static const struct hp_param param_port =
+const struct hp_param hp_param_port =
     HP_PARAM("port", INTEGER, "N", "port to listen on; 0 takes a free one", .fallback = "8000",
              .most = 65535);
 static const struct hp_param param_path =
     HP_PARAM("path", STRING, "PATH", "path of the endpoint (default: /mcp)");
-static const struct hp_param param_read_only =
+const struct hp_param hp_param_read_only =
     HP_FLAG("read_only", "leave out every tool that launches, attaches or touches a caller's path");
 static const struct hp_param param_token_file = HP_PARAM(
     "token_file", STRING, "FILE", "where the bearer token is kept; created if it is missing");
-static const struct hp_param param_no_auth = HP_FLAG(
+const struct hp_param hp_param_no_auth = HP_FLAG(
     "no_auth", "ask for no token; only on loopback, where every local user can then run programs");
 static const struct hp_param param_allow_host = HP_PARAM(
     "allow_host", LIST, "NAME", "accept this Host header too, as a reverse proxy sends it");
@@ -43,7 +44,7 @@ static const struct hp_param param_worker =
 
 static struct hp_error *choose_token(struct hp_call *call, struct hp_http_options *options)
 {
-    bool none = hp_arg_flag(call, &param_no_auth);
+    bool none = hp_arg_flag(call, &hp_param_no_auth);
     if (!none)
         HP_TRY(hp_token_mode_is_none(&none));
     if (!none)
@@ -57,12 +58,16 @@ static struct hp_error *choose_token(struct hp_call *call, struct hp_http_option
         "drop --no-auth and TOPDOWN_AUTH_MODE=none, or use --host 127.0.0.1");
 }
 
+char *hp_serve_url(const char *host, int port, const char *path)
+{
+    return hp_format(strchr(host, ':') && *host != '[' ? "http://[%s]:%d%s" : "http://%s:%d%s",
+                     host, port, path);
+}
+
 static void announce(const struct hp_http_options *options)
 {
-    const char *host = options->site.host;
-    bool needs_brackets = strchr(host, ':') && *host != '[';
-    fprintf(stderr, "hotprof: serving MCP at http://%s%s%s:%d%s\n", needs_brackets ? "[" : "", host,
-            needs_brackets ? "]" : "", options->port, options->path);
+    HP_AUTO_FREE char *url = hp_serve_url(options->site.host, options->port, options->path);
+    fprintf(stderr, "hotprof: serving MCP at %s\n", url);
     if (options->token->secret)
         fprintf(stderr, "hotprof: the bearer token is in %s\n", options->token->source);
     else
@@ -75,7 +80,7 @@ static void announce(const struct hp_http_options *options)
 static struct hp_error *serve_http(struct hp_mcp_server *server, struct hp_call *call,
                                    const sigset_t *endings)
 {
-    const char *host = hp_arg_text(call, &param_host);
+    const char *host = hp_arg_text(call, &hp_param_host);
     const char *path = hp_arg_text(call, &param_path);
     path = path ? path : identities[hp_invoked_as()].path;
     HP_AUTO_FREE char *absolute_path = hp_format("/%s", path + (*path == '/'));
@@ -84,7 +89,7 @@ static struct hp_error *serve_http(struct hp_mcp_server *server, struct hp_call 
         .site = {.host = host ? host : identities[hp_invoked_as()].host,
                  .allowed_hosts = hp_arg_words(call, NULL, &param_allow_host),
                  .allowed_origins = hp_arg_words(call, NULL, &param_allow_origin)},
-        .port = hp_arg_number(call, &param_port),
+        .port = hp_arg_number(call, &hp_param_port),
         .path = absolute_path,
         .token = &token,
     };
@@ -118,9 +123,9 @@ static struct hp_error *serve(struct hp_command_run *run)
         .name = identities[hp_invoked_as()].name,
         .database = hp_arg_text(call, &hp_param_db),
         .worker_program = "/proc/self/exe",
-        .read_only = hp_arg_flag(call, &param_read_only),
+        .read_only = hp_arg_flag(call, &hp_param_read_only),
     });
-    if (hp_equal(hp_arg_text(call, &param_transport), "http"))
+    if (hp_equal(hp_arg_text(call, &hp_param_transport), "http"))
         return serve_http(server, call, &endings);
     return hp_mcp_serve_stdio(server, &endings);
 }
@@ -130,8 +135,8 @@ const struct hp_command hp_serve_command = {
     .summary = "serve the profiler to AI agents over the Model Context Protocol",
     .details = "Over HTTP, clients need a bearer token: $HOTPROF_MCP_TOKEN, or one that is "
                "generated into ~/.config/hotprof/mcp-token.",
-    .params = HP_PARAMS(&param_transport, &param_host, &param_port, &param_path, &param_read_only,
-                        &param_token_file, &param_no_auth, &param_allow_host, &param_allow_origin,
-                        &hp_param_db, &param_worker),
+    .params = HP_PARAMS(&hp_param_transport, &hp_param_host, &hp_param_port, &param_path,
+                        &hp_param_read_only, &param_token_file, &hp_param_no_auth,
+                        &param_allow_host, &param_allow_origin, &hp_param_db, &param_worker),
     .run = serve,
 };

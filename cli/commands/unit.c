@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "cli/commands/agent.h"
+#include "store/runs.h"
 
 static bool is_plain(const char *word)
 {
@@ -67,27 +67,25 @@ static void write_argument(FILE *out, const struct hp_param *param, const cJSON 
         }
     }
 }
-
-char *hp_unit_text(const char *program, const cJSON *args, const char *database_file,
-                   const char *environment_file)
+char *hp_unit_text(const char *program, const struct hp_unit *unit)
 {
     char *text = NULL;
     size_t size;
     FILE *out = hp_allocated(open_memstream(&text, &size));
-    fputs("[Unit]\nDescription=hotprof top-down agent\nAfter=network.target\n\n"
-          "[Service]\nType=simple\nExecStart=",
-          out);
+    fprintf(out,
+            "[Unit]\nDescription=%s\nAfter=network.target\n\n[Service]\nType=simple\nExecStart=",
+            unit->description);
     write_word(out, program, "%");
-    fputs(" agent", out);
+    fprintf(out, " %s", unit->command);
     HP_AUTO_VEC hp_params params = {0};
-    hp_params_add(&params, HP_PARAMS(HP_AGENT_PARAMS));
+    hp_params_add(&params, unit->params);
     HP_EACH (param, params)
         if (!hp_equal(param->name, hp_param_db.name))
-            write_argument(out, param, hp_json_get(args, param->name));
-    if (database_file) {
-        write_option(out, &hp_param_db, database_file);
-    } else {
-        HP_AUTO_FREE char *path = hp_text_escape(environment_file, "%", "%%%%");
+            write_argument(out, param, hp_json_get(unit->args, param->name));
+    if (unit->database_file)
+        write_option(out, &hp_param_db, unit->database_file);
+    if (unit->environment_file) {
+        HP_AUTO_FREE char *path = hp_text_escape(unit->environment_file, "%", "%%%%");
         fprintf(out, "\nEnvironmentFile=%s", path);
     }
     fputs("\nRestart=on-failure\nRestartSec=30\n\n[Install]\nWantedBy=multi-user.target\n", out);
@@ -95,14 +93,19 @@ char *hp_unit_text(const char *program, const cJSON *args, const char *database_
     return hp_allocated(text);
 }
 
-// HOTPROF_DB takes only URLs; these variables take libpq's key=value form as well.
-char *hp_unit_environment(const char *address)
+void hp_unit_add_variable(char **environment, const char *name, const char *value)
 {
-    HP_AUTO_FREE char *escaped = hp_text_escape(address, "\"\\`$", "\\%c");
-    return hp_format("TOPDOWN_BACKEND=postgresql\nTOPDOWN_DSN=\"%s\"\n", escaped);
+    HP_AUTO_FREE char *escaped = hp_text_escape(value, "\"\\`$", "\\%c");
+    hp_append(environment, is_plain(value) && !strchr(value, ':') ? "%s=%s\n" : "%s=\"%s\"\n", name,
+              escaped);
 }
-
-bool hp_unit_is_for_agent(const char *text)
+bool hp_unit_runs(const char *text, const char *command)
 {
-    return strstr(text, " agent --process") || strstr(text, " agent --system-wide");
+    static const char *const first_flags[] = {"process", "system-wide", "transport"};
+    for (size_t i = 0; i < HP_COUNT(first_flags); i++) {
+        HP_AUTO_FREE char *words = hp_format(" %s --%s", command, first_flags[i]);
+        if (strstr(text, words))
+            return true;
+    }
+    return false;
 }

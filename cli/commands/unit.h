@@ -1,20 +1,24 @@
-// The files of a systemd service that runs the agent. Whatever the arguments hold, systemd reads
-// it back as the same text. The caller frees the results.
+// The files of a systemd service that runs hotprof. Whatever the arguments hold, systemd reads it
+// back as the same text. The caller frees the results.
 #ifndef HP_CLI_COMMANDS_UNIT_H
 #define HP_CLI_COMMANDS_UNIT_H
 
-#include "base/json.h"
+#include "base/param.h"
 
-// `args` are those of HP_AGENT_PARAMS. Give the SQLite file, or else the path of the environment
-// file that names the database.
-HP_NEVER_NULL char *hp_unit_text(const char *program, const cJSON *args, const char *database_file,
-                                 const char *environment_file);
+struct hp_unit {
+    const char *description, *command;
+    const struct hp_param *const *params;         // of the command
+    const cJSON *args;                            // for those
+    const char *database_file, *environment_file; // each may be NULL
+};
 
-// The environment file for a PostgreSQL address. That may hold a password, and anyone can read a
-// unit and its command line.
-HP_NEVER_NULL char *hp_unit_environment(const char *address);
+HP_NEVER_NULL char *hp_unit_text(const char *program, const struct hp_unit *unit);
 
-// Whether this is a unit for an agent: ours, or topdown-profiler's.
-bool hp_unit_is_for_agent(const char *text);
+// Adds a variable to the text of an environment file, which may be NULL. Secrets go there, since
+// anyone can read a unit and its command line.
+void hp_unit_add_variable(char **environment, const char *name, const char *value);
+
+// Whether this is a unit for that command: ours, or topdown-profiler's.
+bool hp_unit_runs(const char *text, const char *command);
 
 #endif

@@ -36,17 +36,18 @@ static void say_verdict(struct hp_reply *reply)
     HP_EACH (note, changes->answer.notes)
         if (note->code == HP_NOTE_WALL_TIME_DIFFERS || note->code == HP_NOTE_RESULTS_DIFFER)
             hp_tool_say(reply, "%s", note->cause);
+    size_t screenful = HP_SCREENFUL_OF_CHANGES;
     HP_EACH (function, changes->comparison.own_code) {
         if (!hp_verdict_is_clear(function->self.verdict))
             continue;
+        screenful = HP_CHANGES_BELOW_OWN_CODE;
         HP_AUTO_FREE char *name = hp_short_name(function->name, HP_NAME_COLUMNS);
         hp_tool_say(reply, "In your code, %s %s most.", name,
                     hp_verdict_name(function->self.verdict));
         break;
     }
     struct hp_view view = hp_reply_view(reply);
-    if (hp_view_wanted(&view, changes->changed_count, HP_SCREENFUL_OF_CHANGES) <
-        changes->changed_count)
+    if (hp_view_wanted(&view, changes->changed_count, screenful) < changes->changed_count)
         HP_PUSH(reply->cuts, hp_format("%zu functions changed; a larger top_n gives more",
                                        changes->changed_count));
 }

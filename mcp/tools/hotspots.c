@@ -174,9 +174,8 @@ const struct hp_tool hp_annotate_tool = {
 
 static struct hp_error *import_profile(struct hp_reply *reply)
 {
-    HP_TRY(hp_import_file(hp_arg_text(&reply->call, &hp_param_file), &reply->call.progress,
-                          &reply->outcome.found));
-    reply->outcome.run = hp_keep_all(hp_keeping_of(&reply->call), &reply->outcome.found);
+    HP_TRY(hp_import_and_keep(hp_arg_text(&reply->call, &hp_param_file), &reply->call.progress,
+                              hp_keeping_of(&reply->call), &reply->outcome.run));
     hp_tool_suggest(reply, "cpu_utilization_profiler with this run_id gives a trace's threads.");
     return hp_tool_report(reply);
 }

@@ -16,6 +16,7 @@
 #include "sampler/import/perfetto/reader.h"
 #include "sampler/machine.h"
 #include "store/blob.h"
+#include "store/runs.h"
 
 // A perf.data that cannot be mapped is held in memory, so one that never ends must be refused.
 enum {
@@ -102,6 +103,24 @@ static struct hp_error *import_saved(struct hp_infile *input, hp_run_list *out)
     return hp_blobs_decode(bytes, out);
 }
 
+static const char sqlite_magic[] = "SQLite format 3";
+
+static bool is_database(int fd)
+{
+    char head[sizeof(sqlite_magic)];
+    return pread(fd, head, sizeof(head), 0) == sizeof(head) &&
+           !memcmp(head, sqlite_magic, sizeof(head));
+}
+
+static struct hp_error *import_database(const char *path, hp_run_list *out)
+{
+    HP_TRY(hp_runs_load_all(path, out));
+    return out->count
+               ? NULL
+               : hp_error_create(HP_ERROR_NOT_FOUND,
+                                 "the database holds no run of topdown-profiler's or hotprof's");
+}
+
 // Says what to do with a file that is well known, but not as a recording.
 static struct hp_error *unknown_format(struct hp_cursor head)
 {
@@ -111,7 +130,7 @@ static struct hp_error *unknown_format(struct hp_cursor head)
         {"\x04\x22\x4d\x18", "it is compressed with lz4: unpack it first, with `lz4 -dc`"},
         {"PK\3\4", "it is a zip archive: unpack it first"},
         {"\x17\x08\x44tracing", "it is trace-cmd's: import the text of `trace-cmd report`"},
-        {"SQLite format 3", "it is a database: name it with {db}"},
+        {sqlite_magic, "it is a database, which must be a plain file"},
     };
     struct hp_error *error =
         hp_error_create(HP_ERROR_CORRUPT,
@@ -173,6 +192,8 @@ static struct hp_error *import_named(const struct hp_progress *progress, const c
         return hp_error_from_errno(errno, "cannot read it");
     if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
         return hp_error_create(HP_ERROR_FAILED, "it is not a file or a pipe");
+    if (!hp_equal(path, "-") && is_database(hp_infile_fd(input)))
+        return import_database(path, out);
     if (!S_ISDIR(status.st_mode))
         return hp_import_input(input, name, progress, out);
     HP_AUTO(hp_run) struct hp_run *run = NULL;
@@ -186,4 +207,18 @@ struct hp_error *hp_import_file(const char *path, const struct hp_progress *prog
 {
     const char *name = hp_equal(path, "-") ? "standard input" : path;
     return hp_error_context(import_named(progress, path, name, out), "cannot import %s", name);
+}
+
+struct hp_error *hp_import_and_keep(const char *path, const struct hp_progress *progress,
+                                    struct hp_keeping keeping, struct hp_run **out)
+{
+    HP_AUTO(hp_error)
+    struct hp_error *is_the_store = hp_runs_spare_database(keeping.database, path);
+    if (is_the_store)
+        return hp_error_hint(hp_error_create(HP_ERROR_USAGE, "'%s' is the database in use", path),
+                             "{list} shows its runs as they are");
+    HP_SCOPED(hp_run_list_deinit) hp_run_list runs = {0};
+    HP_TRY(hp_import_file(path, progress, &runs));
+    *out = hp_keep_all(keeping, &runs);
+    return NULL;
 }

@@ -4,7 +4,6 @@
 #include "report/text/csv.h"
 
 enum {
-    BELOW_OWN_CODE = 4,
     FIGURES_WIDTH = 58,
     LEAST_NAME_WIDTH = 24
 };
@@ -66,7 +65,9 @@ void hp_changes_add_json(const void *self, struct hp_view *view, cJSON *json)
         add_function(hp_json_add_object(waiting, NULL), &changes->waits.functions.items[i]);
     cJSON *lists[] = {hp_json_add_array(json, "functions"),
                       hp_json_add_array(json, "unchanged_functions")};
-    size_t counts[2] = {0}, most = hp_view_wanted(view, SIZE_MAX, HP_SCREENFUL_OF_CHANGES);
+    size_t counts[2] = {0}, most = hp_view_wanted(view, SIZE_MAX,
+                                                  hp_json_first(own) ? HP_CHANGES_BELOW_OWN_CODE
+                                                                     : HP_SCREENFUL_OF_CHANGES);
     HP_EACH (function, comparison->functions) {
         bool unchanged = !hp_verdict_is_clear(function->self.verdict);
         if (counts[unchanged]++ >= most)
@@ -160,7 +161,8 @@ static lines list_changes(const struct hp_hotspot_changes *changes, const struct
         list_functions("your code, with libraries", &comparison->own_code, unit, wanted, &all);
     *left_out += list_functions(
         "self time of", &comparison->functions, unit,
-        all.count > totals ? hp_view_wanted(view, SIZE_MAX, BELOW_OWN_CODE) : wanted, &all);
+        all.count > totals ? hp_view_wanted(view, SIZE_MAX, HP_CHANGES_BELOW_OWN_CODE) : wanted,
+        &all);
     *left_out += list_functions("waiting in", &changes->waits.functions, SECONDS, wanted, &all);
     return all;
 }

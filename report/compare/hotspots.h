@@ -25,7 +25,8 @@ HP_MUST_USE struct hp_error *hp_compare_hotspots(const struct hp_run *a, const s
 HP_NEVER_NULL char *hp_hotspot_changes_verdict(const struct hp_hotspot_changes *changes);
 
 enum {
-    HP_SCREENFUL_OF_CHANGES = 12
+    HP_SCREENFUL_OF_CHANGES = 12,
+    HP_CHANGES_BELOW_OWN_CODE = 4, // of self time, where the user's code has changed
 };
 
 static inline double hp_change_pct(const struct hp_change *change, double amount)

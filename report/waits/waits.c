@@ -1,5 +1,6 @@
 #include "report/waits/waits.h"
 
+#include "profile/function_search.h"
 #include "report/figures.h"
 #include "report/waits/wording.h"
 
@@ -115,7 +116,9 @@ static void add_site(const struct hp_run *run, const struct hp_wait_site *site, 
     hp_json_add_number(row, "threads", site->threads);
     hp_json_add_bool(row, "idle", site->is_idle);
     hp_json_add_number(row, "count", site->count);
-    hp_json_add_string(row, "call", hp_frame_name(profile, site->place.call));
+    const char *call = hp_frame_name(profile, site->place.call);
+    HP_AUTO_FREE char *bare_call = call ? hp_bare_name(call) : NULL;
+    hp_json_add_string(row, "call", bare_call);
     HP_AUTO_VEC hp_caller_names callers = hp_wait_callers(profile, site, MOST_CALLERS);
     cJSON *names = hp_json_add_array(row, "callers");
     HP_EACH (name, callers)
@@ -139,9 +142,16 @@ void hp_waits_add_json(const struct hp_run *run, const struct hp_wait_summary *s
     hp_json_add_rounded(totals, "no_stack_pct", hp_waits_unplaced_pct(summary), HP_PCT_DECIMALS);
     hp_json_add_number(totals, "wait_count", summary->sites.count);
     cJSON *rows = hp_json_add_array(object, "waits");
-    size_t count = hp_view_rows(view, "waits", summary->sites.count, BRIEF_ROWS);
-    for (size_t i = 0; i < count; i++)
-        add_site(run, &summary->sites.items[i], hp_json_add_object(rows, NULL));
+    // Where a thread happened to lose its CPU is no part of a brief answer, nor is a trifle.
+    HP_AUTO_VEC HP_VEC(const struct hp_wait_site *) shown = {0};
+    HP_EACH (site, summary->sites)
+        if (!view->brief || view->top == 0 ||
+            (site->kind != HP_WAIT_CPU &&
+             site->seconds >= least_row_share * active_seconds(summary)))
+            HP_PUSH(shown, site);
+    shown.count = hp_view_rows(view, "waits", shown.count, BRIEF_ROWS);
+    HP_EACH (site, shown)
+        add_site(run, *site, hp_json_add_object(rows, NULL));
 }
 
 static void add_row(struct hp_table *table, const struct hp_run *run,

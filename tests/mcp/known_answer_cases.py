@@ -29,7 +29,7 @@ class Depth(Case):
         result = server.call("cpu_utilization_profiler", trace_path=trace, process_name="*")
         envelope = json.loads(text_of(result))
         rows = envelope["result"]["threads"]
-        self.assertEqual(envelope, result["structuredContent"])
+        self.assertEqual(result["structuredContent"]["result"]["threads"], expected["threads"])
         self.assertEqual(envelope["result"]["summary"], expected["summary"])
         self.assertEqual(rows, expected["threads"][:len(rows)])
         self.assertIn(f"only {len(rows)} of {len(expected['threads'])}", envelope["cut"][0])

@@ -128,12 +128,27 @@ class BadInput(Case):
                         for name in schema.get("required", [])}
             for name, declared in schema["properties"].items():
                 right = declared["type"].replace("number", "integer")
-                for value in [[1], {"a": 1}, *(v for t, v in samples.items() if t != right)]:
+                fitting = {right, "integer"} if right == "string" else {right}
+                for value in [[1], {"a": 1}, *(v for t, v in samples.items() if t not in fitting)]:
                     arguments = {**required, name: value}
                     self.assertIn(name, self.server.failure(tool["name"], **arguments))
 
     def test_a_misspelt_parameter_is_named(self):
         self.assertIn("did you mean 'top_n'", self.server.failure("get_hotspots", topn=3))
+        self.assertIn("valid ones are run_id, top_n, group_by",
+                      self.server.failure("get_hotspots", verbosity=3))
+
+    def test_values_may_come_as_text_and_a_pid_as_a_number(self):
+        data = self.server.data("profile_for_hotspots", executable="echo", top_n="3",
+                                executable_arguments='["a b"]', labels='{"k": "v"}',
+                                no_waits="true")
+        self.assertEqual(data["output"]["stdout"], "a b\n")
+        self.assertNotIn("waits", data)
+        listed = self.server.data("list_profiling_runs", labels={"k": "v"})["runs"]
+        self.assertEqual([run["run_id"] for run in listed], [data["run_id"]])
+        data = self.server.data("profile_process", process=os.getpid(), duration_seconds="0.05",
+                                no_children=True)
+        self.assertEqual(data["ending"], "time_limit")
 
 
 class LineEnds(Case):

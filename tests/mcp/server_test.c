@@ -30,6 +30,11 @@ Test(server, runs_and_ends_collections)
     run_cases("", "collection_cases");
 }
 
+Test(server, takes_an_agent_to_the_line_in_few_calls)
+{
+    run_cases("", "agent_cases");
+}
+
 Test(server, serves_http)
 {
     run_cases("", "http_cases");

@@ -106,7 +106,11 @@ class Forms(Case):
                                   executable_arguments=["400"], output_dir="out/é")
         data, text = result["structuredContent"], text_of(result)
         self.assertEqual(Path(data["results_path"]), Path("out/é").resolve())
-        self.assertEqual(Path(data["report_path"]).read_text(), text)
+        self.assertTrue(text.startswith(data["diagnosis"]))
+        self.check_blocks(text[text.index("EXECUTION\n"):])
+        self.check_blocks(Path(data["report_path"]).read_text())
+
+    def check_blocks(self, text):
         blocks = {block.splitlines()[0]: block.splitlines()[1:] for block in text.split("\n\n")}
         self.assertEqual(list(blocks)[:4], ["EXECUTION", "PROFILE DETAILS", "MONITORED EVENTS",
                                             "APPLICATION PERFORMANCE SNAPSHOT"])
@@ -171,7 +175,7 @@ class Size(Case):
         noisy = script(r"./wide; yes $(printf '\1\377') | head -n 9999 | tee /dev/stderr")
         for tool, arguments in [("profile_for_hotspots", dict(top_n=0, **noisy)),
                                 ("get_hotspots", dict(top_n=0)),
-                                ("get_hotspots", dict(call_tree=True)),
+                                ("get_hotspots", dict(call_tree=True, max_bytes=4000)),
                                 ("inspect_function", dict(function="main", top_n=0))]:
             result = server.call(tool, **arguments)
             data = result["structuredContent"]

@@ -1,4 +1,4 @@
 """Finds a program's hotspots with the hotprof command."""
-from .profiler import UProfProfiler, UProfProfilerResult
+from .profiler import ProfilerResult, UProfProfiler, UProfProfilerResult
 
-__all__ = ["UProfProfiler", "UProfProfilerResult"]
+__all__ = ["ProfilerResult", "UProfProfiler", "UProfProfilerResult"]

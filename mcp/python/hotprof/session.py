@@ -4,14 +4,18 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 
-def find_hotprof() -> str:
+def find_hotprof() -> Optional[str]:
     """$HOTPROF_BIN, else the program installed with this package, else the one in PATH."""
     beside = Path(__file__).resolve().parent.joinpath("../../../../bin/hotprof")
-    found = shutil.which(os.environ.get("HOTPROF_BIN")
-                         or (str(beside.resolve()) if beside.is_file() else "hotprof"))
+    return shutil.which(os.environ.get("HOTPROF_BIN")
+                        or (str(beside.resolve()) if beside.is_file() else "hotprof"))
+
+
+def require_hotprof(program: Optional[str] = None) -> str:
+    found = shutil.which(program) if program else find_hotprof()
     if not found:
         raise FileNotFoundError("hotprof was not found: put it in PATH, or set HOTPROF_BIN")
     return found
@@ -20,8 +24,9 @@ def find_hotprof() -> str:
 class Session:
     """A server on stdio. Leaving the `with` block ends it, and with it whatever it launched."""
 
-    def __init__(self) -> None:
-        self._server = subprocess.Popen([find_hotprof(), "mcp-serve"], stdin=subprocess.PIPE,
+    def __init__(self, program: Optional[str] = None) -> None:
+        self._server = subprocess.Popen([require_hotprof(program), "mcp-serve"],
+                                        stdin=subprocess.PIPE,
                                         stdout=subprocess.PIPE, encoding="utf-8")
         self._last_id = 0
 

@@ -1,4 +1,4 @@
 """hotprof under the import path of uprof_mcp."""
-from hotprof import UProfProfiler, UProfProfilerResult
+from hotprof import ProfilerResult, UProfProfiler, UProfProfilerResult
 
-__all__ = ["UProfProfiler", "UProfProfilerResult"]
+__all__ = ["ProfilerResult", "UProfProfiler", "UProfProfilerResult"]

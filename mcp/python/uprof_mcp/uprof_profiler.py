@@ -1,4 +1,4 @@
 """The module that users of uprof_mcp import."""
-from hotprof import UProfProfiler, UProfProfilerResult
+from hotprof import ProfilerResult, UProfProfiler, UProfProfilerResult
 
-__all__ = ["UProfProfiler", "UProfProfilerResult"]
+__all__ = ["ProfilerResult", "UProfProfiler", "UProfProfilerResult"]

@@ -1,4 +1,5 @@
-// `hotprof install-service`: writes and enables a systemd unit for the agent.
+#include "cli/commands/service.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -6,21 +7,18 @@
 #include "base/files.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "cli/commands/agent.h"
-#include "cli/commands/commands.h"
-#include "cli/commands/unit.h"
 #include "store/place.h"
+#include "store/runs.h"
 
 enum {
     LONGEST_NAME = 200
 };
 
-static const struct hp_param name_param =
-    HP_PARAM("service_name", STRING, "NAME", "name of the service", .fallback = "topdown-agent");
-static const struct hp_param directory_param = HP_PARAM(
+const struct hp_param hp_param_service_name =
+    HP_PARAM("service_name", STRING, "NAME", "name of the service");
+const struct hp_param hp_param_unit_dir = HP_PARAM(
     "unit_dir", STRING, "DIR", "directory to write the unit in", .fallback = "/etc/systemd/system");
-static const struct hp_param preview_param =
-    HP_FLAG("preview", "print the unit, and change nothing");
+const struct hp_param hp_param_preview = HP_FLAG("preview", "print the unit, and change nothing");
 
 struct service {
     char *name, *directory;
@@ -61,11 +59,11 @@ static struct hp_error *check_environment_path(const char *path)
                          "give --unit-dir an absolute path without wildcards or backslashes");
 }
 
-static struct hp_error *compose(const struct hp_call *call, struct service *service)
+static struct hp_error *compose(const struct hp_call *call, struct hp_unit unit,
+                                struct service *service)
 {
-    HP_TRY(hp_agent_check_target(call));
-    HP_TRY(choose_name(hp_arg_text(call, &name_param), service));
-    const char *directory = hp_arg_text(call, &directory_param);
+    HP_TRY(choose_name(hp_arg_text(call, &hp_param_service_name), service));
+    const char *directory = hp_arg_text(call, &hp_param_unit_dir);
     if (!(service->directory = realpath(directory, NULL)))
         service->directory = hp_strdup(directory);
     service->unit_path = hp_format("%s/%s.service", service->directory, service->name);
@@ -80,12 +78,14 @@ static struct hp_error *compose(const struct hp_call *call, struct service *serv
     HP_TRY(hp_place_choose_absolute(hp_arg_text(call, &hp_param_db), &place));
     HP_AUTO_FREE char *address = place.address;
     bool is_file = place.driver == &hp_sqlite_driver;
-    if (!is_file) {
-        HP_TRY(check_environment_path(service->environment_path));
-        service->environment = hp_unit_environment(address);
+    if (!is_file) { // HOTPROF_DB takes only URLs, and these libpq's key=value form as well
+        hp_unit_add_variable(&service->environment, "TOPDOWN_BACKEND", "postgresql");
+        hp_unit_add_variable(&service->environment, "TOPDOWN_DSN", address);
     }
-    service->unit =
-        hp_unit_text(program, call->args, is_file ? address : NULL, service->environment_path);
+    HP_TRY(service->environment ? check_environment_path(service->environment_path) : NULL);
+    unit.database_file = is_file ? address : NULL;
+    unit.environment_file = service->environment ? service->environment_path : NULL;
+    service->unit = hp_unit_text(program, &unit);
     return NULL;
 }
 
@@ -111,10 +111,10 @@ static struct hp_error *enable(const struct service *service)
     return NULL;
 }
 
-static struct hp_error *install(const struct service *service)
+static struct hp_error *install(const struct service *service, const char *command)
 {
     HP_AUTO_FREE char *earlier = hp_read_file(NULL, "%s", service->unit_path);
-    if (earlier && !hp_unit_is_for_agent(earlier))
+    if (earlier && !hp_unit_runs(earlier, command))
         return hp_error_hint(
             hp_error_create(HP_ERROR_FAILED, "'%s' is another service", service->unit_path),
             "choose a name with --service-name, or remove that file");
@@ -124,15 +124,17 @@ static struct hp_error *install(const struct service *service)
     return enable(service);
 }
 
-static struct hp_error *install_service(struct hp_command_run *run)
+struct hp_error *hp_service_install(struct hp_command_run *run, struct hp_unit unit,
+                                    const char *secrets)
 {
-    if (!*hp_arg_text(&run->call, &directory_param))
+    if (!*hp_arg_text(&run->call, &hp_param_unit_dir))
         return hp_error_create(HP_ERROR_USAGE, "the directory for the unit is empty");
-    HP_SCOPED(service_deinit) struct service service = {0};
-    HP_TRY(compose(&run->call, &service));
-    bool preview = hp_arg_flag(&run->call, &preview_param);
+    HP_SCOPED(service_deinit)
+    struct service service = {.environment = secrets ? hp_strdup(secrets) : NULL};
+    HP_TRY(compose(&run->call, unit, &service));
+    bool preview = hp_arg_flag(&run->call, &hp_param_preview);
     if (!preview)
-        HP_TRY(install(&service));
+        HP_TRY(install(&service, unit.command));
     cJSON *json = hp_json_object();
     hp_json_add_string(json, "service_name", service.name);
     hp_json_add_string(json, "path", service.unit_path);
@@ -143,7 +145,7 @@ static struct hp_error *install_service(struct hp_command_run *run)
     HP_AUTO_FREE char *path = hp_text_printable(service.unit_path),
                       *text = hp_format("Installed and enabled: %s\n", path);
     if (service.environment)
-        hp_append(&text, "  The database's address is in %s\n", service.environment_path);
+        hp_append(&text, "  Its secrets are in %s\n", service.environment_path);
     hp_append(
         &text,
         "  Start: systemctl daemon-reload && systemctl restart %s\n  Logs:  journalctl -f -u %s\n",
@@ -151,10 +153,3 @@ static struct hp_error *install_service(struct hp_command_run *run)
     run->outcome.answer = hp_answer_plain(json, "%s", preview ? service.unit : text);
     return NULL;
 }
-
-const struct hp_command hp_install_service_command = {
-    .name = "install-service",
-    .summary = "write and enable a systemd unit that runs the agent",
-    .params = HP_PARAMS(HP_AGENT_PARAMS, &name_param, &directory_param, &preview_param),
-    .run = install_service,
-};
