@@ -152,12 +152,18 @@ static void add_keys(cJSON *rows, const struct hp_key *keys)
         hp_json_add_string(add_typed(rows, key->name, types[key->type]), "description", key->help);
 }
 
-void hp_mcp_describe_results(cJSON *object)
+void hp_mcp_describe_in_full(cJSON *object)
 {
     add_keys(hp_json_add_object(object, "every tool"), common_keys);
     add_keys(hp_json_add_object(object, "every collection"), collection_keys);
-    for (const struct hp_tool *const *tool = hp_tools; *tool; tool++)
-        add_keys(hp_json_add_object(object, (*tool)->name), (*tool)->keys);
+    for (const struct hp_tool *const *tool = hp_tools; *tool; tool++) {
+        cJSON *entry = hp_json_add_object(object, (*tool)->name),
+              *helps = hp_json_add_object(entry, "parameters");
+        HP_AUTO_VEC hp_params params = params_of(*tool);
+        HP_EACH (param, params)
+            hp_json_add_string(helps, param->argument, param->help);
+        add_keys(hp_json_add_object(entry, "results"), (*tool)->keys);
+    }
 }
 
 static void add_annotations(cJSON *entry, const struct hp_tool *tool)

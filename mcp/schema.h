@@ -23,7 +23,8 @@ HP_MUST_USE struct hp_error *hp_mcp_take_arguments(const struct hp_tool *tool, c
 HP_NEVER_NULL cJSON *hp_mcp_describe_tool(const struct hp_tool *tool,
                                           enum hp_mcp_revision revision);
 
-// Adds, by tool, the members that its data may have. They would double the size of tools/list.
-void hp_mcp_describe_results(cJSON *object);
+// Adds, by tool, its parameters' whole help and the members that its data may have. They would
+// double the size of tools/list.
+void hp_mcp_describe_in_full(cJSON *object);
 
 #endif

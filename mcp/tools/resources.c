@@ -34,10 +34,10 @@ static struct hp_error *read_report(struct hp_reply *reply)
     return hp_tool_report(reply);
 }
 
-static struct hp_error *read_results(struct hp_reply *reply)
+static struct hp_error *read_tools(struct hp_reply *reply)
 {
     cJSON *results = hp_json_object();
-    hp_mcp_describe_results(results);
+    hp_mcp_describe_in_full(results);
     HP_AUTO_FREE char *text = hp_json_print(results, false);
     reply->outcome.answer = hp_answer_plain(results, "%s\n", text);
     return NULL;
@@ -52,10 +52,10 @@ const struct hp_tool hp_resources[] = {
      .title = "The top-down method",
      .summary = "How pipeline slots are divided, and how to read a tree.",
      .run = read_methodology},
-    {.name = "hotprof://results",
-     .title = "The tools' results",
-     .summary = "The members of each tool's structured result, as JSON.",
-     .run = read_results},
+    {.name = "hotprof://tools",
+     .title = "The tools in full",
+     .summary = "Each tool's parameters at length, and the members of its result, as JSON.",
+     .run = read_tools},
     {.name = "topdown://runs/{run_id}/tree",
      .title = "A run's top-down tree",
      .summary = "The whole top-down tree of a stored run, with its critical path.",

@@ -73,23 +73,32 @@ Test(installed, topdown_command_lines_on_a_simulated_pmu)
 
 Test(installed, the_python_api)
 {
-    write_file("use.py",
-               "import hotprof\n"
-               "from uprof_mcp.uprof_profiler import UProfProfiler\n"
-               "assert UProfProfiler is hotprof.UProfProfiler\n"
-               "result = UProfProfiler(logger=None).find_hotspots('out/deep', './app', ['300'])\n"
-               "assert result.results_path.is_dir()\n"
-               "print(result.report_path.read_text())\n"
-               "for command in ['./absent'], ['false']:\n"
-               "    try:\n"
-               "        UProfProfiler().find_hotspots('out', command[0], command[1:])\n"
-               "    except Exception as error:\n"
-               "        print(type(error).__name__)\n");
+    write_file("use.py", "import hotprof\n"
+                         "from uprof_mcp.uprof_profiler import UProfProfiler\n"
+                         "assert UProfProfiler is hotprof.UProfProfiler\n"
+                         "profiler = UProfProfiler(logger=None)\n"
+                         "assert profiler.profiler_exe.endswith('prefix/bin/hotprof')\n"
+                         "assert profiler.DEFAULT_TIMEOUT == 180\n"
+                         "result = profiler.find_hotspots('out/deep', 'app', ['300'])\n"
+                         "assert isinstance(result, hotprof.ProfilerResult)\n"
+                         "assert result.results_path.is_dir()\n"
+                         "print(result.report_path.read_text())\n"
+                         "for command in ['./absent'], ['false']:\n"
+                         "    try:\n"
+                         "        UProfProfiler().find_hotspots('out', command[0], command[1:])\n"
+                         "    except Exception as error:\n"
+                         "        print(type(error).__name__)\n");
     const char *output =
         shell_ok("PATH=/usr/bin PYTHONPATH=prefix/lib/python3/dist-packages python3 use.py");
     assert_contains(output, "\"10 HOTTEST FUNCTIONS (Sort Event - CPU_TIME)\"");
     assert_contains(output, "\"heavy\"");
     assert_contains(output, "FileNotFoundError\nCalledProcessError\n");
+    assert_contains(
+        shell_ok(
+            "echo '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"initialize\",\"params\":"
+            "{\"protocolVersion\":\"2025-06-18\"}}' | PATH=/usr/bin "
+            "PYTHONPATH=prefix/lib/python3/dist-packages python3 -m uprof_mcp.uprof_profiler_mcp"),
+        "\"uprof_profiler\"");
 }
 
 #ifdef __SANITIZE_ADDRESS__

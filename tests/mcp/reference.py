@@ -20,10 +20,10 @@ def table(titles, rows):
     return "".join("| " + " | ".join(line) + " |\n" for line in lines) if len(lines) > 2 else ""
 
 
-def parameter_row(name, schema, required):
+def parameter_row(name, schema, required, meaning):
     kind = ", ".join(f"`{choice}`" for choice in schema.get("enum", [])) or schema["type"]
     default = f"`{json.dumps(schema['default'])}`" if "default" in schema else ""
-    return [f"`{name}`", kind, "required" if required else default, schema["description"]]
+    return [f"`{name}`", kind, "required" if required else default, meaning]
 
 
 def result_table(members):
@@ -32,14 +32,15 @@ def result_table(members):
                   for name, member in members.items()])
 
 
-def tool_section(tool, results):
+def tool_section(tool, whole):
     inputs = tool["inputSchema"]
     parts = [
         f"## {tool['name']}\n", tool["description"] + "\n",
         table(["Parameter", "Type", "Default", "Meaning"],
-              [parameter_row(name, schema, name in inputs.get("required", []))
+              [parameter_row(name, schema, name in inputs.get("required", []),
+                             whole["parameters"][name])
                for name, schema in inputs["properties"].items() if name not in COMMON_PARAMETERS]),
-        result_table(results[tool["name"]])]
+        result_table(whole["results"])]
     return "\n".join(filter(None, parts))
 
 
@@ -50,8 +51,8 @@ def page(server):
     tools = listed("tools/list", "tools")
     resources = (listed("resources/list", "resources")
                  + listed("resources/templates/list", "resourceTemplates"))
-    results = json.loads(server.request("resources/read", {"uri": "hotprof://results"})
-                         ["result"]["contents"][0]["text"])
+    whole = json.loads(server.request("resources/read", {"uri": "hotprof://tools"})
+                       ["result"]["contents"][0]["text"])
     return "\n".join([
         OPENING,
         table(["Tool", "Purpose"],
@@ -64,7 +65,7 @@ def page(server):
                 ", ".join(f"`{a['name']}`" + ("" if a["required"] else " (optional)")
                           for a in row["arguments"]),
                 row["description"]] for row in listed("prompts/list", "prompts")]),
-        *(tool_section(tool, results) for tool in tools)])
+        *(tool_section(tool, whole[tool["name"]]) for tool in tools)])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// install-service, which here only previews or writes in the scratch directory.
+// Services and set-up, which here only preview or write in the scratch directory.
 #include "tests/report/topdown/fixture.h"
 
 SCRATCH_SUITE(service);
@@ -79,4 +79,38 @@ Test(service, failures_name_their_cause)
     assert_fails(
         shell("mkdir -m 555 locked; $AS_USER hotprof install-service -p x --unit-dir locked"), 1,
         "as root");
+}
+
+Test(service, the_servers_unit_keeps_its_token_apart)
+{
+    const char *config = shell_ok("hotprof setup --port 9000 --show-config");
+    assert_contains(config, "http://localhost:9000/mcp");
+    assert_contains(shell_ok("hotprof setup"), "/hotprof/mcp-token\n");
+    shell_ok("hotprof install-mcp-service --unit-dir . --port 9000 --read-only --db /var/a.db");
+    const char *unit = shell_ok("cat topdown-mcp.service");
+    assert_contains(unit, " mcp-serve --transport http --host 127.0.0.1 --port 9000 --read-only "
+                          "--db /var/a.db\nEnvironmentFile=/");
+    const char *token = shell_ok("sed -n s/^HOTPROF_MCP_TOKEN=//p topdown-mcp.env | tr -d '\\n'");
+    cr_assert_eq(strlen(token), 64);
+    assert_contains(config, token);
+    assert_lacks(unit, token);
+    cr_assert_str_eq(shell_ok("stat -c %%a topdown-mcp.env"), "600\n");
+    assert_fails(shell("hotprof install-mcp-service --preview --auth none --host 0.0.0.0"), 2,
+                 "needs a token");
+    assert_fails(shell("hotprof setup --auth oauth"), 1, "OAuth is not supported");
+}
+
+Test(service, a_database_of_topdown_profilers_is_imported_once)
+{
+    require_tool("sqlite3");
+    shell_ok("sqlite3 legacy.db <\"$SOURCE\"/tests/report/topdown/legacy.sql");
+    shell_ok("hotprof import legacy.db && hotprof import legacy.db");
+    static const char *const questions[] = {"list --last 0", "query --last 0 --funnel"};
+    for (size_t i = 0; i < HP_COUNT(questions); i++)
+        cr_assert_str_eq(shell_ok("hotprof %s --json", questions[i]),
+                         shell_ok("hotprof %s --json --db legacy.db", questions[i]));
+    assert_contains(
+        shell_ok("hotprof report $(sqlite3 legacy.db 'select run_id from samples limit 1') --csv"),
+        "Backend_Bound,Backend_Bound,1,");
+    assert_fails(shell("hotprof import legacy.db --db legacy.db"), 2, "is the database in use");
 }
