@@ -53,7 +53,7 @@ const struct hp_command hp_bench_command = {
         HP_LIKE(hp_param_fail_above,
                 .help = "with --vs, exit with 1 if a benchmark is slower by more than this"),
         &hp_param_frequency, &hp_param_top, &hp_param_cwd, &hp_param_env, HP_KEEP_PARAMS),
-    .formats = HP_IN(CSV),
+    .formats = HP_IN(CSV) | HP_IN(HTML),
     .stores = true,
     .run = bench,
 };

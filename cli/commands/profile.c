@@ -139,7 +139,8 @@ const struct hp_command hp_report_command = {
     .name = "report",
     .summary = "show a stored run's hotspots, a function's callers and callees, or the call tree",
     .details = "Percentages are of all the CPU time of the run, or of the stretch of it, whatever "
-               "part is shown. `-o page.html` writes a flame graph, and `-o cpu.pprof` a file for "
+               "part is shown. `-o page.html` writes a page with a timeline, a flame graph and "
+               "source, and `-o cpu.pprof` a file for "
                "`go tool pprof`.",
     .params = HP_PARAMS(&hp_param_run, HP_REPORT_PARAMS, &hp_param_db),
     .formats = REPORT_FORMATS,

@@ -2,6 +2,7 @@
 
 #include "report/bench/results.h"
 #include "report/figures.h"
+#include "report/html/pages.h"
 #include "report/text/csv.h"
 
 const char *hp_bench_verdict_name(enum hp_verdict verdict)
@@ -141,8 +142,12 @@ static struct hp_bench_answer *create(const struct hp_run *run, const struct hp_
                                       double threshold_pct, double fail_above_pct,
                                       struct hp_answer **out)
 {
-    static const struct hp_answer_kind kind = {
-        .json = add_json, .warns = true, .text = write_text, .csv = write_csv, .deinit = deinit};
+    static const struct hp_answer_kind kind = {.json = add_json,
+                                               .warns = true,
+                                               .text = write_text,
+                                               .csv = write_csv,
+                                               .page = hp_bench_write_page,
+                                               .deinit = deinit};
     struct hp_bench_answer *bench = hp_answer_create(&kind, sizeof(*bench), out);
     *bench =
         (struct hp_bench_answer){bench->answer, run, baseline, .fail_above_pct = fail_above_pct};

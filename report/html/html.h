@@ -1,12 +1,10 @@
-// One self-contained HTML page, which makes no request.
+// One self-contained HTML page, which makes no request. page/types.d.ts describes its data.
 #ifndef HP_REPORT_HTML_HTML_H
 #define HP_REPORT_HTML_HTML_H
 
-#include "profile/selection.h"
+#include "base/json.h"
+#include "report/html/packing.h"
 
-// `key` is "report" or "comparison", and `data` that answer's JSON. One selection gives a flame
-// graph, and two a differential one.
-void hp_html_write(const char *key, const cJSON *data, const struct hp_selection *selections,
-                   size_t count, FILE *out);
+void hp_html_write(const cJSON *data, const struct hp_packing *packing, FILE *out);
 
 #endif

@@ -6,5 +6,7 @@
 
 void hp_report_write_page(const void *self, struct hp_view *view);
 void hp_changes_write_page(const void *self, struct hp_view *view);
+void hp_bench_write_page(const void *self, struct hp_view *view);
+void hp_topdown_comparison_write_page(const void *self, struct hp_view *view);
 
 #endif

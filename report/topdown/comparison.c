@@ -1,6 +1,7 @@
 #include "report/topdown/comparison.h"
 
 #include "report/figures.h"
+#include "report/html/pages.h"
 #include "report/topdown/chart.h"
 #include "tma/guide/names.h"
 
@@ -202,6 +203,7 @@ struct hp_error *hp_compare_topdown(const struct hp_run *a, const struct hp_run 
                                                .list_key = "changes",
                                                .text = write_text,
                                                .csv = write_csv,
+                                               .page = hp_topdown_comparison_write_page,
                                                .deinit = deinit};
     struct hp_topdown_comparison *comparison = pair_up(&kind, a, b, hp_differences_by_size, out);
     if (!comparison->changes.count)

@@ -81,6 +81,15 @@ class Loop(Case):
         server.data("export_flame_graph", output_path="new/before.folded", format="folded",
                     run_id=before["run_id"])
         self.assertIn(";main;sum_below ", Path("new/before.folded").read_text())
+        for name, start in {"a.svg": b"<svg", "a.firefox.json": b'{"meta"', "a.hprun": b"\x89HPRUN",
+                            "a.speedscope.json": b'{"$schema"'}.items():
+            server.data("export_flame_graph", output_path=name, run_id=before["run_id"])
+            self.assertTrue(Path(name).read_bytes().startswith(start), name)
+        for no_source in False, True:
+            notes = server.data("export_flame_graph", output_path="a.html", no_source=no_source,
+                                run_id=before["run_id"])["notes"]
+            self.assertEqual(any(note["code"] == "source_embedded" for note in notes),
+                             not no_source)
 
 
 class Forms(Case):

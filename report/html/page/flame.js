@@ -1,216 +1,194 @@
-// The flame graph, with callers above their callees. Given two runs it is differential.
-/* exported FlameGraph */
+// Frames as boxes on a canvas, which the pointer and the arrow keys move over.
+/* exported Flame, layOut */
 "use strict";
 
 const ROW_PIXELS = 19;
-const LEAST_BOX_PIXELS = 2;
-const LEAST_LABEL_PIXELS = 22;
-// A change within this many standard errors of the sampling is not coloured.
-const NOISE_ERRORS = 3;
+const LEAST_BOX_PIXELS = 3;
+const LEAST_LABEL_COLUMNS = 3;
 
-/** @param {string} name */
-function shadeOf(name) {
-    let hash = 0;
-    for (let i = 0; i < name.length; i++) hash = (hash * 31 + name.charCodeAt(i)) % 1009;
-    return hash / 1009;
+/** @typedef {{graph: Graph, frame: Frame, left: number, width: number, isAbove?: boolean}} Box */
+
+/**
+ * @typedef {object} Look
+ * @property {string} label
+ * @property {string} colour Its name in the palette.
+ * @property {number} strength From 0 to 1.
+ * @property {boolean} [isOutlined]
+ */
+
+/**
+ * The rows of boxes from `top` on, each from left to right.
+ * @param {Graph} graph
+ * @param {Frame} top
+ * @param {number} pixels
+ */
+function layOut(graph, top, pixels, mostRows = Infinity) {
+    const scale = pixels / (top.width || 1);
+    /** @type {Box[][]} */
+    const rows = [[{ graph, frame: top, left: 0, width: pixels }]];
+    while (rows.length < mostRows) {
+        const row = [];
+        for (const box of rows[rows.length - 1]) {
+            if (box.frame.index === THIN && box.frame !== top) continue;
+            let { left } = box;
+            for (const [rank, child] of graph.childrenOf(box.frame).entries()) {
+                // Zooming into a group must open it, even if it has thousands of equal frames.
+                const opens = !rank && box.frame.index === THIN;
+                const isThin = child.width * scale < LEAST_BOX_PIXELS && !opens;
+                const frame = isThin ? graph.rest(box.frame, rank) : child;
+                row.push({ graph, frame, left, width: frame.width * scale });
+                left += frame.width * scale;
+                if (isThin) break;
+            }
+        }
+        if (!row.length) break;
+        rows.push(row);
+    }
+    return rows;
 }
 
-class FlameGraph {
-    /** @type {StackNode | null} */
-    inverted = null;
-    /** @type {WeakMap<EventTarget, StackNode>} */
-    nodeOfBox = new WeakMap();
-    /** @type {((frame: Frame) => boolean) | null} */
-    matches = null;
+class Flame {
+    /** @type {Box[][]} */
+    rows = [];
+    /** @type {(box: Box) => Look} */
+    lookOf = () => ({ label: "", colour: "missing", strength: 1 });
+    /** @type {{row: number, box: Box} | null} Where the keyboard is. */
+    cursor = null;
+    /** Where the keyboard starts. */
+    homeRow = 0;
+    shownRows = 1;
+    scrolled = 0;
 
-    boxes = element("div", { className: "boxes" });
-    detail = element("p", { className: "detail" });
-    matched = element("output");
-    search = element("input", {
-        type: "search",
-        placeholder: "Search functions",
-        ariaLabel: "Search functions",
-    });
-    invert = element("input", { type: "checkbox" });
-    reset = element("button", {}, "Reset zoom");
-    widths = element(
-        "select",
-        { ariaLabel: "Widths" },
-        element("option", { value: "both" }, "Widths: the larger of A and B"),
-        element("option", { value: "a" }, "Widths: A, before"),
-        element("option", { value: "b" }, "Widths: B, after"),
-    );
+    canvas = element("canvas");
+    sheet = element("div", {}, this.canvas);
+    view = element("div", { className: "flame", tabIndex: 0, role: "application" }, this.sheet);
+    width = watchWidth(this.sheet);
 
-    /** @param {StacksData[]} runs */
-    constructor(runs) {
-        this.runs = runs;
-        this.compares = runs.length > 1;
-        this.isTime = runs[0].is_time;
-        this.root = mergeStacks(runs);
-        this.zoomed = this.root;
-        this.section = section(
-            "flame",
-            this.compares ? "Differential flame graph" : "Flame graph",
-            element(
-                "div",
-                { className: "controls" },
-                this.search,
-                element("label", {}, this.invert, " Invert"),
-                this.compares ? this.widths : "",
-                this.reset,
-                this.matched,
-                this.legend(),
-            ),
-            this.detail,
-            element("div", { className: "scroller" }, this.boxes),
-        );
-        this.listen();
-    }
-
-    legend() {
-        return this.compares
-            ? legend({ slower: "slower", faster: "faster", same: "within sampling error" })
-            : legend({
-                  own: "own code",
-                  library: "libraries",
-                  kernel: "kernel",
-                  missing: "missing",
-              });
-    }
-
-    listen() {
-        const nodeAt = (/** @type {Event} */ event) =>
-            event.target && this.nodeOfBox.get(event.target);
-        this.boxes.addEventListener("click", (event) => this.zoom(nodeAt(event) ?? this.zoomed));
-        this.boxes.addEventListener("mouseover", (event) =>
-            this.describe(nodeAt(event) ?? this.zoomed),
-        );
-        this.boxes.addEventListener("mouseleave", () => this.describe(this.zoomed));
-        this.search.addEventListener("input", () => this.find(this.search.value));
-        for (const control of [this.invert, this.widths])
-            control.addEventListener("change", () => this.zoom(this.top()));
-        this.reset.addEventListener("click", () => this.zoom(this.top()));
-        window.addEventListener("resize", () => this.draw());
-        document.addEventListener("keydown", (event) => {
-            if (event.key === "Escape") {
-                this.zoomed = this.top();
-                this.find("");
-            } else if (event.key === "/" && document.activeElement !== this.search) {
-                event.preventDefault();
-                this.search.focus();
-            }
+    /**
+     * @param {string} title
+     * @param {(box: Box) => Child[]} describe
+     * @param {(box: Box) => void} activate
+     */
+    constructor(title, describe, activate) {
+        this.describe = describe;
+        this.activate = activate;
+        const { view, canvas } = this;
+        view.ariaLabel = `${title}. Arrow keys move, and Enter opens a frame.`;
+        view.addEventListener("scroll", () => {
+            if (view.scrollTop === this.scrolled) return;
+            this.scrolled = view.scrollTop;
+            this.paint();
+        });
+        canvas.addEventListener("pointermove", (event) => {
+            const box = this.boxAt(event);
+            canvas.style.cursor = box ? "pointer" : "";
+            if (box) tooltip.show(event.clientX, event.clientY, ...describe(box));
+            else tooltip.hide();
+        });
+        canvas.addEventListener("pointerleave", () => tooltip.hide());
+        canvas.addEventListener("click", (event) => {
+            const box = this.boxAt(event);
+            this.cursor = null;
+            if (box) activate(box);
+        });
+        view.addEventListener("keydown", (event) => this.press(event));
+        view.addEventListener("blur", () => {
+            tooltip.hide();
+            if (!this.cursor) return;
+            this.cursor = null;
+            this.paint();
         });
     }
 
-    top() {
-        return this.invert.checked ? (this.inverted ??= invertStacks(this.root)) : this.root;
-    }
-
-    /** @param {StackNode} node */
-    zoom(node) {
-        this.zoomed = node;
-        this.draw();
-    }
-
     /**
-     * Marks the functions whose name holds `text` in any letter case, or is exactly that.
-     * @param {string} text
+     * @param {Box[][]} rows
+     * @param {number} shownRows
      */
-    find(text, exactly = false) {
-        const wanted = text.toLowerCase();
-        this.search.value = text;
-        this.matches = !text
-            ? null
-            : (frame) =>
-                  exactly ? frame.name === text : frame.name.toLowerCase().includes(wanted);
-        this.matched.value = this.matches
-            ? `Matched: ${this.figures(matchingCost(this.root, this.matches))}`
-            : "";
-        this.draw();
+    setRows(rows, shownRows) {
+        Object.assign(this, { rows, shownRows });
+        this.cursor = null;
+        this.view.style.height = `${shownRows * ROW_PIXELS}px`;
+        this.sheet.style.height = `${Math.max(rows.length, shownRows) * ROW_PIXELS}px`;
     }
 
-    /** @param {Cost} cost */
-    figures({ a, b }) {
-        const format = (/** @type {number} */ amount) => formatAmount(amount, this.isTime);
-        if (this.compares) return `${format(a)} → ${format(b)} (${withSign(format(b - a))})`;
-        const whole = this.runs[0].whole * this.runs[0].scale;
-        return `${formatPct(whole ? (100 * b) / whole : 0)} (${format(b)})`;
+    /** @param {number} row To be the first in view, or as near that as can be. */
+    scrollTo(row) {
+        const scrolled = Math.max(0, Math.min(row, this.rows.length - this.shownRows)) * ROW_PIXELS;
+        if (scrolled !== this.scrolled) this.view.scrollTop = this.scrolled = scrolled;
     }
 
-    /** @param {StackNode} node */
-    describe({ frame, total, self }) {
-        const own = self.both && !this.invert.checked ? `, self ${this.figures(self)}` : "";
-        this.detail.replaceChildren(
-            element("b", {}, `${this.figures(total)}${own}`),
-            ` ${frame.name} `,
-            element("span", { className: "dim" }, frame.module),
-        );
+    firstRowInView() {
+        return Math.floor(this.scrolled / ROW_PIXELS);
     }
 
-    /** @param {Cost} cost */
-    changeOf({ a, b }) {
-        const [stepA, stepB] = this.runs.map((run) => run.weight_per_sample * run.scale);
-        if (Math.abs(b - a) <= NOISE_ERRORS * Math.sqrt(a * stepA + b * stepB))
-            return { tone: "same", shade: 0 };
-        return {
-            tone: b > a ? "slower" : "faster",
-            shade: Math.min(1, (1.5 * Math.abs(b - a)) / Math.max(a, b)),
-        };
+    /** @param {MouseEvent} event */
+    boxAt({ offsetX, offsetY }) {
+        const row = this.rows[Math.floor((offsetY + this.scrolled) / ROW_PIXELS)];
+        return row?.find((box) => offsetX >= box.left && offsetX < box.left + box.width + 0.5);
     }
 
-    /**
-     * @param {StackNode} node
-     * @param {number} depth
-     * @param {number} left
-     * @param {number} width
-     */
-    box(node, depth, left, width) {
-        const { tone, shade } = this.compares
-            ? this.changeOf(node.total)
-            : { tone: node.frame.kind, shade: shadeOf(node.frame.name) };
-        const box = element(
-            "div",
-            { className: tone },
-            width >= LEAST_LABEL_PIXELS ? node.frame.name : "",
-        );
-        if (this.matches)
-            box.classList.add(node.parent && this.matches(node.frame) ? "match" : "faded");
-        box.style.cssText = `left:${left}px;top:${depth * ROW_PIXELS}px;width:${width}px;--shade:${shade}`;
-        this.nodeOfBox.set(box, node);
-        return box;
-    }
-
-    draw() {
-        const side = /** @type {"a" | "b" | "both"} */ (this.widths.value);
-        const pixels = this.boxes.clientWidth;
-        const scale = pixels / (this.zoomed.total[side] || 1);
-        const drawn = document.createDocumentFragment();
-        const callers = [];
-        for (let node = this.zoomed.parent; node; node = node.parent) callers.unshift(node);
-        callers.forEach((node, depth) =>
-            drawn.appendChild(this.box(node, depth, 0, pixels)).classList.add("above"),
-        );
-
-        const pending = [{ node: this.zoomed, depth: callers.length, left: 0, width: pixels }];
-        for (const { node, depth, left, width } of pending) {
-            drawn.append(this.box(node, depth, left, width));
-            const wide = node
-                .children()
-                .filter((child) => child.total[side] * scale >= LEAST_BOX_PIXELS);
-            let edge = left;
-            for (const child of wide.sort((x, y) => y.total[side] - x.total[side])) {
-                pending.push({
-                    node: child,
-                    depth: depth + 1,
-                    left: edge,
-                    width: child.total[side] * scale,
-                });
-                edge += child.total[side] * scale;
-            }
+    /** @param {KeyboardEvent} event */
+    press(event) {
+        const from = this.cursor ?? { row: this.homeRow, box: this.rows[this.homeRow][0] };
+        if (event.altKey || event.ctrlKey || event.metaKey) return;
+        const { row, box } = from;
+        if (event.key === "Enter" || event.key === " ") {
+            event.preventDefault();
+            return this.activate(box);
         }
-        this.boxes.style.height = `${(pending[pending.length - 1].depth + 1) * ROW_PIXELS}px`;
-        this.boxes.replaceChildren(drawn);
-        this.reset.disabled = !this.zoomed.parent;
-        this.describe(this.zoomed);
+        if (!event.key.startsWith("Arrow")) return;
+        event.preventDefault();
+        const rowStep = { ArrowUp: -1, ArrowDown: 1 }[event.key] ?? 0;
+        const boxes = this.rows[row + rowStep] ?? [];
+        const next = rowStep
+            ? boxes.find(
+                  ({ left, width }) =>
+                      left + width > box.left + 1e-6 && left < box.left + box.width - 1e-6,
+              )
+            : boxes[boxes.indexOf(box) + (event.key === "ArrowLeft" ? -1 : 1)];
+        const cursor = (this.cursor = next ? { row: row + rowStep, box: next } : from);
+        this.scrollTo(
+            Math.min(cursor.row, Math.max(this.firstRowInView(), cursor.row + 1 - this.shownRows)),
+        );
+        this.paint();
+        const { left, top } = this.canvas.getBoundingClientRect();
+        const y = top + (cursor.row + 0.3) * ROW_PIXELS - this.scrolled;
+        tooltip.show(left + cursor.box.left, y, ...this.describe(cursor.box));
+    }
+
+    paint() {
+        const colour = palette();
+        const context = prepareCanvas(this.canvas, this.width(), this.shownRows * ROW_PIXELS);
+        context.font = `11px ${colour("mono")}`;
+        const columnPixels = context.measureText("0").width;
+        const first = this.firstRowInView();
+        /** @type {[Box, number, string][]} */
+        const outlines = [];
+        this.rows.slice(first, first + this.shownRows + 1).forEach((boxes, offset) => {
+            const top = (first + offset) * ROW_PIXELS - this.scrolled;
+            for (const box of boxes) {
+                const look = this.lookOf(box);
+                const left = Math.round(box.left);
+                const gap = box.width >= LEAST_BOX_PIXELS ? 1 : 0;
+                const least = look.colour === "match" ? 2 : 0;
+                const width = Math.max(Math.round(box.left + box.width) - left - gap, least);
+                context.globalAlpha = look.strength;
+                context.fillStyle = colour(look.colour);
+                context.fillRect(Math.min(left, this.width() - width), top, width, ROW_PIXELS - 1);
+                context.globalAlpha = 1;
+                if (look.isOutlined) outlines.push([box, top, "text"]);
+                if (box === this.cursor?.box) outlines.push([box, top, "accent"]);
+                const columns = Math.floor((width - 5) / columnPixels);
+                if (columns < LEAST_LABEL_COLUMNS) continue;
+                const isPale = look.strength < 0.5 || look.colour === "thin";
+                context.fillStyle = colour(isPale ? "text" : "frame-text");
+                context.fillText(shortName(look.label, columns), left + 3, top + 13, width - 4);
+            }
+        });
+        for (const [{ left, width }, top, name] of outlines) {
+            context.strokeStyle = colour(name);
+            context.lineWidth = name === "accent" ? 3 : 1.5;
+            context.strokeRect(left + 0.75, top + 0.75, Math.max(width - 2.5, 1), ROW_PIXELS - 2.5);
+        }
     }
 }

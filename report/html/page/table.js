@@ -1,92 +1,156 @@
 // A table that sorts by any column, and draws a long list a part at a time.
-/* exported sortableTable, figureColumn, textColumn */
+/* exported Table, figureColumn, textColumn, tableOf */
 "use strict";
-
-const FIRST_ROWS = 25;
 
 /**
  * @template Row
  * @typedef {object} Column
  * @property {string} title
- * @property {"figure" | "text"} kind
- * @property {(row: Row) => number | string | null} value
- * @property {(row: Row) => Node | string} cell
+ * @property {"figure" | "text" | "name" | "picture"} kind
+ * @property {(row: Row) => number | string | null | undefined} value
+ * @property {(row: Row) => Child} cell
  */
 
 /**
  * @template Row
  * @param {string} title
- * @param {(row: Row) => number | null} value
- * @param {(value: number | null) => string} format
+ * @param {(row: Row) => number | null | undefined} value
+ * @param {(value: number | null | undefined, row: Row) => Child} format
  * @returns {Column<Row>}
  */
 function figureColumn(title, value, format) {
-    return { title, kind: "figure", value, cell: (row) => format(value(row)) };
+    return { title, kind: "figure", value, cell: (row) => format(value(row), row) };
 }
 
 /**
  * @template Row
  * @param {string} title
  * @param {(row: Row) => string} value
- * @param {(row: Row) => Node | string} cell
+ * @param {(row: Row) => Child} cell
+ * @param {"text" | "name" | "picture"} kind A name heads its row on a narrow screen.
  * @returns {Column<Row>}
  */
-function textColumn(title, value, cell = value) {
-    return { title, kind: "text", value, cell };
+function textColumn(title, value, cell = value, kind = "text") {
+    return { title, kind, value, cell };
 }
 
-/**
- * @template Row
- * @param {Row[]} rows
- * @param {Column<Row>[]} columns
- */
-function sortableTable(rows, columns) {
-    const sorted = [...rows];
-    const body = element("tbody");
-    const more = element("button", { className: "more" });
-    let shown = FIRST_ROWS;
+/** @template Row */
+class Table {
+    /** @type {Row[]} */
+    rows = [];
+    /** @type {Column<Row>[]} */
+    columns = [];
+    headings = element("tr");
+    body = element("tbody");
+    more = element("button", { className: "more", hidden: true });
+    view = element(
+        "div",
+        { className: "table" },
+        element("table", {}, element("thead", {}, this.headings), this.body),
+        this.more,
+    );
 
-    function draw() {
-        const cells = (/** @type {Row} */ row) =>
-            columns.map((column) => element("td", { className: column.kind }, column.cell(row)));
-        body.replaceChildren();
-        for (const row of sorted.slice(0, shown)) body.append(element("tr", {}, ...cells(row)));
-        more.hidden = shown >= sorted.length;
-        more.textContent = `Show more (${shown} of ${sorted.length})`;
+    /**
+     * @param {string} key Of its order in the address: a column's title, after "-" if it falls.
+     * @param {string} usualOrder "" keeps that of the rows.
+     */
+    constructor(key, usualOrder = "", firstRows = 25) {
+        this.key = key;
+        this.usualOrder = usualOrder;
+        this.shown = firstRows;
+        this.more.addEventListener("click", () => {
+            const next = this.shown;
+            this.shown *= 4;
+            this.draw();
+            if (this.more.hidden) this.body.rows[next]?.querySelector("button")?.focus();
+        });
+        address.follow(
+            () => [this.order()],
+            () => this.order() !== this.drawnOrder && this.draw(),
+        );
+    }
+
+    order() {
+        return address.get(this.key) || this.usualOrder;
     }
 
     /**
-     * Figures first sort from the largest, and text from A.
-     * @param {Column<Row>} column
-     * @param {HTMLElement} heading
+     * @param {Row[]} rows
+     * @param {Column<Row>[]} columns
      */
-    function sortBy(column, heading) {
-        const rising = heading.ariaSort
-            ? heading.ariaSort === "descending"
-            : column.kind === "text";
-        for (const other of headings) other.ariaSort = null;
-        heading.ariaSort = rising ? "ascending" : "descending";
-        sorted.sort((x, y) => {
-            const [a, b] = [column.value(x) ?? -Infinity, column.value(y) ?? -Infinity];
-            return (Number(a > b) - Number(a < b)) * (rising ? 1 : -1);
-        });
-        draw();
+    fill(rows, columns) {
+        Object.assign(this, { rows, columns });
+        this.headings.replaceChildren(
+            ...columns.map(({ title, kind }) => {
+                // Figures first sort from the largest, and text from A.
+                const [first, second] = kind === "figure" ? ["-", ""] : ["", "-"];
+                const sort = () =>
+                    address.set({
+                        [this.key]: (this.order() === first + title ? second : first) + title,
+                    });
+                const label = kind === "picture" ? title : button(title, sort);
+                return element("th", { className: kind, scope: "col" }, label);
+            }),
+        );
+        this.draw();
     }
 
-    const headings = columns.map((column) => {
-        const heading = element(
-            "th",
-            { className: column.kind },
-            element("button", {}, column.title),
-        );
-        heading.addEventListener("click", () => sortBy(column, heading));
-        return heading;
-    });
-    more.addEventListener("click", () => {
-        shown *= 4;
-        draw();
-    });
-    draw();
-    const table = element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body);
-    return element("div", { className: "table" }, table, more);
+    /** The rows that are shown, in order. */
+    sorted() {
+        const order = this.order();
+        const sign = order.startsWith("-") ? -1 : 1;
+        const column = this.columns.find(({ title }) => title === order.replace(/^-/, ""));
+        this.columns.forEach((each, index) => {
+            this.headings.cells[index].ariaSort =
+                each !== column ? null : sign < 0 ? "descending" : "ascending";
+        });
+        if (!column) return this.rows.slice(0, this.shown);
+        const keys = this.rows.map((row) => column.value(row) ?? sign * Infinity);
+        const compare = (/** @type {number} */ a, /** @type {number} */ b) =>
+            keys[a] > keys[b] ? sign : keys[a] < keys[b] ? -sign : a - b;
+        // Only the first few of thousands are wanted, so the rest is dropped as it comes.
+        /** @type {number[]} */
+        let kept = [];
+        let last = -1;
+        for (let index = 0; index < keys.length; index++) {
+            if (last >= 0 && compare(index, last) > 0) continue;
+            if (kept.push(index) < 2 * this.shown) continue;
+            kept = kept.sort(compare).slice(0, this.shown);
+            last = kept[kept.length - 1];
+        }
+        return kept
+            .sort(compare)
+            .slice(0, this.shown)
+            .map((index) => this.rows[index]);
+    }
+
+    draw() {
+        this.drawnOrder = this.order();
+        const drawn = document.createDocumentFragment();
+        for (const row of this.sorted()) {
+            const cells = this.columns.map(({ kind, title, cell }) => {
+                const made = element("td", { className: kind }, cell(row));
+                made.dataset.title = title;
+                return made;
+            });
+            drawn.append(element("tr", {}, ...cells));
+        }
+        this.body.replaceChildren(drawn);
+        this.more.hidden = this.shown >= this.rows.length;
+        this.more.textContent = `Show more (${this.shown} of ${this.rows.length})`;
+    }
+}
+
+/**
+ * A table whose rows never change.
+ * @template Row
+ * @param {string} key
+ * @param {Row[]} rows
+ * @param {Column<Row>[]} columns
+ */
+function tableOf(key, rows, columns, firstRows = 25) {
+    /** @type {Table<Row>} */
+    const table = new Table(`${key}-order`, "", firstRows);
+    table.fill(rows, columns);
+    return table.view;
 }

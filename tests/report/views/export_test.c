@@ -39,7 +39,8 @@ Test(export, awkward_names_stay_text_in_every_view)
 {
     fixture_store_awkward();
     const char *views[] = {"report", "report --tree", "report --by thread", "report -f main"};
-    const char *formats[] = {"text", "json", "csv", "folded", "html"};
+    const char *formats[] = {"text", "json",    "csv",        "folded",
+                             "html", "firefox", "speedscope", "svg"};
     for (size_t view = 0; view < HP_COUNT(views); view++)
         for (size_t i = 0; i < HP_COUNT(formats); i++)
             assert_inert(shell_ok("hotprof %s --format %s", views[view], formats[i]), formats[i]);
@@ -81,4 +82,68 @@ Test(export, pprof_prints_awkward_names_as_text)
     shell_ok("hotprof report -o cpu.pprof");
     assert_inert(shell_ok("go tool pprof -traces cpu.pprof"), "pprof");
     assert_inert(shell_ok("go tool pprof -comments cpu.pprof"), "pprof's comments");
+}
+
+Test(export, folded_stacks_can_start_with_the_process_and_the_thread)
+{
+    fixture_store_sample();
+    const char *both = shell_ok("hotprof report --format folded --roots process,thread");
+    assert_contains(both, "app;pool-1;worker;memcpy 100\n");
+    assert_contains(both, "app;app;main;parse;hash 300\n");
+    assert_contains(shell_ok("hotprof report --format folded --roots thread"),
+                    "\npool-2;worker;geo::query<int> 50\n");
+    cr_assert_str_eq(shell_ok("hotprof report --format folded --roots process | sed 's/^app;//'"),
+                     shell_ok("hotprof report --format folded"));
+    assert_contains(shell("hotprof report --roots thread").err, "goes with --format folded");
+}
+
+Test(export, import_reads_exported_runs_back_whole)
+{
+    build_workload("halves.c", "");
+    setenv("A", fixture_store_awkward(), true);
+    setenv("B", hp_json_text(shell_json("hotprof -L why=test --json -o - ./app 100"), "run_id"),
+           true);
+    shell_ok("hotprof export $A ${B::8} last -o runs.hprun");
+    assert_contains(shell_ok("hotprof import runs.hprun --db other.db | tr -s '\\n ' ' '"),
+                    "holds 2 runs, of which 2 were stored");
+    shell_ok("hotprof export $B $A | gzip | hotprof import - --db other.db");
+    cr_assert_eq(cJSON_GetArraySize(shell_json("hotprof list --db other.db --json")), 2);
+    const char *views[] = {"$A --json", "$B --json", "$B --json --from 20ms --event wall",
+                           "$B --format firefox"};
+    for (size_t i = 0; i < HP_COUNT(views); i++)
+        cr_assert_str_eq(shell_ok("hotprof report %s --db other.db", views[i]),
+                         shell_ok("hotprof report %s", views[i]), "%s", views[i]);
+    shell_ok("hotprof export $A $B --db other.db | cmp - runs.hprun");
+}
+
+Test(export, a_fault_is_named_and_nothing_is_half_done)
+{
+    setenv("A", fixture_store_awkward(), true);
+    fixture_store_sample();
+    assert_contains(shell("hotprof export $A fffffff -o runs.hprun").err, "fffffff");
+    assert_contains(shell("hotprof export $A last -o runs.html").err, "holds one run");
+    assert_contains(shell("hotprof export -o runs.json").err, "has no format 'json'");
+    shell_ok("test -z \"$(find . -name 'runs.h*' -o -name runs.json)\"");
+    shell_ok("hotprof export $A last -o runs.hprun");
+    assert_contains(shell("hotprof export -o runs.hprun").err, "it is a saved run");
+    assert_contains(shell("head -c -9 runs.hprun | hotprof import - --db other.db").err,
+                    "after run 1: the run is damaged or cut short");
+    assert_contains(shell("echo more | cat runs.hprun - | hotprof import - --db other.db").err,
+                    "after run 2");
+    cr_assert_eq(cJSON_GetArraySize(shell_json("hotprof list --db other.db --json")), 0);
+}
+
+Test(export, files_for_viewers_are_json_even_without_samples)
+{
+    for (int empty = 0; empty < 2; empty++) {
+        empty ? fixture_store(fixture_run()) : fixture_store_awkward();
+        cr_assert_eq(cJSON_GetArraySize(
+                         hp_json_get(shell_json("hotprof export --format speedscope"), "profiles")),
+                     empty ? 1 : 6);
+        cr_assert_eq(cJSON_GetArraySize(
+                         hp_json_get(shell_json("hotprof export --format firefox"), "threads")),
+                     empty ? 1 : 6);
+        shell_ok("hotprof export --format svg | python3 -c 'import sys, xml.dom.minidom as x; "
+                 "x.parse(sys.stdin.buffer)'");
+    }
 }
