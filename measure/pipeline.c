@@ -117,7 +117,9 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     *pipeline = (struct hp_pipeline){*options, .target = target};
     if (options->slots)
         pipeline->options.sampler.aids = options->slots->aids;
-    HP_TRY(hp_sampler_create(&pipeline->options.sampler, target, &pipeline->sampler));
+    struct hp_sampler *sampler;
+    HP_TRY(hp_sampler_create(&pipeline->options.sampler, target, &sampler));
+    pipeline->sampler = sampler;
     struct hp_assembly *assembly = &pipeline->assembly;
     *assembly = hp_assembly_of(run, true);
     struct hp_runtime_host *runtimes = hp_builder_runtime_host(assembly->builder);

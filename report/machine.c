@@ -128,7 +128,8 @@ static void write_probes(const struct machine *machine, struct hp_view *view)
 
 static void write_bug_report(const struct machine *machine, struct hp_view *view)
 {
-    hp_print(view, "\nTo paste into a bug report:\n\n```\n");
+    hp_print(view, "\nTo paste into a bug report:\n");
+    hp_print(view, "\n```\n");
     HP_EACH_JSON (fact, machine->checkup.machine)
         hp_print(view, "%s: %s\n", fact->string, fact->valuestring);
     hp_print(view, "perf_event_paranoid: %d%s\n", machine->checkup.paranoid_level,

@@ -38,4 +38,7 @@ expect 'heavy +halves.c' record /opt/app 500
 expect 'main;work;heavy' report --format folded
 expect '0x[0-9a-f]+ .*(mov|call|add)' annotate --function heavy
 expect 'libpfm4: ' record -e no_such_event /opt/app
+call='{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"profile_for_hotspots",'
+call+='"arguments":{"executable":"/opt/app","executable_arguments":["300"]}}}'
+expect heavy mcp-serve < <(echo "$call" && sleep 5)
 echo "portable: an ordinary user profiled a program on glibc 2.28" >&2

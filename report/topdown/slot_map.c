@@ -106,8 +106,8 @@ struct hp_slot_map *hp_slot_map_create(const struct hp_selection *selection, hp_
         return NULL;
     struct hp_slot_map *slots = HP_NEW(struct hp_slot_map);
     *slots = (struct hp_slot_map){selection, .topdown = topdown};
-    HP_EACH (tree, topdown->trees)
-        add_kind(slots, tree->pmu, notes);
+    for (size_t i = 0; i < topdown->trees.count; i++)
+        add_kind(slots, topdown->trees.items[i].pmu, notes);
     HP_EACH (metric, topdown->trees.items[0].metrics)
         if (metric->level == 1 && slots->columns.count < MOST_COLUMNS)
             HP_PUSH(slots->columns, metric->name);

@@ -78,5 +78,5 @@ Test(counters, verify_without_them_says_why)
 {
     const char *text = shell("%s hotprof doctor --verify", pmusim("--cpu spr --paranoid 3")).out;
     assert_contains(strstr(text, "streaming_sum"), "not measured\n  why: ");
-    assert_contains(strstr(text, "```"), "cpu: GenuineIntel-6-8F");
+    assert_contains(strstr(text, "\n```\n"), "cpu: GenuineIntel-6-8F");
 }

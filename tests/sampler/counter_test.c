@@ -29,12 +29,12 @@ static void rig_cycles(void)
     rig.members[0] = (struct hp_set_member){HP_ROLE_SAMPLES, .attr = rig.choice.attr};
     rig.members[1] = (struct hp_set_member){HP_ROLE_CLOCK, .attr = {0}};
     rig.set = (struct hp_event_set){.plan.drain_ms = 1,
-                                    .members = {rig.members, 2},
+                                    .members = {rig.members, 2, 2},
                                     .samples = rig.members,
                                     .choices = &rig.sampler.choices,
-                                    .cpus = {&cpu, 1},
+                                    .cpus = {&cpu, 1, 1},
                                     .thread_count = 1};
-    rig.sampler = (struct hp_sampler){.choices = {&rig.choice, 1},
+    rig.sampler = (struct hp_sampler){.choices = {&rig.choice, 1, 1},
                                       .event_count = 1,
                                       .set = &rig.set,
                                       .rate_hz = 1000,
@@ -80,8 +80,8 @@ Test(counter, one_that_was_taken_away_is_named_as_the_cause)
 {
     int ends[2];
     cr_assert(pipe(ends) == 0 && write(ends[1], (uint64_t[]){2000000000, 0, 0}, 24) == 24);
-    HP_AUTO_FD int evicted = open("/dev/null", O_RDONLY | O_CLOEXEC), clock = ends[0],
-                   writer = ends[1];
+    HP_AUTO_FD int evicted = open("/dev/null", O_RDONLY | O_CLOEXEC), clock = ends[0];
+    close(ends[1]);
     HP_PUSH(rig.members[0].fds, evicted);
     HP_PUSH(rig.members[1].fds, clock);
     rig.sampler.target = &(struct hp_target){.kind = HP_TARGET_LAUNCHED, .times.user_seconds = 2};

@@ -30,8 +30,8 @@ Test(by_function, each_hot_function_has_the_runs_first_level_on_every_simulated_
     build_workload("halves.c", "-O1 -g");
     for (size_t i = 0; i < HP_COUNT(cpus); i++) {
         const cJSON *result =
-            shell_json("%s hotprof collect --by-function --json -o - taskset -c 0 ./app 800",
-                       pmusim("--log log --cpu %s", cpus[i]));
+            shell_json("%s hotprof collect --by-function --json -o - taskset -c 0 ./app %d",
+                       pmusim("--log log --cpu %s", cpus[i]), i ? 700 : 1500);
         assert_has_runs_values(row_named(hp_json_get(result, "functions"), "heavy"), result,
                                cpus[i]);
         assert_has_runs_values(row_named(hp_json_get(result, "functions"), "light"), result,
@@ -139,8 +139,9 @@ static void count_and_overflow(struct hp_slot_sampling *sampling, size_t source,
     for (unsigned turn = 0; turn < turns && pace < paces + HP_COUNT(paces); turn++) {
         double cycles = 100000 + random_below(&seed, 100000);
         count += turn / 80 % groups == event->source.group ? cycles * pace->in[turn % 2] : 0;
-        for (; count >= period; count -= period)
+        if (count >= period)
             hp_slot_sampling_add(sampling, source, 1, turn % 2);
+        count = fmod(count, period);
     }
 }
 
@@ -206,4 +207,17 @@ Test(by_function, two_functions_of_50_microseconds_each_get_their_own_values)
 Test(by_function, a_handful_of_samples_gives_no_value)
 {
     check_functions("GenuineIntel-6-8F-8", 40, false);
+}
+
+Test(by_function, an_agent_gets_them_over_mcp)
+{
+    build_workload("halves.c", "-O1 -g");
+    write_file("requests", "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/"
+                           "call\",\"params\":{\"name\":\"collect_topdown\",\"arguments\":"
+                           "{\"process_name\":\"./app\",\"launch\":true,\"by_function\":true}}}\n");
+    const cJSON *reply = shell_json("(cat requests; until [ -s reply ]; do sleep 0.1; done) | %s "
+                                    "hotprof mcp-serve >reply; cat reply",
+                                    pmusim("--cpu spr"));
+    const cJSON *result = hp_json_get(hp_json_get(reply, "result"), "structuredContent");
+    assert_has_runs_values(row_named(hp_json_get(result, "functions"), "heavy"), result, "spr");
 }

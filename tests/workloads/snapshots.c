@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#define FRAME __attribute__((noinline, noipa))
+#define FRAME __attribute__((noinline))
 
 static struct snapshot snapshots[SNAPSHOT_COUNT], *next = snapshots;
 static const uint8_t *window;
