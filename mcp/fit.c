@@ -6,6 +6,7 @@
 
 enum {
     TEXT_COLUMNS = 160,
+    LONGEST_FINDING = 600,
     FEW_ROWS = 5,
     FEW_MEMBERS = 8,
     LEAST_ROW_BYTES = 8
@@ -98,7 +99,8 @@ static cJSON *draw_data(const struct hp_reply *reply, struct limits limits, stru
     cJSON_InsertItemInArray(data, 0, cJSON_DetachItemFromObjectCaseSensitive(data, "finding"));
     for (cJSON *member = data->child; member && (limits.rows || limits.string_bytes);
          member = member->next)
-        cut_json(member, member->string, limits, view);
+        cut_json(member, member->string,
+                 member == data->child ? (struct limits){0, LONGEST_FINDING} : limits, view);
     if (reply->cuts.count || view->cuts.count)
         hp_tool_list_cuts(reply, view, hp_json_add_array(data, "cut"));
     if (reply->next)

@@ -102,7 +102,9 @@ static void add_places(const struct hp_report *report, struct hp_view *view, cJS
         hp_json_add_string(row, "file", *spot->file ? spot->file : NULL);
         if (report->options.by == HP_BY_LINE)
             hp_json_add_number(row, "line", spot->line ? spot->line : NAN);
-        hp_json_add_string(row, "module", selection->profile->modules.items[spot->module].name);
+        hp_json_add_string(row, "module",
+                           *spot->file ? NULL
+                                       : selection->profile->modules.items[spot->module].name);
         hp_add_share(row, "self_pct", "self_seconds", &selection->account, spot->self_weight);
         hp_add_share(row, "total_pct", "total_seconds", &selection->account, spot->total_weight);
         hp_json_add_number(row, "self_samples", spot->self_samples);

@@ -47,8 +47,8 @@ class Agent(Case):
         results = [
             server.call("profile_for_hotspots", executable="./logs", executable_arguments=[]),
             server.call("annotate_function"),
-            server.call("compare_commands", command_a="./logs 8000", command_b="./fixed 8000",
-                        max_seconds=1.5)]
+            server.call("compare_commands", command_a="./logs 4000", command_b="./fixed 4000",
+                        precision_pct=10)]
         first, listing, change = (result["structuredContent"] for result in results)
         line = source[:source.index("std::regex id")].count("\n") + 1
         self.assertEqual([(row["name"], row["calls"]) for row in first["own_code"][:2]],

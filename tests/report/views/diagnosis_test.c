@@ -107,7 +107,7 @@ Test(diagnosis, tables_go_by_total_line_and_file)
         hp_json_number(row_at(shell_json("hotprof report --by line -f load --json"), "by_line", 0),
                        "self_pct"),
         4, 0);
-    assert_contains(shell_ok("hotprof report --by file --csv"), "/src/app.c,app,100,100,1,1,1000");
+    assert_contains(shell_ok("hotprof report --by file --csv"), "/src/app.c,,100,100,1,1,1000");
     assert_contains(shell_ok("hotprof report --by line --sort total"), "app.c:20");
 }
 
@@ -137,7 +137,7 @@ Test(diagnosis, the_slowest_command_of_a_build_is_named)
                "FLAGS := $(foreach n,1 2 3 4 5 6 7 8 9,-Ia/long/path/that/all/share/$n)\n"
                "all: quick.o slow.o brief.o\n"
                "slow.o: ; ./app 400 $(FLAGS) slow.c $(FLAGS)\n"
-               "%.o: ; ./app 150 $(FLAGS) $*.c $(FLAGS)\n");
+               "quick.o brief.o: %.o: ; ./app 150 $(FLAGS) $*.c $(FLAGS)\n");
     const cJSON *report = shell_json("hotprof --json -o - make -s -j2"),
                 *first = row_at(report, "processes", 0),
                 *make = row_named(hp_json_get(report, "processes"), "make");
