@@ -105,6 +105,10 @@ void hp_assembly_add(struct hp_assembly *assembly, const struct hp_event *event)
     uint32_t location = hp_builder_add(assembly->builder, event, elapsed_ns);
     if (event->type == HP_EVENT_SAMPLE)
         add_memory(assembly, event, location);
+    if (assembly->credits_tails && event->type == HP_EVENT_SAMPLE && !event->sample.event)
+        hp_tails_add_sample(&assembly->tails, event, hp_builder_row(assembly->builder));
+    else if (event->type == HP_EVENT_EXIT)
+        hp_tails_add_exit(&assembly->tails, event, elapsed_ns, assembly->run->profile);
     if (assembly->switches)
         hp_switches_add(assembly->switches, event);
     if (assembly->ledger)
@@ -145,6 +149,7 @@ void hp_assembly_deinit(struct hp_assembly *assembly)
 {
     hp_builder_destroy(assembly->builder);
     hp_lives_deinit(&assembly->lives);
+    hp_tails_deinit(&assembly->tails);
     hp_switches_destroy(assembly->switches);
     hp_ledger_destroy(assembly->ledger);
     hp_map_deinit(&assembly->switch_events);

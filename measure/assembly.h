@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 
 #include "measure/lives.h"
+#include "measure/tails.h"
 #include "measure/waits/ledger.h"
 #include "sampler/memory_counts.h"
 
@@ -12,6 +13,8 @@ struct hp_assembly {
     struct hp_run *run;
     struct hp_builder *builder;
     struct hp_lives lives;
+    bool credits_tails; // of the first event, a clock that each thread has for itself
+    struct hp_tails tails;
     // On the events' clock. Unless it is set first, the run starts with the first timed event.
     uint64_t start_ns, last_ns;
     HP_VEC(struct hp_memory_source) sources; // by event; one that has none tells nothing of memory

@@ -128,6 +128,8 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     // A launched program's first event is its exec.
     int64_t opened_ns = pipeline->sampler->set->opened_ns;
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;
+    assembly->credits_tails = target->kind != HP_TARGET_SYSTEM && !options->keeps &&
+                              hp_event_is_clock(&pipeline->sampler->choices.items->attr);
     HP_EACH (event, pipeline->sampler->choices) {
         if (event->is_aid) {
             if (hp_ibs_unit_of(&event->attr))
@@ -180,6 +182,7 @@ void hp_pipeline_finish(struct hp_pipeline *pipeline)
                        pipeline->target->kind == HP_TARGET_LAUNCHED
                            ? run->wall_seconds * 1e9
                            : end_ns - pipeline->sampler->set->opened_ns);
+    pipeline->sampler->counts.by_event[0].weight += pipeline->assembly.tails.weight;
     hp_sampler_account(pipeline->sampler, run);
     hp_assembly_find_causes(&pipeline->assembly, NULL);
     if (pipeline->counting.counters)

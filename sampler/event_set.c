@@ -219,6 +219,22 @@ static void note_inheritors(const struct hp_event_set *set, struct hp_map *cover
     }
 }
 
+static struct hp_error *name_file_limit(const struct hp_event_set *set, size_t threads,
+                                        struct hp_error *error)
+{
+    enum {
+        OTHER_FILES = 300
+    };
+    size_t each = 0;
+    HP_EACH (member, set->members)
+        each += member->role == HP_ROLE_CLOCK ? 1 : set->cpus.count;
+    return error->errnum != EMFILE
+               ? error
+               : hp_error_hint(error,
+                               "%zu threads need `ulimit -n %zu`{|}{no_switches} takes fewer",
+                               threads, threads * each + OTHER_FILES);
+}
+
 // Threads are born while we attach, so the list is read until it holds no new one.
 static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_target *target)
 {
@@ -236,7 +252,7 @@ static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_t
             if (hp_target_may_lack(target, *tid, error))
                 HP_PUSH(set->denied, *tid);
             else if (error && error->errnum != ESRCH)
-                return error;
+                return name_file_limit(set, threads.count, error);
             hp_error_destroy(exited);
             exited = error;
         }

@@ -39,6 +39,7 @@ struct hp_builder {
     struct hp_stalls *stalls;
     struct hp_runtimes *runtimes;
     struct hp_process *process; // of the sample at hand
+    uint32_t row;               // likewise
     struct stack stack;
     hp_index_vec unsettled_rows;
 };
@@ -283,7 +284,7 @@ static uint32_t add_sample(struct hp_builder *builder, const struct hp_event *ev
     const struct stack *stack = &builder->stack;
     uint32_t thread = add_stack(builder, event), node = stack->node;
     size_t known_rows = builder->profile->samples.count;
-    uint32_t row =
+    uint32_t row = builder->row =
         hp_profile_add_sample(builder->profile, (struct hp_sample){sample->event, thread, node, 1,
                                                                    .weight = sample->period});
     hp_stalls_add(builder->stalls, event, stack->is_leaf_replaced ? NULL : builder->process, row);
@@ -328,6 +329,11 @@ uint32_t hp_builder_locate(struct hp_builder *builder, const struct hp_event *ev
 uint32_t hp_builder_stack(const struct hp_builder *builder)
 {
     return builder->stack.node;
+}
+
+uint32_t hp_builder_row(const struct hp_builder *builder)
+{
+    return builder->row;
 }
 
 struct hp_runtime_lock hp_builder_awaited_lock(const struct hp_builder *builder)

@@ -32,6 +32,9 @@ uint32_t hp_builder_locate(struct hp_builder *builder, const struct hp_event *ev
 // Of the sample or wait just added: its stack in the profile, or 0 if it came without one.
 uint32_t hp_builder_stack(const struct hp_builder *builder);
 
+// Of the sample just added: its row in the profile.
+uint32_t hp_builder_row(const struct hp_builder *builder);
+
 // Of the wait just added.
 struct hp_runtime_lock hp_builder_awaited_lock(const struct hp_builder *builder);
 

@@ -81,7 +81,7 @@ static uint64_t read_unix(char *line, struct hp_socket *out)
 
 static void read_table(struct hp_socket_table *table, pid_t pid, const char *file)
 {
-    int64_t began_ns = hp_now_ns();
+    int64_t began_ns = hp_clock_ns(CLOCK_THREAD_CPUTIME_ID); // being preempted is no cost
     HP_AUTO_FREE char *text = hp_read_file(NULL, "/proc/%d/net/%s", pid, file);
     HP_SCOPED(hp_map_deinit) struct hp_map listened = {0};
     table->rows.count = 0;
@@ -94,7 +94,8 @@ static void read_table(struct hp_socket_table *table, pid_t pid, const char *fil
         if (inode)
             hp_map_put(&table->by_inode, inode, 0, HP_PUSH(table->rows, socket) + 1);
     }
-    table->fresh_until_ns = hp_now_ns() + REST_FACTOR * (hp_now_ns() - began_ns);
+    table->fresh_until_ns =
+        hp_now_ns() + REST_FACTOR * (hp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
 }
 
 static const struct hp_socket *look_up(const struct hp_socket_table *table, uint64_t inode)

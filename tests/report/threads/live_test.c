@@ -57,11 +57,13 @@ Test(live, run_times_match_each_threads_own_clock)
     }
 }
 
-// A thread cannot time its own exit, which is about 2% of so short a life.
+// A thread cannot time its own exit, which is about 2% of so short a life. They share one CPU,
+// since a thread's own clock starts when another CPU wakes it, which can be 30 µs before it runs.
 Test(live, threads_too_short_to_be_sampled_are_all_there)
 {
     build_workload("thread_clocks.c", "");
-    const cJSON *report = shell_json("$AS_USER hotprof --no-store --json -o - ./app 600 0.5 1 0");
+    const cJSON *report =
+        shell_json("$AS_USER hotprof --no-store --json -o - taskset -c 0 ./app 600 0.5 1 0");
     cr_assert_eq(cJSON_GetArraySize(rows_of(report)), 601);
     cr_assert_gt(count_exact(report, 600, 0.02), 450);
 }
