@@ -24,7 +24,7 @@ static bool holds_any(const char *path, const char *const *parts)
 
 #define HOLDS_ANY(path, ...) holds_any(path, (const char *const[]){__VA_ARGS__, NULL})
 
-static bool is_python_package(const char *path)
+bool hp_is_in_python_package(const char *path)
 {
     return HOLDS_ANY(path, "/site-packages/", "/dist-packages/");
 }
@@ -32,7 +32,7 @@ static bool is_python_package(const char *path)
 // Python's standard library and installed packages, wherever the installation lies.
 static bool is_python_library(const char *path)
 {
-    return HOLDS_ANY(path, "/lib/python3", "/lib64/python3") || is_python_package(path) ||
+    return HOLDS_ANY(path, "/lib/python3", "/lib64/python3") || hp_is_in_python_package(path) ||
            hp_starts_with(path, "<frozen ");
 }
 
@@ -60,10 +60,12 @@ bool hp_is_system_library(const char *path)
 static bool is_go_library(const char *path)
 {
     static const char *const packages[] = {
-        "runtime/", "internal/", "syscall/", "sync/",    "reflect/",  "strconv/",  "strings/",
-        "bytes/",   "bufio/",    "sort/",    "slices/",  "maps/",     "fmt/",      "io/",
-        "os/",      "time/",     "math/",    "unicode/", "regexp/",   "encoding/", "compress/",
-        "crypto/",  "hash/",     "net/",     "context/", "container/"};
+        "runtime/",  "internal/", "syscall/", "sync/",    "reflect/",   "strconv/",  "strings/",
+        "bytes/",    "bufio/",    "sort/",    "slices/",  "maps/",      "fmt/",      "io/",
+        "os/",       "time/",     "math/",    "unicode/", "regexp/",    "encoding/", "compress/",
+        "crypto/",   "hash/",     "net/",     "context/", "container/", "go/",       "text/",
+        "html/",     "log/",      "path/",    "errors/",  "flag/",      "image/",    "archive/",
+        "database/", "debug/",    "mime/",    "index/",   "testing/",   "cmp/",      "iter/"};
     if (!is_go_source(path))
         return false;
     const char *root = strstr(path, "/go/src/"), *rest = root ? root + strlen("/go/src/") : path;
@@ -82,18 +84,19 @@ static bool is_java_library(const char *path)
 }
 bool hp_is_standard_source(const char *path)
 {
-    return (is_python_library(path) && !is_python_package(path)) || is_go_library(path) ||
+    return (is_python_library(path) && !hp_is_in_python_package(path)) || is_go_library(path) ||
            is_java_library(path) || hp_starts_with(path, "node:") ||
            hp_starts_with(path, "/rustc/") || hp_starts_with(path, "/rust/deps/") ||
            hp_starts_with(path, "/usr/include/") ||
            HOLDS_ANY(path, "/include/c++/", "/sysdeps/", "/lib/gcc/", "/lib/clang/", "/rustlib/");
 }
 
-// A file in a bin folder, with no extension, is the script that starts an installed package.
+// A file in a bin folder, with no extension, is the script that starts an installed package, and
+// "<string>" is what a library generates.
 bool hp_is_installed_source(const char *path)
 {
     const char *name = hp_basename(path);
-    return hp_is_system_file(path) || is_python_package(path) ||
+    return hp_is_system_file(path) || hp_is_in_python_package(path) || hp_equal(path, "<string>") ||
            (is_go_source(path) && HOLDS_ANY(path, "@v", "/vendor/")) ||
            (!strchr(name, '.') && name - path > 4 && hp_starts_with(name - 5, "/bin/")) ||
            HOLDS_ANY(path, "/node_modules/", "/usr/local/go/", "/usr/local/include/",

@@ -13,7 +13,10 @@ bool hp_is_system_library(const char *path);
 // Whether a source file is of a language's standard library, wherever that was installed.
 bool hp_is_standard_source(const char *path);
 
-// Whether it is of a package that was installed or fetched, and not one that the user writes.
+bool hp_is_in_python_package(const char *path);
+
+// Whether a source file is of a package that was installed or fetched, and not one that the user
+// writes.
 bool hp_is_installed_source(const char *path);
 
 #endif

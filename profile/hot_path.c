@@ -165,7 +165,9 @@ bool *hp_hot_path_outline(const hp_hot_path *path, size_t most)
         for (size_t i = path->count; most && i-- > first;) {
             const struct hp_path_step *step = &path->items[i];
             bool is_called = i > first && step[-1].is_own;
-            int own_rank = i == last_own || (most > 2 && (i == first || i + 1 == path->count)) ||
+            int own_rank = i == last_own ||
+                                   (most > 2 && ((i == first && last_own != SIZE_MAX) ||
+                                                 i + 1 == path->count)) ||
                                    (is_called && i == last_own + 1 && most > 2)
                                ? ENDS
                            : step->is_own ? OWN

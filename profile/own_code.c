@@ -35,7 +35,10 @@ void hp_profile_mark_own(struct hp_profile *profile)
         has_own[profile->modules.items[function->module].evidence.runtime] |= function->is_own;
     }
     HP_EACH (function, profile->functions) {
-        if (!has_own[profile->modules.items[function->module].evidence.runtime])
+        const struct hp_module *module = &profile->modules.items[function->module];
+        if (!has_own[HP_RUNTIME_PYTHON] && hp_is_in_python_package(module->path))
+            function->is_own = hp_function_could_be_own(function);
+        else if (!has_own[module->evidence.runtime])
             function->is_own = is_of_a_program(profile, function);
         else if (has_source[function->module] && !*function->file)
             function->is_own = false;

@@ -28,10 +28,11 @@ static char *scope_flags(const struct hp_command_run *run, const struct hp_repor
     const char *event = scope->event                              ? scope->event
                         : report->diagnosis.next == HP_NEXT_WAITS ? "wait"
                                                                   : NULL;
-    const char *const pairs[][2] = {{"--event", event},
-                                    {"--process", scope->process},
-                                    {"--thread", scope->thread},
-                                    {"--own", scope->own}};
+    const char *const pairs[][2] = {
+        {"--event", event},
+        {"--process", report->diagnosis.next == HP_NEXT_SLOWEST_PROCESS ? NULL : scope->process},
+        {"--thread", scope->thread},
+        {"--own", scope->own}};
     // The database's address may hold a password.
     char *flags = hp_strdup(hp_arg(&run->call, &hp_param_db) ? " --db …" : "");
     for (size_t i = 0; i < HP_COUNT(pairs); i++) {
@@ -67,9 +68,11 @@ static void suggest_next_step(const struct hp_command_run *run, struct hp_view *
     hp_ink_print(view, HP_INK_DIM, "\nStored as run %.8s.", report->run->id);
     HP_AUTO_FREE char *flags = scope_flags(run, report),
                       *choice = next == HP_NEXT_PROCESSES ? hp_strdup(" --by process")
-                                : next == HP_NEXT_TREE    ? hp_strdup(" --tree")
-                                : next                    ? function_flag(report)
-                                                          : NULL;
+                                : next == HP_NEXT_SLOWEST_PROCESS
+                                    ? hp_format(" --process %u", report->processes.items->life.pid)
+                                : next == HP_NEXT_TREE ? hp_strdup(" --tree")
+                                : next                 ? function_flag(report)
+                                                       : NULL;
     if (choice)
         hp_ink_print(view, HP_INK_DIM, " Next: hotprof %s %.8s%s%s",
                      next == HP_NEXT_LINES ? "annotate" : "report", report->run->id, flags, choice);

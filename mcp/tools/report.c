@@ -36,7 +36,10 @@ static void suggest(struct hp_reply *reply, const struct hp_report *report)
                             : "group_by process gives each process");
         return;
     }
-    if (!diagnosis->next)
+    if (diagnosis->next == HP_NEXT_SLOWEST_PROCESS)
+        hp_tool_suggest(reply, "get_hotspots with process=%u gives the slowest one's functions.",
+                        report->processes.items->life.pid);
+    if (!diagnosis->next || diagnosis->next == HP_NEXT_SLOWEST_PROCESS)
         return;
     HP_AUTO_FREE char *bare =
                           hp_bare_name(hp_function_name(report->run->profile, diagnosis->function)),

@@ -86,7 +86,8 @@ static void say_lead(char **text, const struct hp_report *report, const struct l
     bool is_one_line = lead->line && lead->cost && 2 * lead->cost->line_weight >= lead->weight;
     hp_append(text, "%.0f%% of the %s is in %s", hp_account_pct(&selection->account, lead->weight),
               measure_of(selection), name);
-    hp_append(text, is_one_line ? ", mostly at %s" : " (%s)", place);
+    if (lead->line || !selection->profile->functions.items[lead->function].unnamed)
+        hp_append(text, is_one_line ? ", mostly at %s" : " (%s)", place);
     say_cause(text, report,
               &(struct lead){lead->function, lead->weight,
                              .cost = is_one_line || !lead->line ? lead->cost : NULL});
@@ -166,7 +167,8 @@ static void say_place(const struct hp_report *report, struct hp_diagnosis *diagn
     else
         (stands_out ? say_lead : say_spread)(text, report, &lead);
     diagnosis->function = lead.function;
-    diagnosis->next = !stands_out                                ? HP_NEXT_TREE
+    bool is_nameless = report->run->profile->functions.items[lead.function].unnamed;
+    diagnosis->next = !stands_out || is_nameless                 ? HP_NEXT_TREE
                       : hp_selection_has_waits(&report->through) ? HP_NEXT_WAITS
                       : lead.cost && lead.line                   ? HP_NEXT_LINES
                                                                  : HP_NEXT_CALLERS;
@@ -190,12 +192,27 @@ static int limit_by_totals(const struct hp_report *report)
                : -1;
 }
 
+static bool is_go_scheduler(const struct hp_profile *profile, uint32_t frame)
+{
+    const struct hp_function *function =
+        &profile->functions.items[profile->frames.items[frame].function];
+    return !function->is_own &&
+           profile->modules.items[function->module].evidence.runtime == HP_RUNTIME_GO &&
+           hp_starts_with(function->name, "runtime");
+}
+
 static void say_waiting(const struct hp_report *report, struct hp_diagnosis *diagnosis)
 {
+    uint32_t frame = hp_leading_wait(&report->waits)->place.own;
+    if (frame != HP_NO_FRAME && is_go_scheduler(report->run->profile, frame)) {
+        diagnosis->text = hp_strdup(
+            "Limited by waiting, in goroutines that Go has parked on a channel, a timer or the "
+            "network. Those have no thread, so only Go's own execution trace says where.");
+        return;
+    }
     HP_AUTO_FREE char *verdict = hp_waits_verdict(report->run, &report->waits);
     hp_append(&diagnosis->text, "%s%s", report->waits.is_idle ? "" : "Limited by waiting. ",
               verdict);
-    uint32_t frame = hp_leading_wait(&report->waits)->place.own;
     if (frame == HP_NO_FRAME || report->waits.is_idle)
         return;
     diagnosis->next = HP_NEXT_WAITS;
@@ -232,9 +249,9 @@ struct hp_diagnosis hp_diagnose(const struct hp_report *report)
     const struct hp_report_options *options = &report->options;
     struct hp_diagnosis diagnosis = {.hottest = lead_of(report).function};
     find_cause(report, &diagnosis);
-    bool is_taken = (diagnosis.next == HP_NEXT_TREE && options->with_tree) ||
-                    (diagnosis.next == HP_NEXT_PROCESSES && options->by == HP_BY_PROCESS);
-    if (options->scope.function || is_taken) {
+    if (diagnosis.next == HP_NEXT_PROCESSES && options->by == HP_BY_PROCESS)
+        diagnosis.next = HP_NEXT_SLOWEST_PROCESS;
+    if (options->scope.function || (diagnosis.next == HP_NEXT_TREE && options->with_tree)) {
         diagnosis.function =
             options->scope.function ? hp_focus_function(&report->focus) : diagnosis.hottest;
         diagnosis.next = diagnosis.function == HP_NO_FUNCTION ? HP_NEXT_NOTHING

@@ -11,6 +11,7 @@ enum hp_next_step {
     HP_NEXT_WAITS,     // the callers of the function in which it waits
     HP_NEXT_TREE,      // no function stands out
     HP_NEXT_PROCESSES, // no process stands for the run
+    HP_NEXT_SLOWEST_PROCESS,
 };
 
 struct hp_diagnosis {

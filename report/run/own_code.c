@@ -6,7 +6,7 @@
 
 enum {
     SCREENFUL = 5,
-    LEAST_SHOWN_PCT = 2, // of the first
+    LEAST_SHOWN_PCT = 2, // of a row beside the first, and of all beside the selection
     QUOTED_ROWS = 10,
     QUOTED_IN_TEXT = 3,
     LEAST_QUOTED_PCT = 5,
@@ -89,7 +89,11 @@ void hp_own_code_write(const hp_own_costs *costs, const struct hp_selection *sel
                        struct hp_view *view)
 {
     hp_own_costs shown = *costs;
-    if (!(shown.count = hp_own_code_rows(costs, view)))
+    double weight = 0;
+    HP_EACH (cost, *costs)
+        weight += cost->weight;
+    if (!(shown.count = hp_own_code_rows(costs, view)) ||
+        hp_ratio_pct(weight, selection->account.weight) < LEAST_SHOWN_PCT)
         return;
     int name_width = 0,
         most_width = HP_MAX((view->width - FIGURES_WIDTH) * 2 / 5, LEAST_NAME_WIDTH);

@@ -47,12 +47,17 @@ static bool has_word(const char *command, const char *word)
     return false;
 }
 
-// Rare words tell most. Of equally rare ones, an option or a temporary file tells least.
+static bool is_dull(const char *word)
+{
+    return *word == '-' || hp_ends_with(word, ".d") || hp_ends_with(word, ".o") ||
+           hp_starts_with(word, "/tmp/cc");
+}
+
+// Rare words tell most. Of equally rare ones, an option or a compiler's output tells least.
 static int most_telling_first(const void *left, const void *right)
 {
     const struct word *a = left, *b = right;
-    bool a_is_dull = *a->text == '-' || hp_starts_with(a->text, "/tmp/cc"),
-         b_is_dull = *b->text == '-' || hp_starts_with(b->text, "/tmp/cc");
+    bool a_is_dull = is_dull(a->text), b_is_dull = is_dull(b->text);
     return a->holders != b->holders ? HP_ORDER(a->holders, b->holders)
            : a_is_dull != b_is_dull ? HP_ORDER(a_is_dull, b_is_dull)
                                     : HP_ORDER(a->position, b->position);
@@ -95,9 +100,10 @@ char *hp_process_title(const hp_process_shares *processes, const struct hp_proce
     int room = width - hp_text_width(title) - hp_text_width(" …");
     HP_EACH (word, words) {
         word->is_kept = word == words.items || (word->holders == words.items->holders &&
+                                                is_dull(word->text) == is_dull(words.items->text) &&
                                                 hp_text_width(word->text) + 3 <= room);
         for (const struct word *earlier = words.items; earlier < word; earlier++)
-            word->is_kept &= !hp_equal(earlier->text, word->text);
+            word->is_kept &= !hp_ends_with(earlier->text, word->text);
         room -= word->is_kept ? hp_text_width(word->text) + 3 : 0;
     }
     HP_SORT(words, in_order);

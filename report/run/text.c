@@ -78,7 +78,7 @@ static char *name_of(const struct hp_selection *selection, const struct hp_hotsp
 {
     const char *name = hp_function_name(selection->profile, hot->function);
     double share = hot->own_caller_weight / hot->self_weight;
-    if (!(share >= 0.25) ||
+    if (!(share >= 0.25) || selection->profile->functions.items[hot->own_caller].unnamed ||
         hp_account_pct(&selection->account, hot->self_weight) < LEAST_BLAMED_PCT)
         return hp_short_name(name, width);
     HP_AUTO_FREE char *part = share < 0.9 ? hp_format(" (%.0f%%)", 100 * share) : hp_strdup("");

@@ -162,8 +162,10 @@ static void add_row(struct hp_table *table, const struct hp_run *run,
     HP_AUTO_FREE char *name =
         hp_short_name(own == HP_NO_FRAME ? "(no stack)" : hp_frame_name(profile, own), width / 2);
     HP_AUTO_FREE char *object = hp_text_elide(site->object, width / 2),
-                      *what = hp_format("%s%s%s", hp_wait_kind_names[site->kind],
-                                        *object ? " " : "", object);
+                      *what = hp_starts_with(object, "pipe:")
+                                  ? hp_strdup(object)
+                                  : hp_format("%s%s%s", hp_wait_kind_names[site->kind],
+                                              *object ? " " : "", object);
     if (!*object && site->object_count > 1)
         hp_append(&what, " (%zu of them)", site->object_count);
     if (site->holder.stack || *site->outside_holder) {
