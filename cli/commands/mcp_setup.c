@@ -57,7 +57,7 @@ static cJSON *client_config(const char *url, const struct hp_token *token)
 static struct hp_error *set_up(struct hp_command_run *run)
 {
     const struct hp_call *call = &run->call;
-    bool has_token;
+    bool has_token = true;
     HP_TRY(wants_token(call, &has_token));
     HP_SCOPED(hp_token_deinit) struct hp_token token = {0};
     HP_TRY(has_token ? hp_token_load(NULL, &token) : NULL);
@@ -117,7 +117,7 @@ static struct hp_error *install_server(struct hp_command_run *run)
     if (!hp_arg(call, &hp_param_host))
         hp_json_add_string(call->args, hp_param_host.name,
                            hp_invoked_as() == HP_AS_TOPDOWN ? "0.0.0.0" : "127.0.0.1");
-    bool has_token;
+    bool has_token = true;
     HP_TRY(wants_token(call, &has_token));
     HP_TRY(choose_database(call));
     const char *given = hp_arg_text(call, &api_key_param);

@@ -130,7 +130,7 @@ Test(targets, simulated_pmus_sample_cycles)
     for (size_t i = 0; i < HP_COUNT(machines); i++) {
         const cJSON *report = shell_json("%s hotprof --json -o - ./app", pmusim("%s", machines[i]));
         cr_assert_str_eq(hp_json_text(report, "event"), "cycles");
-        assert_near(self_pct(report, "heavy"), 60, 5);
+        assert_near(total_pct(report, "heavy"), 60, 5);
     }
 }
 
