@@ -24,8 +24,10 @@ typedef HP_VEC(struct hp_call_node) hp_call_tree;
 hp_call_tree hp_call_tree_build(const struct hp_selection *selection);
 
 // As above, but a function's calls to itself add no level. With `roots`, a flag per function, the
-// tree holds only what those functions call, and they are the root's children.
-hp_call_tree hp_call_tree_outline(const struct hp_selection *selection, const bool *roots);
+// tree holds only what those functions call, and they are the root's children. A node with less
+// than `least_share` of the tree's weight may be a leaf that counts all below it as its own.
+hp_call_tree hp_call_tree_outline(const struct hp_selection *selection, const bool *roots,
+                                  double least_share);
 
 #define HP_TRUNCATED_NAME "[truncated]"
 #define HP_MISSED_NAME "[not sampled]"

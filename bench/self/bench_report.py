@@ -1,11 +1,13 @@
-"""Reporting on a profile of 20,000 functions, beside pprof on the same profile."""
+"""Reporting on 20,000 functions beside pprof, and the call tree of deep stacks."""
+import random
 from pathlib import Path
 from typing import Iterator
 
-from measure import HOTPROF, Command, Result, output, paired, record, seconds
+from measure import HOTPROF, Command, Result, output, paired, peak_kb, record, seconds
 
 FUNCTIONS = 20_000
 TURNS = 400_000
+DEEP_STACKS = 40_000
 
 
 def wide_program() -> str:
@@ -20,6 +22,23 @@ def wide_program() -> str:
     return "\n".join(lines) + "\n"
 
 
+def deep_stacks() -> Iterator[Result]:
+    """Random walks of 20 to 80 calls, which soon part ways, so that few nodes are shared."""
+    chance = random.Random(1)
+    with open("deep.folded", "w") as folded:
+        for _ in range(DEEP_STACKS):
+            path = [0]
+            for _ in range(chance.randint(20, 80)):
+                path.append((3 * path[-1] + chance.randint(1, 3)) % 5000)
+            print(";".join(f"f{number}" for number in path), chance.randint(1, 9), file=folded)
+    output([HOTPROF, "import", "--db", "deep.db", "deep.folded"])
+    table: Command = [HOTPROF, "report", "--db", "deep.db"]
+    name = f"call tree of {DEEP_STACKS} deep stacks / their table"
+    yield paired(f"{name}: time", lambda: seconds([*table, "--tree"]), lambda: seconds(table), 7, 2)
+    yield paired(f"{name}: memory", lambda: peak_kb([*table, "--tree"]), lambda: peak_kb(table),
+                 1, 2)
+
+
 def run() -> Iterator[Result]:
     Path("wide.s").write_text(wide_program())
     output(["gcc", "wide.s", "-o", "wide"])
@@ -32,3 +51,4 @@ def run() -> Iterator[Result]:
     for name, limit in ("text", 0.5), ("json", 1), ("html", 1):
         yield paired(f"report as {name} on {count} functions / pprof -top",
                      lambda: seconds([*report, "--format", name]), lambda: seconds(pprof), 5, limit)
+    yield from deep_stacks()

@@ -55,7 +55,8 @@ static void rank_tree(struct hp_report *report)
 
 static void list_tree(struct hp_report *report)
 {
-    report->tree = hp_call_tree_outline(&report->focus.selection, report->focus.functions);
+    report->tree = hp_call_tree_outline(&report->focus.selection, report->focus.functions,
+                                        report->options.min_pct / 100);
     const struct hp_call_node *nodes = report->tree.items;
     double least = nodes[0].total_weight * report->options.min_pct / 100;
     HP_AUTO_VEC hp_index_vec next = {0}; // the node to visit at each depth

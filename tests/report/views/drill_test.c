@@ -91,6 +91,41 @@ Test(drill, on_random_stacks_the_views_agree)
     }
 }
 
+Test(drill, a_pruned_tree_has_the_heavy_rows_of_the_whole_one)
+{
+    uint64_t seed = 5;
+    struct hp_run *run = fixture_run();
+    for (int i = 0; i < 500; i++) {
+        char stack[256] = "main";
+        for (uint64_t depth = random_below(&seed, 40); depth--;)
+            sprintf(stack + strlen(stack), "|%sf%lu", random_below(&seed, 3) ? "" : "^",
+                    random_below(&seed, 3));
+        fixture_add(run, "app", stack, 1 + random_below(&seed, 9));
+    }
+    fixture_store(run);
+    static const char *const scopes[] = {"", "-f f1"};
+    for (size_t i = 0; i < HP_COUNT(scopes); i++) {
+        const char *command = "hotprof report --json --tree --top 100000";
+        const cJSON *whole =
+            hp_json_get(shell_json("%s %s --min-pct 0", command, scopes[i]), "call_tree");
+        double weight = 0;
+        HP_EACH_JSON (row, whole)
+            weight += hp_json_number(row, "depth") ? 0 : hp_json_number(row, "total_seconds");
+        const cJSON *pruned =
+            hp_json_get(shell_json("%s %s --min-pct 1.234", command, scopes[i]), "call_tree");
+        const cJSON *next = pruned->child;
+        HP_EACH_JSON (row, whole) {
+            if (hp_json_number(row, "total_seconds") < weight * 0.01234)
+                continue;
+            cr_assert(cJSON_Compare(row, next, true));
+            next = next->next;
+        }
+        cr_assert_null(next);
+        cr_assert_gt(cJSON_GetArraySize(pruned), 20);
+        cr_assert_gt(cJSON_GetArraySize(whole), 10 * cJSON_GetArraySize(pruned));
+    }
+}
+
 Test(drill, a_name_is_found_as_people_type_it)
 {
     fixture_store_sample();
