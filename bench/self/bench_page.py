@@ -10,6 +10,7 @@ from measure import (BUILD, COMPILE_REGEX, HOTPROF, ROOT, Command, Result, outpu
 
 FIRST_RELEASE = "76893f9"
 SAMPLES = 25_000
+TRIED_HZ = 4000
 TWO_FRAMES_MS = 2000 / 60
 
 
@@ -38,7 +39,9 @@ def write_for_speedscope() -> None:
 def run() -> Iterator[Result]:
     output([ROOT / "tests/browser/install.sh"])
     first = first_release()
-    rate = ["-F", str(round(1.05 * SAMPLES / record(COMPILE_REGEX)["cpu_seconds"]))]
+    # Sampling lengthens the run, so the rate is found by trying one.
+    tried = record(["-F", str(TRIED_HZ), *COMPILE_REGEX])["samples"]
+    rate = ["-F", str(round(TRIED_HZ * 1.05 * SAMPLES / tried))]
     samples = record(["--db", "ours.db", *rate, *COMPILE_REGEX])["samples"]
     output([first, "record", "--db", "first.db", "-o", "first.html", *rate, *COMPILE_REGEX])
     ten_times = ["sh", "-c", 'for i in $(seq 10); do "$@"; done', "sh", *COMPILE_REGEX]

@@ -257,6 +257,10 @@ test("thin frames are a group, which is marked when it holds a match", async () 
     await reader.zoom(2, 0.8);
     assertHolds(await reader.point(3, 0.5), "1999 frames too thin to draw");
 
+    await reader.open("thin", "invert=1");
+    await reader.press("g", ...Array(42).fill("ArrowDown"));
+    assertHolds(await reader.text("#tooltip"), "60.0%", "level_0");
+
     await reader.open("thin", "function=deep_leaf");
     assert.ok(
         (await page.$eval("#flame .flame", (view) => view.scrollTop)) > 0,

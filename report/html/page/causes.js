@@ -21,7 +21,12 @@ function waitsSection({ waits, waiting, diagnosis }, explorer) {
     const verdict = element("p", {}, isSaid ? "" : (waiting.verdict ?? ""));
     const view = section(
         "waits",
-        ["Waiting", dim("off a CPU, summed over threads")],
+        [
+            "Waiting",
+            dim(
+                `off a CPU, summed over threads${waits.length < (waiting?.wait_count ?? 0) ? `; the longest ${waits.length} of ${waiting?.wait_count}` : ""}`,
+            ),
+        ],
         verdict,
         table.view,
     );

@@ -155,20 +155,19 @@ class Explorer {
         this.reveal();
     }
 
-    lowerCaseNames = remember(
-        () => [],
-        () => this.recording.functions.map(({ name }) => name.toLowerCase()),
-    );
-
     /** A flag by function: whether its name holds the search in any letter case. */
     matches = remember(
         () => [address.get("search")],
         () => {
-            const wanted = address.get("search").toLowerCase();
-            if (!wanted) return null;
-            const names = this.lowerCaseNames();
-            const flags = new Uint8Array(names.length);
-            for (let i = 0; i < names.length; i++) flags[i] = Number(names[i].includes(wanted));
+            if (!address.get("search")) return null;
+            const wanted = new RegExp(
+                address.get("search").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
+                "i",
+            );
+            const { functions } = this.recording;
+            const flags = new Uint8Array(functions.length);
+            for (let i = 0; i < flags.length; i++)
+                flags[i] = Number(wanted.test(functions[i].name));
             return flags;
         },
     );
@@ -196,7 +195,7 @@ class Explorer {
             className: "link",
             title: code.signature,
         });
-        if (distinction) link.append(dim(shortName(bareName(distinction, "<…>"), columns)));
+        if (distinction) link.append(dim(cutShort(bareName(distinction, "<…>"), columns)));
         return link;
     }
 

@@ -1,5 +1,5 @@
 // Figures and names as people read them.
-/* exported formatAmount, formatPct, formatFigure, withSign, counted, placeOf, bareName, shortName */
+/* exported formatAmount, formatPct, formatFigure, withSign, counted, placeOf, bareName, cutShort, shortName */
 "use strict";
 
 /**
@@ -68,6 +68,14 @@ function bareName(name, instead = "") {
 }
 
 /**
+ * @param {string} text
+ * @param {number} columns
+ */
+function cutShort(text, columns) {
+    return text.length > columns ? `${text.slice(0, columns - 1)}…` : text;
+}
+
+/**
  * In at most `columns` characters. Arguments go first, and then qualifiers.
  * @param {string} name
  * @param {number} columns
@@ -76,8 +84,8 @@ function shortName(name, columns) {
     if (name.length <= columns) return name;
     let short = bareName(name, "<…>");
     for (let cut; short.length > columns && (cut = /::|\.(?=[A-Za-z_(])/.exec(short));)
-        if (/^[^ +]+$/.test(short.slice(0, cut.index)) && !/\.so\b/.test(short))
+        if (/^[^ +(]+$/.test(short.slice(0, cut.index)) && !/\.so\b/.test(short))
             short = short.slice(cut.index + cut[0].length);
         else break;
-    return short.length > columns ? `${short.slice(0, columns - 1)}…` : short;
+    return cutShort(short, columns);
 }

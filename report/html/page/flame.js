@@ -14,6 +14,7 @@ const LEAST_LABEL_COLUMNS = 3;
  * @property {string} colour Its name in the palette.
  * @property {number} strength From 0 to 1.
  * @property {boolean} [isOutlined]
+ * @property {boolean} [isStriped] In the colour of a match.
  */
 
 /**
@@ -31,7 +32,9 @@ function layOut(graph, top, pixels, mostRows = Infinity) {
         for (const box of rows[rows.length - 1]) {
             if (box.frame.index === THIN && box.frame !== top) continue;
             let { left } = box;
-            for (const [rank, child] of graph.childrenOf(box.frame).entries()) {
+            const children = graph.childrenOf(box.frame);
+            for (let rank = 0; rank < children.length; rank++) {
+                const child = children[rank];
                 // Zooming into a group must open it, even if it has thousands of equal frames.
                 const opens = !rank && box.frame.index === THIN;
                 const isThin = child.width * scale < LEAST_BOX_PIXELS && !opens;
@@ -56,6 +59,8 @@ class Flame {
     cursor = null;
     /** Where the keyboard starts. */
     homeRow = 0;
+    /** @type {(() => Box[][]) | null} */
+    allRows = null;
     shownRows = 1;
     scrolled = 0;
 
@@ -77,6 +82,7 @@ class Flame {
         view.addEventListener("scroll", () => {
             if (view.scrollTop === this.scrolled) return;
             this.scrolled = view.scrollTop;
+            this.complete();
             this.paint();
         });
         canvas.addEventListener("pointermove", (event) => {
@@ -103,12 +109,21 @@ class Flame {
     /**
      * @param {Box[][]} rows
      * @param {number} shownRows
+     * @param {(() => Box[][]) | null} allRows If `rows` are only the first.
      */
-    setRows(rows, shownRows) {
-        Object.assign(this, { rows, shownRows });
-        this.cursor = null;
+    setRows(rows, shownRows, allRows = null) {
+        Object.assign(this, { rows, shownRows, allRows });
+        if (!rows[this.cursor?.row ?? -1]?.some((box) => box === this.cursor?.box))
+            this.cursor = null;
         this.view.style.height = `${shownRows * ROW_PIXELS}px`;
         this.sheet.style.height = `${Math.max(rows.length, shownRows) * ROW_PIXELS}px`;
+    }
+
+    /** Lays out the rows that were left until they were wanted. */
+    complete() {
+        if (!this.allRows) return;
+        for (const row of this.allRows().slice(this.rows.length)) this.rows.push(row);
+        this.setRows(this.rows, this.shownRows);
     }
 
     /** @param {number} row To be the first in view, or as near that as can be. */
@@ -138,6 +153,7 @@ class Flame {
         }
         if (!event.key.startsWith("Arrow")) return;
         event.preventDefault();
+        this.complete();
         const rowStep = { ArrowUp: -1, ArrowDown: 1 }[event.key] ?? 0;
         const boxes = this.rows[row + rowStep] ?? [];
         const next = rowStep
@@ -176,6 +192,10 @@ class Flame {
                 context.fillStyle = colour(look.colour);
                 context.fillRect(Math.min(left, this.width() - width), top, width, ROW_PIXELS - 1);
                 context.globalAlpha = 1;
+                if (look.isStriped) {
+                    context.fillStyle = colour("match");
+                    context.fillRect(left, top, width, 4);
+                }
                 if (look.isOutlined) outlines.push([box, top, "text"]);
                 if (box === this.cursor?.box) outlines.push([box, top, "accent"]);
                 const columns = Math.floor((width - 5) / columnPixels);

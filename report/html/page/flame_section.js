@@ -154,13 +154,21 @@ class FlameSection {
             const above = [];
             for (let frame = zoomed.parent; frame; frame = frame.parent)
                 above.unshift([{ graph, frame, left: 0, width: flame.width(), isAbove: true }]);
-            const rows = above.concat(layOut(graph, zoomed, flame.width()));
+            const rowsTo = (/** @type {number} */ depth) =>
+                above.concat(layOut(graph, zoomed, flame.width(), depth));
+            // Each inverted row costs a step of every stack, so those out of view wait.
+            const depth = graph.isInverted ? MOST_ROWS + 1 : Infinity;
+            const rows = rowsTo(depth);
             // It never shrinks, so what is below it stays in place.
             this.shownRows = Math.max(this.shownRows, Math.min(rows.length, MOST_ROWS));
             // A long trunk that all stacks share would fill the view, so that starts near its end.
             const fork = rows.findIndex((row) => row[0].width < TRUNK_SHARE * flame.width());
-            const first = zoomed.parent ? above.length - 2 : fork - 3;
-            flame.setRows(rows, this.shownRows);
+            const first = zoomed.parent ? above.length - 2 : graph.isInverted ? 0 : fork - 3;
+            flame.setRows(
+                rows,
+                this.shownRows,
+                rows.length < above.length + depth ? null : () => rowsTo(Infinity),
+            );
             flame.scrollTo(first);
             flame.homeRow = Math.max(above.length, flame.firstRowInView());
             this.zoomed = zoomed;
@@ -191,6 +199,9 @@ class FlameSection {
             const look = frameLook(explorer, box);
             if (!isMarked(box))
                 return marks?.isSearch || box.isAbove ? { ...look, strength: 0.3 } : look;
+            // A wide group may hold a tiny match, so it is not filled as one.
+            if (box.frame.index === THIN && box.width >= 24)
+                return { ...look, label: `${look.label}, with a match`, isStriped: true };
             return marks?.isSearch || box.frame.index === THIN || box.width < 12
                 ? { ...look, colour: "match", strength: 1 }
                 : { ...look, isOutlined: true };
@@ -199,6 +210,7 @@ class FlameSection {
         const hasMark = (/** @type {Box[]} */ row) =>
             row.some((box) => !box.isAbove && isMarked(box));
         if (marks && !flame.rows.slice(first, first + flame.shownRows).some(hasMark)) {
+            flame.complete();
             const row = flame.rows.findIndex(hasMark);
             if (row >= 0) flame.scrollTo(row - 4);
         }
@@ -213,8 +225,7 @@ class FlameSection {
         this.status.value = marks?.isSearch
             ? `Matched: ${explorer.figures((costs) => amountThrough(costs, marks.flags))}`
             : `${title}: ${explorer.figures((costs) => graph.sum(top, costs))}`;
-        if (flame.rows.length > flame.shownRows)
-            this.status.append(dim(` · ${flame.rows.length} rows; scroll up or down for the rest`));
+        if (flame.rows.length > flame.shownRows) this.status.append(dim(" · the graph scrolls"));
     }
 }
 

@@ -131,23 +131,30 @@ function functionsSection(explorer) {
     /** @type {Table<Code>} */
     const table = new Table("order", changes ? "-Self B" : "-Self");
     const about = dim();
-    address.follow(
-        () => [explorer.costs(), explorer.matches()],
+    const whole = remember(
+        () => [explorer.costs()],
         () => {
             const [now, before] = [explorer.costs(), changes?.a].map(
                 (costs) => costs?.functions().total,
             );
-            const matches = explorer.matches();
             const missed = recording.functionAt[recording.missedNode];
             const sampled = recording.functions.filter(
                 ({ index, name }) =>
                     (now?.[index] || before?.[index]) && index !== missed && name !== "[truncated]",
             );
+            return { sampled, columns: functionColumns(explorer) };
+        },
+    );
+    address.follow(
+        () => [whole(), explorer.matches()],
+        () => {
+            const { sampled, columns } = whole();
+            const matches = explorer.matches();
             const rows = matches ? sampled.filter(({ index }) => matches[index]) : sampled;
             about.textContent = matches
                 ? `${rows.length} of ${sampled.length}`
                 : `${sampled.length}`;
-            table.fill(rows, functionColumns(explorer));
+            table.fill(rows, columns);
         },
     );
     return section("functions", ["Functions", about, explorer.searchBox()], table.view);

@@ -9,10 +9,9 @@ const THIN = -2;
 
 class Frame {
     width = 0;
-    /** @type {number[]} The nodes whose amounts it holds. */
-    members = [];
-    /** @type {number[]} Towards callers: how far each member's stack has been walked. */
-    reached = [];
+    /** Its part of the graph's members. */
+    first = 0;
+    end = 0;
     /** @type {Frame[] | null} The widest first. */
     children = null;
     /** Of THIN: how many of its parent's children come before those that it stands for. */
@@ -29,6 +28,12 @@ class Frame {
 }
 
 class Graph {
+    /** The nodes whose amounts the frames hold. Each frame has a stretch of them. */
+    members = new Int32Array(1 << 16);
+    /** For each member, the node of its frame's function. Towards callers that is above it. */
+    reached = new Int32Array(1 << 16);
+    used = 0;
+
     /**
      * @param {Recording} recording
      * @param {Amounts} widths
@@ -43,19 +48,33 @@ class Graph {
         this.measure = isInverted && !around ? "self" : "total";
         const root = (this.root = new Frame(around?.index ?? ALL, null));
         const { functionAt, end } = recording;
+        this.reserve(end.length);
         if (around) {
             for (let node = 1; node < end.length; node++) {
                 if (functionAt[node] !== around.index) continue;
-                if (widths.total[node] > 0) root.members.push(node);
+                if (widths.total[node] > 0) this.members[root.end++] = node;
                 node = end[node] - 1;
             }
         } else if (isInverted) {
             for (let node = 1; node < end.length; node++)
-                if (widths.self[node] > 0) root.members.push(node);
-        } else root.members.push(0);
-        root.reached = root.members;
+                if (widths.self[node] > 0) this.members[root.end++] = node;
+        } else root.end = 1;
+        this.used = root.end;
+        this.reached.set(this.members.subarray(0, root.end));
         root.width = this.sum(root, widths);
+        // Room for childrenOf(): each function's child, and the steps that lead on.
         this.slots = new Int32Array(recording.functions.length).fill(-1);
+        this.steps = { members: new Int32Array(end.length), reached: new Int32Array(end.length) };
+    }
+
+    /** @param {number} count Of further members. */
+    reserve(count) {
+        if (this.used + count <= this.members.length) return;
+        for (const key of /** @type {const} */ (["members", "reached"])) {
+            const larger = new Int32Array(4 * (this.used + count));
+            larger.set(this[key].subarray(0, this.used));
+            this[key] = larger;
+        }
     }
 
     /**
@@ -67,34 +86,60 @@ class Graph {
         if (frame.index === THIN)
             return this.childrenOf(frame).reduce((sum, child) => sum + this.sum(child, amounts), 0);
         const values = amounts[measure];
-        return frame.members.reduce((sum, node) => sum + values[node], 0);
+        let sum = 0;
+        for (let i = frame.first; i < frame.end; i++) sum += values[this.members[i]];
+        return sum;
+    }
+
+    /**
+     * Puts in `steps` where each of a frame's stacks goes next, and returns their number.
+     * @param {Frame} frame
+     */
+    stepFrom(frame) {
+        const { parent, end } = this.recording;
+        const { members, reached } = this.steps;
+        const { total } = this.widths;
+        let count = 0;
+        for (let i = frame.first; i < frame.end; i++) {
+            const member = this.members[i];
+            if (this.isInverted) {
+                members[count] = member;
+                reached[count] = frame.index === ALL ? member : parent[this.reached[i]];
+                if (reached[count]) count++;
+            } else {
+                for (let node = member + 1; node < end[member]; node = end[node])
+                    if (total[node] > 0) members[count] = reached[count++] = node;
+            }
+        }
+        return count;
     }
 
     /** @param {Frame} frame */
     childrenOf(frame) {
         if (frame.children) return frame.children;
-        const { functionAt, parent, end } = this.recording;
-        const { slots } = this;
+        const { functionAt } = this.recording;
+        const { slots, steps } = this;
         const widths = this.widths[this.measure];
+        const count = this.stepFrom(frame);
         /** @type {Frame[]} */
         const children = [];
-        const place = (/** @type {number} */ member, /** @type {number} */ at) => {
-            const index = functionAt[at];
+        // A counting sort by function, in which `end` is first a child's size.
+        for (let i = 0; i < count; i++) {
+            const index = functionAt[steps.reached[i]];
             if (slots[index] < 0) slots[index] = children.push(new Frame(index, frame)) - 1;
-            const child = children[slots[index]];
-            child.members.push(member);
-            child.width += widths[member];
-            if (this.isInverted) child.reached.push(at);
-        };
-        const { members, reached } = frame;
-        for (let i = 0; i < members.length; i++) {
-            if (this.isInverted) {
-                const next = frame.index === ALL ? members[i] : parent[reached[i]];
-                if (next) place(members[i], next);
-            } else {
-                for (let node = members[i] + 1; node < end[members[i]]; node = end[node])
-                    if (widths[node] > 0) place(node, node);
-            }
+            children[slots[index]].end++;
+            children[slots[index]].width += widths[steps.members[i]];
+        }
+        this.reserve(count);
+        for (const child of children) {
+            child.first = this.used;
+            this.used += child.end;
+            child.end = child.first;
+        }
+        for (let i = 0; i < count; i++) {
+            const place = children[slots[functionAt[steps.reached[i]]]].end++;
+            this.members[place] = steps.members[i];
+            this.reached[place] = steps.reached[i];
         }
         for (const child of children) slots[child.index] = -1;
         return (frame.children = children.sort((a, b) => b.width - a.width));
@@ -122,15 +167,20 @@ class Graph {
         const { functionAt, parent, end } = this.recording;
         // How many flagged nodes there are on the way to each, or else before it.
         const counts = new Int32Array(end.length + 1);
-        for (let node = 1; node < end.length; node++)
-            if (this.isInverted) counts[node] = counts[parent[node]] + flags[functionAt[node]];
-            else
-                counts[node + 1] =
-                    counts[node] + (this.widths.total[node] > 0 ? flags[functionAt[node]] : 0);
-        const holds = (/** @type {Frame} */ frame) =>
-            this.isInverted
-                ? frame.reached.some((node) => counts[node] > 0)
-                : frame.members.some((node) => counts[end[node]] > counts[node]);
+        const { total } = this.widths;
+        if (this.isInverted)
+            for (let node = 1; node < end.length; node++)
+                counts[node] = counts[parent[node]] + flags[functionAt[node]];
+        else
+            for (let node = 1; node < end.length; node++)
+                counts[node + 1] = counts[node] + (total[node] > 0 ? flags[functionAt[node]] : 0);
+        const holds = (/** @type {Frame} */ frame) => {
+            for (let i = frame.first; i < frame.end; i++) {
+                const node = this.reached[i];
+                if (this.isInverted ? counts[node] : counts[end[node]] > counts[node]) return true;
+            }
+            return false;
+        };
         return (frame) =>
             frame.index === THIN ? this.childrenOf(frame).some(holds) : holds(frame);
     }

@@ -167,7 +167,7 @@ function instructionListing(explorer, code) {
                 (spots.get(row)?.total ?? 0) / whole,
                 starts[row].toString(16),
                 dim("│".repeat(Math.min(loopDepths[row], 4))),
-                shortName(read.text, 120),
+                cutShort(read.text, 120),
                 element("span", { className: "dim place" }, place),
             ),
         ];

@@ -79,7 +79,14 @@ class Table {
      * @param {Column<Row>[]} columns
      */
     fill(rows, columns) {
-        Object.assign(this, { rows, columns });
+        this.rows = rows;
+        if (columns !== this.columns) this.head(columns);
+        this.draw();
+    }
+
+    /** @param {Column<Row>[]} columns */
+    head(columns) {
+        this.columns = columns;
         this.headings.replaceChildren(
             ...columns.map(({ title, kind }) => {
                 // Figures first sort from the largest, and text from A.
@@ -92,7 +99,6 @@ class Table {
                 return element("th", { className: kind, scope: "col" }, label);
             }),
         );
-        this.draw();
     }
 
     /** The rows that are shown, in order. */
@@ -129,8 +135,10 @@ class Table {
         const drawn = document.createDocumentFragment();
         for (const row of this.sorted()) {
             const cells = this.columns.map(({ kind, title, cell }) => {
-                const made = element("td", { className: kind }, cell(row));
-                made.dataset.title = title;
+                const made = document.createElement("td");
+                made.className = kind;
+                made.setAttribute("data-title", title);
+                made.append(cell(row));
                 return made;
             });
             drawn.append(element("tr", {}, ...cells));

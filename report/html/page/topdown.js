@@ -181,7 +181,7 @@ function slotsOf(slots, unreliable = []) {
  * @param {Explorer} explorer
  */
 function topdownFunctionsSection({ functions }, explorer) {
-    const rows = functions.filter((row) => row.topdown !== undefined);
+    const rows = functions.filter((row) => row.topdown || row.self_pct >= 1);
     if (!rows.some((row) => row.topdown)) return "";
     /** @type {Column<FunctionRow>[]} */
     const levels = Object.keys(SLOT_KINDS).map((name) =>

@@ -179,7 +179,7 @@ interface RunReport {
     functions: FunctionRow[];
     findings?: Finding[];
     attribution?: string;
-    waiting?: { verdict: string | null };
+    waiting?: { verdict: string | null; wait_count: number };
     waits?: Wait[];
     memory?: { filtered: boolean; lines: MemoryRow[] };
     processes?: ProcessRow[];
