@@ -303,7 +303,8 @@ void hp_firefox_write(const struct hp_selection *selection, const hp_notes *note
         HP_PUSH(tables.samples, {node, selection->choice.stretch.from_ns / 1e6,
                                  .weight = amount(selection, selection->account.missed_weight)});
         fputs(all.count ? "," : "", out);
-        write_thread(&tables, selection, &(struct hp_thread){0, 0, HP_MISSED_NAME, .process_name = HP_MISSED_NAME},
+        write_thread(&tables, selection,
+                     &(struct hp_thread){0, 0, HP_MISSED_NAME, .process_name = HP_MISSED_NAME},
                      out);
     }
     fputs("]}\n", out);

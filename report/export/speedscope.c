@@ -1,11 +1,13 @@
 // https://www.speedscope.app/file-format-schema.json
-#include <inttypes.h>
-
 #include "profile/call_tree.h"
 #include "profile/stack_tree.h"
 #include "profile/timed_samples.h"
 #include "report/export/json_stream.h"
 #include "report/export/stacks.h"
+
+enum {
+    LEAST_PAUSE_NS = 10000000
+};
 
 struct writer {
     const struct hp_selection *selection;
@@ -16,7 +18,10 @@ struct writer {
     hp_index_vec functions; // in order of first use; a label is an index here
     struct hp_map labels;
     hp_index_vec path;
-    size_t events; // of this profile so far
+    HP_VEC(struct sample {
+        uint32_t node;
+        double length;
+    }) samples;
 };
 
 static uint32_t label_of_function(struct writer *writer, uint32_t function)
@@ -30,46 +35,48 @@ static uint32_t label_of_frame(void *writer, const struct hp_location *location,
     return label_of_function(writer, location ? frame->function : HP_CALL_TRUNCATED);
 }
 
-static void write_event(struct writer *writer, char type, uint32_t node, double at)
+static void add_sample(struct writer *writer, uint32_t node, double length)
 {
-    fprintf(writer->out, "%s{\"type\":\"%c\",\"frame\":%u,\"at\":%.0f}",
-            writer->events++ ? "," : "", type, writer->tree.nodes.items[node].label, at);
+    struct sample *last =
+        writer->samples.count ? &writer->samples.items[writer->samples.count - 1] : NULL;
+    if (last && last->node == node)
+        last->length += length;
+    else
+        HP_PUSH(writer->samples, {node, length});
 }
 
-// Closes the frames that only `from` has, and opens those that only `to` has.
-static void move(struct writer *writer, uint32_t from, uint32_t to, double at)
+static void write_stack(struct writer *writer, uint32_t node)
 {
-    const struct hp_stack_tree_node *nodes = writer->tree.nodes.items;
-    while (from != to) {
-        if (nodes[from].depth >= nodes[to].depth) {
-            write_event(writer, 'C', from, at);
-            from = nodes[from].parent;
-        } else {
-            HP_PUSH(writer->path, to);
-            to = nodes[to].parent;
-        }
+    fputc('[', writer->out);
+    for (hp_stack_tree_path(&writer->tree, node, &writer->path); writer->path.count;) {
+        node = writer->path.items[--writer->path.count];
+        fprintf(writer->out, writer->path.count ? "%u," : "%u",
+                writer->tree.nodes.items[node].label);
     }
-    while (writer->path.count)
-        write_event(writer, 'O', writer->path.items[--writer->path.count], at);
+    fputc(']', writer->out);
 }
 
-static void begin_profile(struct writer *writer, const char *name)
+// Of the samples that were added since the last one.
+static void write_profile(struct writer *writer, const char *name)
 {
-    fputs("{\"type\":\"evented\",\"name\":", writer->out);
-    hp_json_write_string(name, writer->out);
-    fprintf(writer->out, ",\"unit\":\"%s\",\"startValue\":0,\"events\":[",
-            writer->is_time ? "nanoseconds" : "none");
-    writer->events = 0;
+    FILE *out = writer->out;
+    double end = 0;
+    HP_EACH (sample, writer->samples)
+        end += round(sample->length);
+    fputs("{\"type\":\"sampled\",", out);
+    HP_JSON_WRITE_COLUMN(out, "samples", sample, writer->samples,
+                         write_stack(writer, sample->node));
+    HP_JSON_WRITE_COLUMN(out, "weights", sample, writer->samples,
+                         fprintf(out, "%.0f", round(sample->length)));
+    fprintf(out, "\"unit\":\"%s\",\"startValue\":0,\"endValue\":%.0f,\"name\":",
+            writer->is_time ? "nanoseconds" : "none", end);
+    hp_json_write_string(name, out);
+    fputc('}', out);
+    writer->samples.count = 0;
 }
 
-static void end_profile(struct writer *writer, uint32_t open, double at)
-{
-    move(writer, open, 0, at);
-    fprintf(writer->out, "],\"endValue\":%.0f}", at);
-}
-
-// Each sample lasts for its weight, and follows the last one unless the thread paused between them.
-// Returns all the weight.
+// Each sample lasts for its weight. An empty stack, which speedscope takes for idleness, keeps them
+// near their times. Returns all the weight.
 static double write_thread(struct writer *writer, const struct hp_timed_sample *first,
                            const struct hp_timed_sample *end)
 {
@@ -77,23 +84,19 @@ static double write_thread(struct writer *writer, const struct hp_timed_sample *
     const struct hp_thread *thread = &profile->threads.items[first->sample.thread];
     HP_AUTO_FREE char *name = hp_format("%s %u, thread %s %u", thread->process_name, thread->pid,
                                         thread->name, thread->tid);
-    begin_profile(writer, name);
     double at = 0, sum = 0, repeats = hp_run_repeat_count(writer->selection->run);
-    uint32_t open = 0;
     for (const struct hp_timed_sample *timed = first; timed < end; timed++) {
         double length = timed->sample.weight * writer->scale, start = timed->start_ns / repeats;
-        if (writer->is_time && (timed == first || start > at + length)) {
-            move(writer, open, 0, at);
-            open = 0;
+        if (writer->is_time && start > at + LEAST_PAUSE_NS) {
+            add_sample(writer, 0, start - at);
             at = start;
         }
-        uint32_t node = hp_stack_tree_add(&writer->tree, 0, profile, timed->sample.stack);
-        move(writer, open, node, at);
-        open = node;
+        add_sample(writer, hp_stack_tree_add(&writer->tree, 0, profile, timed->sample.stack),
+                   length);
         at += length;
         sum += length;
     }
-    end_profile(writer, open, at);
+    write_profile(writer, name);
     return sum;
 }
 
@@ -145,11 +148,10 @@ void hp_speedscope_write(const struct hp_selection *selection, const hp_notes *n
     // It belongs to no thread. A file also needs one profile.
     if (account->missed_weight > 0 || !count) {
         fputs(count ? "," : "", out);
-        begin_profile(&writer, HP_MISSED_NAME);
         uint32_t node =
             hp_stack_tree_child(&writer.tree, 0, label_of_function(&writer, HP_CALL_ROOT));
-        move(&writer, 0, node, 0);
-        end_profile(&writer, node, account->missed_weight * writer.scale);
+        add_sample(&writer, node, account->missed_weight * writer.scale);
+        write_profile(&writer, HP_MISSED_NAME);
     }
 
     fprintf(out, "],\"activeProfileIndex\":%zu,\"shared\":{\"frames\":[", busiest);
@@ -162,4 +164,5 @@ void hp_speedscope_write(const struct hp_selection *selection, const hp_notes *n
     hp_map_deinit(&writer.labels);
     free(writer.functions.items);
     free(writer.path.items);
+    free(writer.samples.items);
 }

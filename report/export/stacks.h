@@ -19,7 +19,7 @@ hp_stacks_writer hp_pprof_write;
 // The Firefox Profiler's processed format: each thread's samples in time, and its waits as markers.
 hp_stacks_writer hp_firefox_write;
 
-// speedscope's evented format, a profile for each thread. It has no place for notes.
+// speedscope's sampled format, a profile for each thread. It has no place for notes.
 hp_stacks_writer hp_speedscope_write;
 
 // A flame graph as a picture without scripts. It has no place for notes.

@@ -53,6 +53,7 @@ test("speedscope gives the report's times", async () => {
     const { tid } = report("lock").utilisation.threads[1];
     for (const [name, ...options] of [
         ["halves"],
+        ["lock", "--thread", `${tid}`],
         ["lock", "--event", "wall", "--thread", `${tid}`],
     ]) {
         const page = await browser.newPage();
