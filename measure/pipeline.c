@@ -2,6 +2,7 @@
 
 #include "measure/assembly.h"
 #include "measure/counting.h"
+#include "measure/waits/wakeups.h"
 #include "sampler/cpu_identity.h"
 #include "sampler/cpufreq.h"
 #include "sampler/ibs_event.h"
@@ -194,6 +195,7 @@ void hp_pipeline_finish(struct hp_pipeline *pipeline)
     run->utilisation->cpu_count = pipeline->cpufreq.cpus.count;
     run->utilisation->lost_events = hp_sampler_lost(pipeline->sampler, HP_STREAM_SWITCHES);
     hp_utilisation_warn_of_loss(run->utilisation, &run->notes);
+    hp_waits_deduct_wakeups(run);
 }
 
 bool hp_pipeline_sees_kernel(const struct hp_pipeline *pipeline)

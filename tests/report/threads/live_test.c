@@ -85,7 +85,7 @@ Test(live, threads_that_share_a_cpu_are_preempted)
 Test(live, a_program_that_mostly_waits_is_told_so)
 {
     assert_contains(shell_ok("hotprof --no-waits -o - sleep 0.2"), "Mostly waiting");
-    assert_contains(shell_ok("hotprof -o - sleep 0.4"), "Waiting: 1 thread sleeps 4");
+    assert_contains(shell_ok("hotprof -o - sleep 0.4"), "Limited by waiting. 1 thread sleeps 4");
     const cJSON *result = hp_json_get(shell_json("hotprof threads -p 'sl*' --json"), "result");
     const cJSON *row = hp_json_get(result, "threads")->child;
     cr_assert_str_eq(hp_json_text(row, "threadName"), "sleep");

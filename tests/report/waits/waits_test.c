@@ -99,8 +99,6 @@ Test(waits, many_short_waits_weigh_what_they_last)
     build_reference();
     const cJSON *report = record("$AS_USER", "brief");
     check_wait(report, "poll_seldom", "sleep", false);
-    // The program takes its calls' CPU time off, which on a virtual machine includes a part of
-    // each wake-up.
     double own = hp_json_number(shell_json("cat said"), "poll_often");
     double found = hp_json_number(wait_in(report, "poll_often", "sleep"), "seconds");
     // A sleep that ends at once and then queues for a CPU is long, and yet cannot be looked at.
@@ -108,7 +106,7 @@ Test(waits, many_short_waits_weigh_what_they_last)
     HP_EACH_JSON (row, hp_json_get(report, "waits"))
         if (hp_json_get(row, "no_stack") || hp_equal(hp_json_text(row, "kind"), "cpu"))
             queued += hp_json_number(row, "seconds");
-    cr_assert(found > queued && found + queued > own * 0.9 && found < own * 1.2,
+    cr_assert(found > queued && found + queued > own * 0.9 && found < own * 1.1 + 0.01,
               "%.3f s and %.3f queued, not %.3f", found, queued, own);
 }
 
