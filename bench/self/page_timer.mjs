@@ -55,19 +55,19 @@ async function useGraph() {
         scrolled: () => heading.scrollIntoView(),
         sorting: () => heading.click(),
     };
+    const seen = () => location.hash + document.body.textContent;
     /** @type {Record<string, number>} */
     const times = {};
     for (const [name, step] of Object.entries(steps)) {
         await new Promise((resolve) => setTimeout(resolve, 100));
         await frame();
-        const before = document.body.textContent;
+        const before = seen();
         await frame();
         const start = performance.now();
         step();
         await frame();
         times[name] = performance.now() - start;
-        if (name !== "scrolled" && document.body.textContent === before)
-            throw new Error(`${name} changed nothing`);
+        if (name !== "scrolled" && seen() === before) throw new Error(`${name} changed nothing`);
     }
     return times;
 }

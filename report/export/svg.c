@@ -8,7 +8,7 @@ enum {
     MARGIN = 10,
     HEADING = 54,
     ROW = 17,
-    LEAST_LABEL_COLUMNS = 3,
+    LEAST_LABEL_COLUMNS = 7,
     TITLE_COLUMNS = 130
 };
 

@@ -171,11 +171,15 @@ function memorySection({ memory }, explorer) {
  * @param {PageData["gaps"]} gaps
  */
 function missingSection(warnings, gaps) {
-    if (!gaps) return warnings.length ? section("missing", "Warnings", bullets(warnings)) : "";
+    const view = (/** @type {Child[]} */ ...title) =>
+        Object.assign(section("missing", title, bullets(warnings)), {
+            className: warnings.length ? "warns" : "",
+        });
+    if (!gaps) return warnings.length ? view("Warnings") : "";
     const parts = gaps.flatMap(({ title, pct }) =>
         (pct ?? 0) >= 0.05 ? `${formatPct(pct)} ${title}` : [],
     );
     const isKnown = gaps.every(({ pct }) => pct !== null);
     const sum = parts.join(", ") || (isKnown ? "nothing" : "nothing that could be measured");
-    return section("missing", ["Missing", element("span", {}, sum)], bullets(warnings));
+    return view("Missing", element("span", {}, sum));
 }

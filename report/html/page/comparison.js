@@ -12,7 +12,7 @@ function toneOf(direction) {
  * @param {string} text
  */
 function toned(direction, text) {
-    return element("span", { className: `tone-${toneOf(direction)}` }, text);
+    return text && element("span", { className: `tone-${toneOf(direction)}` }, text);
 }
 
 /**

@@ -133,6 +133,15 @@ class Costs {
         return `${formatPct(this.pct(amount))} (${this.format(amount)})`;
     }
 
+    /**
+     * The amount of the stacks that hold one of some functions, each counted once.
+     * @param {Code[]} functions
+     */
+    through(functions) {
+        const nodes = this.recording.outermost(this.recording.nodesOf(functions, this));
+        return nodes.reduce((sum, node) => sum + this.total[node], 0);
+    }
+
     /** Self and total by function, and the site of its hottest line. Recursion counts once. */
     functions = remember(
         () => [],
@@ -203,11 +212,10 @@ class Costs {
      * @param {(site: number) => number} keyOf
      */
     spotsOf(code, keyOf) {
-        const { functionAt, end, site } = this.recording;
+        const { end, site } = this.recording;
         /** @type {Map<number, {self: number, total: number, countedTo: number}>} */
         const spots = new Map();
-        for (let node = 1; node < site.length; node++) {
-            if (functionAt[node] !== code.index || !this.total[node]) continue;
+        for (const node of this.recording.nodesOf([code], this)) {
             const key = keyOf(site[node]);
             const spot = spots.get(key) ?? { self: 0, total: 0, countedTo: 0 };
             spots.set(key, spot);

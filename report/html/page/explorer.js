@@ -42,7 +42,9 @@ class Explorer {
                 unit: "thread time",
                 parts: [first, waits],
             });
-        return events;
+        const isWorthShowing = (/** @type {EventChoice} */ { name, parts }) =>
+            name === this.data.report?.event || parts.some(({ node }) => node.length);
+        return events.filter(isWorthShowing);
     }
 
     event(otherwise = this.usual) {
@@ -155,7 +157,7 @@ class Explorer {
         this.reveal();
     }
 
-    /** A flag by function: whether its name holds the search in any letter case. */
+    /** The functions whose name holds the search in any letter case. */
     matches = remember(
         () => [address.get("search")],
         () => {
@@ -164,11 +166,7 @@ class Explorer {
                 address.get("search").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
                 "i",
             );
-            const { functions } = this.recording;
-            const flags = new Uint8Array(functions.length);
-            for (let i = 0; i < flags.length; i++)
-                flags[i] = Number(wanted.test(functions[i].name));
-            return flags;
+            return this.recording.functions.filter(({ name }) => wanted.test(name));
         },
     );
 

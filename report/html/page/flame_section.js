@@ -42,21 +42,6 @@ function describeFrame(explorer, { graph, frame }) {
     ];
 }
 
-/**
- * The amount of the stacks that hold a function with a flag, each counted once.
- * @param {Costs} costs
- * @param {Uint8Array} flags
- */
-function amountThrough({ recording, total }, flags) {
-    let amount = 0;
-    for (let node = 1; node < total.length; node++) {
-        if (!flags[recording.functionAt[node]]) continue;
-        amount += total[node];
-        node = recording.end[node] - 1;
-    }
-    return amount;
-}
-
 class FlameSection {
     status = element("output", { className: "status" });
     invert = button(
@@ -177,16 +162,16 @@ class FlameSection {
         },
     );
 
-    /** @type {() => {flags: Uint8Array, isSearch: boolean, holds: (frame: Frame) => boolean} | null} */
+    /** @type {() => {marked: Set<number>, isSearch: boolean, holds: (frame: Frame) => boolean} | null} */
     marks = remember(
         () => [this.graph(), this.explorer.matches() ?? this.explorer.functionIn("function")],
         () => {
             const matches = this.explorer.matches();
             const chosen = this.explorer.functionIn("function");
-            const flags = matches ?? new Uint8Array(this.explorer.recording.functions.length);
-            if (!matches && !chosen) return null;
-            if (!matches && chosen) flags[chosen.index] = 1;
-            return { flags, isSearch: Boolean(matches), holds: this.graph().seeker(flags) };
+            const functions = matches ?? (chosen && [chosen]);
+            if (!functions) return null;
+            const marked = new Set(functions.map(({ index }) => index));
+            return { marked, isSearch: Boolean(matches), holds: this.graph().seeker(functions) };
         },
     );
 
@@ -194,7 +179,7 @@ class FlameSection {
         const { explorer, flame } = this;
         const marks = this.marks();
         const isMarked = (/** @type {Box} */ { frame }) =>
-            Boolean(frame.index === THIN ? marks?.holds(frame) : marks?.flags[frame.index]);
+            Boolean(frame.index === THIN ? marks?.holds(frame) : marks?.marked.has(frame.index));
         flame.lookOf = (box) => {
             const look = frameLook(explorer, box);
             if (!isMarked(box))
@@ -222,8 +207,9 @@ class FlameSection {
             frameLook(explorer, { graph, frame: top, left: 0, width: 0 }).label,
             40,
         );
-        this.status.value = marks?.isSearch
-            ? `Matched: ${explorer.figures((costs) => amountThrough(costs, marks.flags))}`
+        const matches = explorer.matches();
+        this.status.value = matches
+            ? `Matched: ${explorer.figures((costs) => costs.through(matches))}`
             : `${title}: ${explorer.figures((costs) => graph.sum(top, costs))}`;
         if (flame.rows.length > flame.shownRows) this.status.append(dim(" · the graph scrolls"));
     }

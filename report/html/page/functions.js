@@ -23,7 +23,9 @@ function functionColumn(explorer, codeOf, title = "Function") {
  * @param {number | null | undefined} pct
  */
 function pctWithBar(kind, pct) {
-    return element("span", { className: "gauge" }, bar([kind, pct ?? 0]), formatPct(pct));
+    const gauge = element("span", { className: `gauge ${kind}` }, formatPct(pct));
+    gauge.style.backgroundSize = `${0.44 * (pct ?? 0)}px 8px, 44px 8px`;
+    return gauge;
 }
 
 /** @param {Explorer} explorer */
@@ -119,8 +121,10 @@ function functionColumns(explorer) {
         amounts(`Self ${unit}`, self),
         amounts(`Total ${unit}`, total),
         ...names,
-        textColumn("Hottest line", place, (code) =>
-            element("span", { title: place(code) }, place(code)),
+        textColumn(
+            "Hottest line",
+            place,
+            (code) => place(code) && element("span", { title: place(code) }, place(code)),
         ),
     ];
 }
@@ -138,19 +142,21 @@ function functionsSection(explorer) {
                 (costs) => costs?.functions().total,
             );
             const missed = recording.functionAt[recording.missedNode];
-            const sampled = recording.functions.filter(
-                ({ index, name }) =>
-                    (now?.[index] || before?.[index]) && index !== missed && name !== "[truncated]",
-            );
-            return { sampled, columns: functionColumns(explorer) };
+            const isSampled = (/** @type {Code} */ { index, name }) =>
+                (now?.[index] || before?.[index]) && index !== missed && name !== "[truncated]";
+            return {
+                isSampled,
+                sampled: recording.functions.filter(isSampled),
+                columns: functionColumns(explorer),
+            };
         },
     );
     address.follow(
         () => [whole(), explorer.matches()],
         () => {
-            const { sampled, columns } = whole();
+            const { isSampled, sampled, columns } = whole();
             const matches = explorer.matches();
-            const rows = matches ? sampled.filter(({ index }) => matches[index]) : sampled;
+            const rows = matches?.filter(isSampled) ?? sampled;
             about.textContent = matches
                 ? `${rows.length} of ${sampled.length}`
                 : `${sampled.length}`;

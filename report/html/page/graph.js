@@ -7,6 +7,21 @@
 const ALL = -1;
 const THIN = -2;
 
+/**
+ * The largest of some rising numbers that is below a limit, or 0.
+ * @param {Int32Array} numbers
+ * @param {number} limit
+ */
+function lastBelow(numbers, limit) {
+    let low = 0;
+    for (let high = numbers.length; low < high;) {
+        const middle = (low + high) >> 1;
+        if (numbers[middle] < limit) low = middle + 1;
+        else high = middle;
+    }
+    return low ? numbers[low - 1] : 0;
+}
+
 class Frame {
     width = 0;
     /** Its part of the graph's members. */
@@ -47,14 +62,12 @@ class Graph {
         /** @type {keyof Amounts} */
         this.measure = isInverted && !around ? "self" : "total";
         const root = (this.root = new Frame(around?.index ?? ALL, null));
-        const { functionAt, end } = recording;
+        const { end } = recording;
         this.reserve(end.length);
         if (around) {
-            for (let node = 1; node < end.length; node++) {
-                if (functionAt[node] !== around.index) continue;
-                if (widths.total[node] > 0) this.members[root.end++] = node;
-                node = end[node] - 1;
-            }
+            const nodes = recording.outermost(recording.nodesOf([around], widths));
+            this.members.set(nodes);
+            root.end = nodes.length;
         } else if (isInverted) {
             for (let node = 1; node < end.length; node++)
                 if (widths.self[node] > 0) this.members[root.end++] = node;
@@ -159,25 +172,20 @@ class Graph {
     }
 
     /**
-     * A test of whether a frame, or any beyond it, is of a function with a flag.
-     * @param {Uint8Array} flags By function.
+     * A test of whether a frame, or any beyond it, is of one of some functions.
+     * @param {Code[]} functions
      * @returns {(frame: Frame) => boolean}
      */
-    seeker(flags) {
-        const { functionAt, parent, end } = this.recording;
-        // How many flagged nodes there are on the way to each, or else before it.
-        const counts = new Int32Array(end.length + 1);
-        const { total } = this.widths;
-        if (this.isInverted)
-            for (let node = 1; node < end.length; node++)
-                counts[node] = counts[parent[node]] + flags[functionAt[node]];
-        else
-            for (let node = 1; node < end.length; node++)
-                counts[node + 1] = counts[node] + (total[node] > 0 ? flags[functionAt[node]] : 0);
+    seeker(functions) {
+        const { recording, isInverted } = this;
+        const { end } = recording;
+        const all = recording.nodesOf(functions, this.widths);
+        const nodes = isInverted ? recording.outermost(all) : all;
         const holds = (/** @type {Frame} */ frame) => {
             for (let i = frame.first; i < frame.end; i++) {
                 const node = this.reached[i];
-                if (this.isInverted ? counts[node] : counts[end[node]] > counts[node]) return true;
+                const last = lastBelow(nodes, isInverted ? node + 1 : end[node]);
+                if (last && (isInverted ? node < end[last] : last >= node)) return true;
             }
             return false;
         };

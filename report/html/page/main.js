@@ -12,10 +12,12 @@ function scopeFacts({ stretch, selection }) {
 }
 
 /**
- * @param {PageData} data
+ * @param {Explorer} explorer
  * @param {RunReport} report
  */
-function reportFacts({ module }, report) {
+function reportFacts({ data, recording }, report) {
+    const { module } = data;
+    const shown = recording.tracks.filter((track) => track.isShown).length;
     const { repeats, event, frequency } = report;
     const endings = { time_limit: "stopped at the time limit", interrupted: "interrupted" };
     return [
@@ -28,6 +30,8 @@ function reportFacts({ module }, report) {
             `${report.samples} samples of ${event}${frequency ? ` at ${frequency} Hz` : ""}`,
         report.attribution === "corrected" && "charged to the instructions that held them up",
         ...scopeFacts(report),
+        shown < recording.tracks.length &&
+            element("mark", {}, `${shown} of ${recording.tracks.length} threads`),
         report.function && element("mark", {}, `stacks through ${report.function.name}`),
         module && element("mark", {}, `stacks through modules matching ${module}`),
         repeats &&
@@ -171,7 +175,7 @@ function pageParts(explorer) {
     }
     if (!report) return [];
     return [
-        heading(title, ...reportFacts(data, report), ...ids),
+        heading(title, ...reportFacts(explorer, report), ...ids),
         ...failures(runs),
         conclusion(report.diagnosis ?? topdownConclusion(data.trees)),
         ...runParts(explorer, report, report.warnings),

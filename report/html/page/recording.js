@@ -82,6 +82,13 @@ class Recording {
             this.parent[node] = above;
             this.functionAt[node] = functionOfSite[this.site[node]];
         }
+        // Each function's nodes are a list, which 0 ends.
+        this.firstNode = new Int32Array(this.functions.length);
+        this.nextNode = new Int32Array(count);
+        for (let node = count - 1; node > 0; node--) {
+            this.nextNode[node] = this.firstNode[this.functionAt[node]];
+            this.firstNode[this.functionAt[node]] = node;
+        }
 
         const seconds = (/** @type {string} */ name) =>
             tables.numbers(`spans.${name}`).map((microseconds) => microseconds / 1e6);
@@ -152,6 +159,31 @@ class Recording {
             firstSpan: spanEnd,
             spanEnd: (spanEnd += spans[index]),
         }));
+    }
+
+    /**
+     * The nodes of some functions that have an amount, in pre-order.
+     * @param {Code[]} functions
+     * @param {Amounts} amounts
+     */
+    nodesOf(functions, { total }) {
+        const nodes = [];
+        for (const { index } of functions)
+            for (let node = this.firstNode[index]; node; node = this.nextNode[node])
+                if (total[node] > 0) nodes.push(node);
+        return new Int32Array(nodes).sort();
+    }
+
+    /**
+     * Those of `nodes`, which are in pre-order, that are under none of the others.
+     * @param {Int32Array} nodes
+     */
+    outermost(nodes) {
+        const kept = new Int32Array(nodes.length);
+        let count = 0;
+        for (let i = 0; i < nodes.length; i++)
+            if (!count || nodes[i] >= this.end[kept[count - 1]]) kept[count++] = nodes[i];
+        return kept.subarray(0, count);
     }
 
     /** @param {number} site */
