@@ -2,7 +2,13 @@
 /* exported Costs */
 "use strict";
 
-/** @typedef {{self: Float64Array, total: Float64Array}} Amounts Seconds or counts, by node. */
+/**
+ * @typedef {object} Amounts Seconds or counts, by node.
+ * @property {Float64Array} self
+ * @property {Float64Array} total
+ * @property {Int32Array} leaves The nodes that have an amount of their own, in pre-order.
+ */
+/** @typedef {"self" | "total"} Measure */
 /** @typedef {{range: TimeRange | null, tracks: Set<number> | null}} Filter */
 /** @typedef {{code: Code, amount: number, site: number}} Edge With the hottest place of the call. */
 /** @typedef {{code: Code, amount: number, site: number, callee: Code | null}} OwnCost */
@@ -14,8 +20,12 @@
  */
 function withTotals({ parent }, self) {
     const total = self.slice();
-    for (let node = total.length - 1; node > 0; node--) total[parent[node]] += total[node];
-    return { self, total };
+    const leaves = [];
+    for (let node = total.length - 1; node > 0; node--) {
+        total[parent[node]] += total[node];
+        if (self[node]) leaves.push(node);
+    }
+    return { self, total, leaves: new Int32Array(leaves).reverse() };
 }
 
 /**
@@ -50,7 +60,9 @@ class Costs {
         this.isTime = parts[0].about.is_time;
         this.self = new Float64Array(recording.site.length);
         for (const series of parts) this.add(series, filter);
-        this.total = withTotals(recording, this.self).total;
+        const { total, leaves } = withTotals(recording, this.self);
+        this.total = total;
+        this.leaves = leaves;
     }
 
     /**
@@ -237,9 +249,7 @@ class Costs {
             const atLine = new Float64Array(lineOf.length);
             /** @type {Map<number, OwnCost & {callees: Map<number, number>}>} */
             const costs = new Map();
-            const leaves = [];
-            for (let node = 1; node < own.length; node++)
-                if (own[node] && this.self[node]) leaves.push(node);
+            const leaves = this.leaves.filter((node) => own[node]);
             for (const node of leaves) {
                 const code = functions[functionAt[own[node]]];
                 const line = lineOf[site[own[node]]];

@@ -177,6 +177,7 @@ class Flame {
         const context = prepareCanvas(this.canvas, this.width(), this.shownRows * ROW_PIXELS);
         context.font = `11px ${colour("mono")}`;
         const columnPixels = context.measureText("0").width;
+        const pixels = this.width();
         const first = this.firstRowInView();
         /** @type {[Box, number, string][]} */
         const outlines = [];
@@ -190,7 +191,7 @@ class Flame {
                 const width = Math.max(Math.round(box.left + box.width) - left - gap, least);
                 context.globalAlpha = look.strength;
                 context.fillStyle = colour(look.colour);
-                context.fillRect(Math.min(left, this.width() - width), top, width, ROW_PIXELS - 1);
+                context.fillRect(Math.min(left, pixels - width), top, width, ROW_PIXELS - 1);
                 context.globalAlpha = 1;
                 if (look.isStriped) {
                     context.fillStyle = colour("match");
@@ -202,7 +203,7 @@ class Flame {
                 if (columns < LEAST_LABEL_COLUMNS) continue;
                 const isPale = look.strength < 0.5 || look.colour === "thin";
                 context.fillStyle = colour(isPale ? "text" : "frame-text");
-                context.fillText(shortName(look.label, columns), left + 3, top + 13, width - 4);
+                context.fillText(shortName(look.label, columns), left + 3, top + 13, width);
             }
         });
         for (const [{ left, width }, top, name] of outlines) {

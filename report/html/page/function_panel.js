@@ -148,7 +148,7 @@ class FunctionPanel {
     /** @param {Code} code */
     describe(code) {
         const { explorer } = this;
-        const figure = (/** @type {keyof Amounts} */ measure) =>
+        const figure = (/** @type {Measure} */ measure) =>
             element(
                 "span",
                 {},

@@ -43,10 +43,16 @@ class Frame {
 }
 
 class Graph {
+    /**
+     * Room for childrenOf(), which all graphs share: each function's child, and the next steps.
+     * @type {Record<"slots" | "members" | "reached", Int32Array> | undefined}
+     */
+    static scratch;
+
     /** The nodes whose amounts the frames hold. Each frame has a stretch of them. */
-    members = new Int32Array(1 << 16);
+    members = new Int32Array();
     /** For each member, the node of its frame's function. Towards callers that is above it. */
-    reached = new Int32Array(1 << 16);
+    reached = new Int32Array();
     used = 0;
 
     /**
@@ -59,32 +65,31 @@ class Graph {
         this.recording = recording;
         this.widths = widths;
         this.isInverted = isInverted;
-        /** @type {keyof Amounts} */
+        /** @type {Measure} */
         this.measure = isInverted && !around ? "self" : "total";
         const root = (this.root = new Frame(around?.index ?? ALL, null));
-        const { end } = recording;
-        this.reserve(end.length);
-        if (around) {
-            const nodes = recording.outermost(recording.nodesOf([around], widths));
-            this.members.set(nodes);
-            root.end = nodes.length;
-        } else if (isInverted) {
-            for (let node = 1; node < end.length; node++)
-                if (widths.self[node] > 0) this.members[root.end++] = node;
-        } else root.end = 1;
-        this.used = root.end;
-        this.reached.set(this.members.subarray(0, root.end));
+        const nodes = around
+            ? recording.outermost(recording.nodesOf([around], widths))
+            : isInverted
+              ? widths.leaves
+              : Int32Array.of(0);
+        this.reserve(nodes.length);
+        this.members.set(nodes);
+        this.reached.set(nodes);
+        this.used = root.end = nodes.length;
         root.width = this.sum(root, widths);
-        // Room for childrenOf(): each function's child, and the steps that lead on.
-        this.slots = new Int32Array(recording.functions.length).fill(-1);
-        this.steps = { members: new Int32Array(end.length), reached: new Int32Array(end.length) };
+        this.scratch = Graph.scratch ??= {
+            slots: new Int32Array(recording.functions.length).fill(-1),
+            members: new Int32Array(recording.end.length),
+            reached: new Int32Array(recording.end.length),
+        };
     }
 
     /** @param {number} count Of further members. */
     reserve(count) {
         if (this.used + count <= this.members.length) return;
         for (const key of /** @type {const} */ (["members", "reached"])) {
-            const larger = new Int32Array(4 * (this.used + count));
+            const larger = new Int32Array(4 * (this.used + count) + 4096);
             larger.set(this[key].subarray(0, this.used));
             this[key] = larger;
         }
@@ -105,12 +110,12 @@ class Graph {
     }
 
     /**
-     * Puts in `steps` where each of a frame's stacks goes next, and returns their number.
+     * Puts in the scratch where each of a frame's stacks goes next, and returns their number.
      * @param {Frame} frame
      */
     stepFrom(frame) {
         const { parent, end } = this.recording;
-        const { members, reached } = this.steps;
+        const { members, reached } = this.scratch;
         const { total } = this.widths;
         let count = 0;
         for (let i = frame.first; i < frame.end; i++) {
@@ -131,7 +136,8 @@ class Graph {
     childrenOf(frame) {
         if (frame.children) return frame.children;
         const { functionAt } = this.recording;
-        const { slots, steps } = this;
+        const steps = this.scratch;
+        const { slots } = steps;
         const widths = this.widths[this.measure];
         const count = this.stepFrom(frame);
         /** @type {Frame[]} */
