@@ -23,9 +23,11 @@ static const char closing[] =
     ".TP\n.B HOTPROF_DEBUGINFOD\nIf 1, debug files are fetched from the servers in "
     "DEBUGINFOD_URLS.\n"
     ".TP\n.B HOTPROF_DB\nThe database: a file, or a postgresql:// URL.\n"
+    ".TP\n.B HOTPROF_CACHE_MB\nThe bound of the cache, 1024 by default; 0 turns it off.\n"
     ".TP\n.B HOTPROF_CPUID\nOverrides the detection of the CPU.\n"
     ".TP\n.B NO_COLOR\nTurns colour off.\n"
     ".SH FILES\n.TP\n.I $XDG_DATA_HOME/hotprof/runs.db\nThe default database.\n"
+    ".TP\n.I $XDG_CACHE_HOME/hotprof/\nThe cache of debug information. It may be deleted.\n"
     ".SH SEE ALSO\n.BR perf_event_open (2),\nand the pages installed under share/doc/hotprof.\n";
 
 // Takes `text`, and writes it as a line that roff cannot mistake for a request.

@@ -85,7 +85,8 @@ static Dwarf_CFI *debug_frame(struct hp_code_rules *rules)
     if (!rules->looked_for_dwarf) {
         rules->looked_for_dwarf = true;
         Elf *elf = hp_elf_files_with_dwarf(rules->files, "frame");
-        rules->sections = hp_dwarf_sections_prepare(elf, HP_DWARF_FOR_UNWINDING);
+        rules->sections = hp_dwarf_sections_prepare(elf, hp_elf_files_fd(rules->files, elf),
+                                                    HP_DWARF_FOR_UNWINDING);
         rules->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
         if (!hp_binary_unchanged(rules->files->binary))
             dwarf_end(HP_MOVE(rules->dwarf));

@@ -29,4 +29,10 @@ Elf *hp_elf_files_mini(struct hp_elf_files *files);
 // Whichever of the binary and its debug file has DWARF section ".debug_<suffix>"; or NULL.
 Elf *hp_elf_files_with_dwarf(struct hp_elf_files *files, const char *suffix);
 
+// The descriptor behind that handle.
+static inline int hp_elf_files_fd(const struct hp_elf_files *files, const Elf *elf)
+{
+    return elf == files->main ? files->binary->fd : files->debug.fd;
+}
+
 #endif

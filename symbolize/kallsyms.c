@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "symbolize/binary.h"
-#include "symbolize/kallsyms_cache.h"
+#include "symbolize/cache.h"
 
 enum {
     // The file gives no sizes. Further than this from a symbol lies code that has none.
@@ -27,7 +27,7 @@ struct hp_kallsyms {
     pthread_mutex_t loading; // each of the two parts is read-only once it is loaded
     bool has_core, has_modules;
     struct lines core, modules;
-    struct hp_mapped_text mapped;
+    struct hp_mapped_bytes mapped;
     char *text, *sorted_modules;
     size_t text_size;
 };
@@ -50,7 +50,7 @@ void hp_kallsyms_release(struct hp_kallsyms *table)
 {
     if (!table || --table->references)
         return;
-    hp_mapped_text_deinit(&table->mapped);
+    hp_mapped_bytes_deinit(&table->mapped);
     free(table->path);
     free(table->text);
     free(table->sorted_modules);
@@ -105,6 +105,8 @@ static uint64_t last_address(struct lines lines)
     return lines.start < lines.end ? address_of(line_around(lines, lines.end - 1)) : 0;
 }
 
+// The kernel takes a tenth of a second to print its symbols, but those outside modules do not
+// change until it boots again.
 static void load_running_core(struct hp_kallsyms *table)
 {
     char head[HEAD_BYTES];
@@ -114,13 +116,17 @@ static void load_running_core(struct hp_kallsyms *table)
         table->has_modules = true;
         return;
     }
-    table->mapped = hp_kallsyms_cache_load(head, size);
+    HP_AUTO_FREE char *boot = hp_read_file(NULL, "/proc/sys/kernel/random/boot_id");
+    HP_AUTO_FREE char *identity = hp_format("%s%.*s", boot ? boot : "", (int)size, head);
+    const struct hp_cache_key key = {"kallsyms", identity, strlen(identity)};
+    if (boot)
+        table->mapped = hp_cache_load(&key);
     if (table->mapped.bytes)
         return;
     table->text = hp_read_file(&table->text_size, "%s", table->path);
     table->core = core_of(table->text, table->text_size);
-    if (table->core.start < table->core.end)
-        hp_kallsyms_cache_save(table->core.start, table->core.end - table->core.start);
+    if (boot && table->core.start < table->core.end)
+        hp_cache_save(&key, table->core.start, table->core.end - table->core.start);
 }
 
 static void load_core(struct hp_kallsyms *table)
@@ -129,7 +135,7 @@ static void load_core(struct hp_kallsyms *table)
         load_running_core(table);
     } else {
         HP_AUTO_FD int fd = hp_open_regular(-1, table->path);
-        table->mapped = hp_mapped_text_open(fd);
+        table->mapped = hp_mapped_bytes_open(fd);
         table->has_modules = true;
     }
     if (table->mapped.bytes)

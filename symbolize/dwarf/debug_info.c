@@ -24,7 +24,7 @@ static char *path_beside(const char *neighbour, const char *name)
 
 static void prepare(struct hp_dwarf_part *part)
 {
-    part->sections = hp_dwarf_sections_prepare(part->file.elf, HP_DWARF_FOR_NAMING);
+    part->sections = hp_dwarf_sections_prepare(part->file.elf, part->file.fd, HP_DWARF_FOR_NAMING);
 }
 
 static void part_deinit(struct hp_dwarf_part *part)
@@ -76,7 +76,8 @@ void hp_debug_info_init(struct hp_debug_info *info, struct hp_elf_files *files)
         note_gap(info, HP_DEBUG_SEPARATE, files->debug.gap, files->debug.path);
         return;
     }
-    info->sections = hp_dwarf_sections_prepare(elf, HP_DWARF_FOR_NAMING);
+    info->sections =
+        hp_dwarf_sections_prepare(elf, hp_elf_files_fd(files, elf), HP_DWARF_FOR_NAMING);
     open_shared(info, elf);
     info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (!info->dwarf || info->sections.damaged)

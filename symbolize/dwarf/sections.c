@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
+#include "base/clock.h"
+#include "base/cursor.h"
 #include "base/text.h"
 #include "base/vec.h"
 #include "symbolize/binary.h"
@@ -13,14 +15,18 @@ enum {
     HUGE_PAGE_BYTES = 2 << 20,
     MOST_EXPANSION = 1032, // of the deflate format; debug sections in zstd stay far below it
     PACKED_BY_ZSTD = 2,    // ELFCOMPRESS_ZSTD, which libelf 0.188 does not know
+    LEAST_CACHED_BYTES = 64 << 10,
 };
 
 struct packed_section {
     Elf_Scn *section;
     GElf_Shdr header;
-    Elf_Data *data;
+    size_t skipped; // the bytes of `packing` in the file
     GElf_Chdr packing;
 };
+
+typedef HP_VEC(struct packed_section) packed_sections;
+typedef HP_VEC(uint64_t) words;
 
 // `name` follows ".debug_", and may end in ".dwo".
 static bool is_wanted(const char *name, enum hp_dwarf_use use)
@@ -35,44 +41,67 @@ static bool is_wanted(const char *name, enum hp_dwarf_use use)
     return false;
 }
 
+// gelf_getchdr() would read the whole section.
+static bool read_packing(Elf *elf, int fd, struct packed_section *packed)
+{
+    uint8_t bytes[sizeof(Elf64_Chdr)];
+    size_t size = packed->skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
+    if (!size || size > sizeof(bytes) || packed->header.sh_size < size ||
+        pread(fd, bytes, size, packed->header.sh_offset) != (ssize_t)size)
+        return false;
+    size_t word = size / 3; // the type, the size and the alignment
+    struct hp_cursor cursor = hp_cursor_over(bytes, size);
+    packed->packing.ch_type = (uint32_t)hp_take_uint(&cursor, word);
+    packed->packing.ch_size = hp_take_uint(&cursor, word);
+    return packed->packing.ch_size / MOST_EXPANSION <= packed->header.sh_size;
+}
+
 // The name of a compressed debug section without its prefix; NULL for any other.
-static const char *describe_packed(Elf *elf, struct packed_section *packed)
+static const char *describe_packed(Elf *elf, int fd, uint64_t file_size,
+                                   struct packed_section *packed)
 {
     size_t names;
-    if (!gelf_getshdr(packed->section, &packed->header) ||
-        !(packed->header.sh_flags & SHF_COMPRESSED) || elf_getshdrstrndx(elf, &names) < 0)
+    const GElf_Shdr *header = gelf_getshdr(packed->section, &packed->header);
+    if (!header || !(header->sh_flags & SHF_COMPRESSED) || header->sh_type == SHT_NOBITS ||
+        header->sh_offset > file_size || header->sh_size > file_size - header->sh_offset ||
+        elf_getshdrstrndx(elf, &names) < 0)
         return NULL;
-    const char *name = elf_strptr(elf, names, packed->header.sh_name);
-    if (!name || !hp_starts_with(name, ".debug_") ||
-        !gelf_getchdr(packed->section, &packed->packing))
-        return NULL;
-    packed->data = elf_getdata(packed->section, NULL);
-    return packed->data && packed->packing.ch_size / MOST_EXPANSION <= packed->data->d_size
+    const char *name = elf_strptr(elf, names, header->sh_name);
+    return name && hp_starts_with(name, ".debug_") && read_packing(elf, fd, packed)
                ? name + strlen(".debug_")
                : NULL;
 }
 
-static bool inflate(Elf *elf, const struct packed_section *packed, void *out)
+static bool inflate(const struct packed_section *packed, void *out)
 {
-    size_t skipped = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT), size = packed->packing.ch_size;
-    const char *in = (const char *)packed->data->d_buf + skipped;
+    const Elf_Data *data = elf_getdata(packed->section, NULL);
+    if (!data || data->d_size < packed->skipped)
+        return false;
+    size_t size = packed->packing.ch_size, packed_size = data->d_size - packed->skipped;
+    const char *in = (const char *)data->d_buf + packed->skipped;
     if (packed->packing.ch_type == PACKED_BY_ZSTD)
-        return ZSTD_decompress(out, size, in, packed->data->d_size - skipped) == size;
+        return ZSTD_decompress(out, size, in, packed_size) == size;
     struct libdeflate_decompressor *inflater = hp_allocated(libdeflate_alloc_decompressor());
-    bool done = libdeflate_zlib_decompress(inflater, in, packed->data->d_size - skipped, out, size,
-                                           NULL) == LIBDEFLATE_SUCCESS;
+    bool done = libdeflate_zlib_decompress(inflater, in, packed_size, out, size, NULL) ==
+                LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
     return done;
 }
 
-static void replace_contents(struct packed_section *packed, void *bytes, size_t size)
+// The section is emptied first, so that libelf does not read what is about to be replaced.
+static void replace_contents(const struct packed_section *packed, const void *bytes, size_t size)
 {
-    packed->header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-    if (!gelf_update_shdr(packed->section, &packed->header))
+    GElf_Shdr header = packed->header;
+    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    header.sh_size = 0;
+    Elf_Data *data =
+        gelf_update_shdr(packed->section, &header) ? elf_getdata(packed->section, NULL) : NULL;
+    header.sh_size = size;
+    if (!data || !gelf_update_shdr(packed->section, &header))
         return;
-    packed->data->d_buf = bytes;
-    packed->data->d_size = size;
-    packed->data->d_type = ELF_T_BYTE;
+    data->d_buf = (void *)bytes;
+    data->d_size = size;
+    data->d_type = ELF_T_BYTE;
 }
 
 // Faulting in megabytes a small page at a time costs as much as inflating them.
@@ -88,13 +117,80 @@ static char *allocate(struct hp_dwarf_sections *sections, size_t size)
     return memory + -(uintptr_t)memory % HUGE_PAGE_BYTES;
 }
 
-struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, enum hp_dwarf_use use)
+// Inflated bytes depend on this one file alone. A build id does not tell it from a copy that dwz or
+// objcopy has rewritten, so the key is the file's identity and where each section lies. A zlib
+// stream ends in its checksum, which tells even a rewrite within one tick of the file's clock.
+static words identify(int fd, const packed_sections *wanted)
 {
-    HP_AUTO_VEC HP_VEC(struct packed_section) wanted = {0};
+    struct stat status;
+    words key = {0};
+    if (fstat(fd, &status) < 0)
+        return key;
+    const uint64_t of_file[] = {status.st_dev, status.st_ino, status.st_size,
+                                hp_timespec_ns(status.st_mtim), hp_timespec_ns(status.st_ctim)};
+    for (size_t i = 0; i < HP_COUNT(of_file); i++)
+        HP_PUSH(key, of_file[i]);
+    HP_EACH (packed, *wanted) {
+        uint64_t last = 0, end = packed->header.sh_offset + packed->header.sh_size;
+        HP_PUSH(key, packed->header.sh_offset);
+        HP_PUSH(key, end);
+        HP_PUSH(key, packed->packing.ch_size);
+        HP_PUSH(key, pread(fd, &last, sizeof(last), end - sizeof(last)) > 0 ? last : 0);
+    }
+    return key;
+}
+
+// NULL if the sections are not worth keeping. The caller frees it.
+static char *entry_name(Elf *elf, enum hp_dwarf_use use, size_t total)
+{
+    struct hp_build_id id = hp_elf_build_id(total >= LEAST_CACHED_BYTES ? elf : NULL);
+    HP_AUTO_FREE char *hex = id.size ? hp_text_hex(id.bytes, id.size) : NULL;
+    return hex ? hp_format("%s.%s", hex, use == HP_DWARF_FOR_NAMING ? "names" : "frames") : NULL;
+}
+
+static bool take_cached(struct hp_dwarf_sections *sections, const struct hp_cache_key *key,
+                        const packed_sections *wanted, size_t total)
+{
+    sections->cached = hp_cache_load(key);
+    if (sections->cached.size != total) {
+        hp_mapped_bytes_deinit(&sections->cached);
+        return false;
+    }
+    const char *next = sections->cached.bytes;
+    HP_EACH (section, *wanted) {
+        replace_contents(section, next, section->packing.ch_size);
+        next += section->packing.ch_size;
+    }
+    return true;
+}
+
+// Returns the sections one after another, or NULL unless all were inflated.
+static const char *inflate_all(struct hp_dwarf_sections *sections, const packed_sections *wanted,
+                               size_t total)
+{
+    char *start = allocate(sections, total), *out = start;
+    if (!out)
+        return NULL;
+    HP_EACH (section, *wanted) {
+        if (inflate(section, out))
+            replace_contents(section, out, section->packing.ch_size);
+        else
+            sections->damaged = true;
+        out += section->packing.ch_size;
+    }
+    return sections->damaged ? NULL : start;
+}
+
+struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, int fd, enum hp_dwarf_use use)
+{
+    struct hp_dwarf_sections sections = {0};
+    struct stat status;
+    if (!elf || fstat(fd, &status) < 0)
+        return sections;
+    HP_AUTO_VEC packed_sections wanted = {0};
     size_t total = 0;
-    for (struct packed_section packed = {0};
-         elf && (packed.section = elf_nextscn(elf, packed.section));) {
-        const char *name = describe_packed(elf, &packed);
+    for (struct packed_section packed = {0}; (packed.section = elf_nextscn(elf, packed.section));) {
+        const char *name = describe_packed(elf, fd, status.st_size, &packed);
         if (name && is_wanted(name, use)) {
             HP_PUSH(wanted, packed);
             total += packed.packing.ch_size;
@@ -102,17 +198,19 @@ struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, enum hp_dwarf_use u
             replace_contents(&packed, NULL, 0);
         }
     }
-    struct hp_dwarf_sections sections = {0};
-    char *out = total ? allocate(&sections, total) : NULL;
-    if (!out)
+    if (!total)
         return sections;
-    HP_EACH (section, wanted) {
-        if (inflate(elf, section, out))
-            replace_contents(section, out, section->packing.ch_size);
-        else
-            sections.damaged = true;
-        out += section->packing.ch_size;
-    }
+
+    HP_AUTO_VEC words before = identify(fd, &wanted);
+    HP_AUTO_FREE char *name = before.count ? entry_name(elf, use, total) : NULL;
+    const struct hp_cache_key key = {name, before.items, before.count * sizeof(*before.items)};
+    if (name && take_cached(&sections, &key, &wanted, total))
+        return sections;
+    const char *inflated = inflate_all(&sections, &wanted, total);
+    HP_AUTO_VEC words after = identify(fd, &wanted);
+    if (name && inflated && after.count == before.count &&
+        memcmp(after.items, before.items, key.size) == 0)
+        hp_cache_save(&key, inflated, total);
     return sections;
 }
 
@@ -120,4 +218,5 @@ void hp_dwarf_sections_deinit(struct hp_dwarf_sections *sections)
 {
     if (sections->memory)
         munmap(sections->memory, sections->size);
+    hp_mapped_bytes_deinit(&sections->cached);
 }

@@ -34,7 +34,7 @@ void scratch_enter(void)
     unsetenv("BXFI_MAP");
     static const char *const settings[] = {"HOTPROF_DB",     "HOTPROF_CPUID",   "XDG_DATA_HOME",
                                            "XDG_CACHE_HOME", "TOPDOWN_DB_PATH", "TOPDOWN_BACKEND",
-                                           "TOPDOWN_DSN"};
+                                           "TOPDOWN_DSN",    "HOTPROF_CACHE_MB"};
     for (size_t i = 0; i < HP_COUNT(settings); i++)
         unsetenv(settings[i]);
     umask(0);

@@ -118,16 +118,23 @@ Test(names, kallsyms_gives_the_function_at_or_before_an_address)
     hp_kallsyms_release(table);
 }
 
-Test(names, a_cached_kernel_table_of_another_boot_is_not_believed)
+Test(names, a_cached_kernel_table_is_used_unless_damaged_or_of_another_boot)
 {
     require_root();
     const char *command = "hotprof --no-store -o report.json dd if=/dev/zero of=/dev/null bs=1M "
                           "count=2000 status=none && cat report.json";
     cr_assert_gt(total_pct(shell_json("%s", command), "vfs_read"), 30);
-    shell_ok("sed -i 's/ vfs_read$/ forged/' .cache/hotprof/kallsyms");
-    cr_assert_gt(total_pct(shell_json("%s", command), "forged"), 30);
-    shell_ok("sed -i '$s/./x/' .cache/hotprof/kallsyms");
-    cr_assert_gt(total_pct(shell_json("%s", command), "vfs_read"), 30);
+    static const char *const edits[] = {
+        "", "s/ vfs_read$/ vfs_reed/",
+        "s/$(cat /proc/sys/kernel/random/boot_id)/00000000-0000-0000-0000-000000000000/"};
+    for (size_t i = 0; i < HP_COUNT(edits); i++) {
+        shell_ok(
+            "LC_ALL=C sed -i \"%s\" .cache/hotprof/kallsyms && ln -f .cache/hotprof/kallsyms old",
+            edits[i]);
+        cr_assert_gt(total_pct(shell_json("%s", command), "vfs_read"), 30);
+        bool is_kept = shell("test old -ef .cache/hotprof/kallsyms").status == 0;
+        cr_assert_eq(is_kept, !*edits[i], "%s", edits[i]);
+    }
 }
 
 Test(names, every_layout_of_unwind_tables_and_dwarf_gives_the_same_report)
