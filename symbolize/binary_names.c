@@ -232,7 +232,7 @@ static void destroy(struct hp_name_source *source)
     hp_symbols_destroy(self->symbols);
     hp_elf_files_destroy(self->files);
     hp_binary_destroy(self->binary);
-    hp_map_deinit(&self->dwarf_names.paths);
+    hp_dwarf_names_deinit(&self->dwarf_names);
     hp_map_deinit(&self->functions);
     free(self);
 }

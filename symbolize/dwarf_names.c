@@ -52,6 +52,27 @@ static const char *full_path(struct hp_dwarf_names *names, Dwarf_Die *unit, cons
     return interned;
 }
 
+// It moves at the next call. The units that dwz makes may share a table.
+static struct hp_line_table *table_of(struct hp_dwarf_names *names, Dwarf_Die *unit)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset = 0;
+    bool has_offset = dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) == 0;
+    uintptr_t owner = has_offset ? (uintptr_t)dwarf_cu_getdwarf(unit->cu) : (uintptr_t)unit->cu;
+    size_t index = HP_FIND_OR_PUSH(&names->table_index, owner, offset, names->tables,
+                                   hp_line_table_read(unit));
+    return &names->tables.items[index];
+}
+
+void hp_dwarf_names_deinit(struct hp_dwarf_names *names)
+{
+    HP_EACH (table, names->tables)
+        hp_line_table_deinit(table);
+    free(names->tables.items);
+    hp_map_deinit(&names->table_index);
+    hp_map_deinit(&names->paths);
+}
+
 // A file number indexes the table of the unit that holds the attribute. dwarf_decl_file() in
 // libdw 0.188 refuses number 0, which clang uses.
 static struct hp_frame position_of(struct hp_dwarf_names *names, Dwarf_Die *unit, Dwarf_Die *die,
@@ -60,13 +81,11 @@ static struct hp_frame position_of(struct hp_dwarf_names *names, Dwarf_Die *unit
     Dwarf_Attribute attribute;
     Dwarf_Word line, number;
     Dwarf_Die owner;
-    Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr_integrate(die, line_attribute, &attribute), &line) != 0 ||
         dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &number) != 0 ||
-        !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&owner, &files, NULL) != 0)
+        !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
         return (struct hp_frame){.file = ""};
-    const char *file = full_path(names, unit, dwarf_filesrc(files, number, NULL, NULL));
+    const char *file = full_path(names, unit, hp_line_table_file(table_of(names, &owner), number));
     return (struct hp_frame){.file = file, .line = *file ? line : 0};
 }
 
@@ -78,41 +97,27 @@ struct hp_frame hp_dwarf_call_site(struct hp_dwarf_names *names, Dwarf_Die *unit
 
 struct hp_frame hp_dwarf_line_at(struct hp_dwarf_names *names, Dwarf_Die *unit, uint64_t elf_vaddr)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, elf_vaddr);
-    int line;
-    if (!row || dwarf_lineno(row, &line) != 0)
+    struct hp_line_table *table = table_of(names, unit);
+    const struct hp_line_row *row = hp_line_table_find(table, elf_vaddr);
+    if (!row)
         return (struct hp_frame){.file = ""};
-    return (struct hp_frame){.file = full_path(names, unit, dwarf_linesrc(row, NULL, NULL)),
-                             .line = line};
+    return (struct hp_frame){.file = full_path(names, unit, hp_line_table_file(table, row->file)),
+                             .line = row->line};
 }
 
 struct hp_frame hp_dwarf_line_in(struct hp_dwarf_names *names, Dwarf_Die *unit, uint64_t elf_vaddr,
                                  const struct hp_function *function)
 {
     struct hp_frame best = {.file = function->file, .line = function->line};
-    Dwarf_Lines *rows;
-    size_t count, low = 0;
-    Dwarf_Addr address, wanted;
-    if (dwarf_lineaddr(dwarf_getsrc_die(unit, elf_vaddr), &wanted) != 0 ||
-        dwarf_getsrclines(unit, &rows, &count) != 0)
-        return best;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (dwarf_lineaddr(dwarf_onesrcline(rows, middle), &address) == 0 && address < wanted)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    struct hp_line_table *table = table_of(names, unit);
+    const struct hp_line_row *last = hp_line_table_find(table, elf_vaddr);
     uint32_t nearest = UINT32_MAX;
-    for (; low < count; low++) {
-        Dwarf_Line *row = dwarf_onesrcline(rows, low);
-        int line;
-        if (dwarf_lineaddr(row, &address) != 0 || address != wanted ||
-            dwarf_lineno(row, &line) != 0)
-            break;
-        if ((uint32_t)line >= function->line && (uint32_t)line < nearest &&
-            full_path(names, unit, dwarf_linesrc(row, NULL, NULL)) == function->file)
-            best.line = nearest = line;
+    for (size_t i = last ? last - table->rows.items + 1 : 0;
+         i-- && table->rows.items[i].address == last->address;) {
+        const struct hp_line_row *row = &table->rows.items[i];
+        if (row->line >= function->line && row->line < nearest &&
+            full_path(names, unit, hp_line_table_file(table, row->file)) == function->file)
+            best.line = nearest = row->line;
     }
     return best;
 }

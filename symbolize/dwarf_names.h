@@ -2,14 +2,17 @@
 #ifndef HP_SYMBOLIZE_DWARF_NAMES_H
 #define HP_SYMBOLIZE_DWARF_NAMES_H
 
-#include <elfutils/libdw.h>
-
 #include "profile/profile.h"
+#include "symbolize/dwarf/lines.h"
 
 struct hp_dwarf_names {
     struct hp_string_table *strings;
-    struct hp_map paths; // from libdw's file name to the full path's id
+    struct hp_map paths; // from a line table's file name to the full path's id
+    HP_VEC(struct hp_line_table) tables;
+    struct hp_map table_index;
 };
+
+void hp_dwarf_names_deinit(struct hp_dwarf_names *names);
 
 // The entry that all copies of a function refer to, as a key.
 uint64_t hp_dwarf_function_key(Dwarf_Die *die);
