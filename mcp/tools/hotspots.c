@@ -153,7 +153,7 @@ static struct hp_error *annotate_function(struct hp_reply *reply)
     say_hottest_line(reply, listing);
     say_share(reply, &listing->focus, &listing->calls);
     say_cause(reply, &listing->findings, &listing->focus.selection);
-    hp_tool_suggest(reply, "after a change, profile again and give both run ids to compare_runs.");
+    hp_tool_suggest(reply, "after a change, give compare_commands the old and the new command.");
     return NULL;
 }
 
@@ -170,6 +170,7 @@ const struct hp_tool hp_annotate_tool = {
                     HP_FINDINGS_KEY),
     .isolated = true, // it maps binaries, which may be rebuilt meanwhile
     .run = annotate_function,
+    .trim = hp_tool_trim_findings,
 };
 
 static struct hp_error *import_profile(struct hp_reply *reply)

@@ -125,13 +125,23 @@ static void drop_from_rows(const cJSON *rows, const char *key)
         cJSON_DeleteItemFromObjectCaseSensitive(row, key);
 }
 
+void hp_tool_trim_findings(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
+{
+    (void)reply, (void)view;
+    drop_from_rows(hp_json_get(data, "findings"), "figures");
+}
+
 void hp_tool_trim_report(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
 {
     static const char *const lists[] = {"own_code", "functions", "hot_path", "call_tree"};
     trim_path((const struct hp_report *)reply->outcome.answer, view, hp_json_get(data, "hot_path"));
     for (size_t i = 0; i < HP_COUNT(lists); i++)
         hp_tool_shorten_names(data, lists[i]);
-    drop_from_rows(hp_json_get(data, "findings"), "figures"); // the evidence has them in words
+    hp_tool_trim_findings(reply, view, data);
+    drop_from_rows(hp_json_get(data, "own_code"), "self_pct");
+    drop_from_rows(hp_json_get(data, "hot_path"), "own");
+    if (!hp_json_first(hp_json_get(data, "waits")))
+        cJSON_DeleteItemFromObjectCaseSensitive(data, "waiting");
     HP_EACH_JSON (process, hp_json_get(data, "processes")) {
         const char *command = hp_json_text(process, "command");
         HP_AUTO_FREE char *shorter =

@@ -32,6 +32,8 @@ void hp_tool_shorten_names(const cJSON *object, const char *key);
 // A flag for each step of the hot path: whether it is given. The caller frees it.
 HP_NEVER_NULL bool *hp_tool_path_outline(const struct hp_report *report, struct hp_view *view);
 
+// The evidence has their figures in words.
+void hp_tool_trim_findings(const struct hp_reply *reply, struct hp_view *view, cJSON *data);
 void hp_tool_trim_report(const struct hp_reply *reply, struct hp_view *view, cJSON *data);
 
 // Adds to the finding what the changes between two builds amount to.

@@ -5,6 +5,7 @@
 
 enum {
     SCREENFUL = 3,
+    LEAST_FURTHER_PCT = 5,
     NAME_WIDTH = 44
 };
 
@@ -128,6 +129,10 @@ void hp_findings_write(const hp_shown_findings *findings, const struct hp_select
                        struct hp_view *view)
 {
     size_t count = hp_view_rows(view, "findings", findings->count, SCREENFUL);
+    while (count > 1 && isnan(view->top) &&
+           hp_ratio_pct(findings->items[count - 1].weight, selection->account.weight) <
+               LEAST_FURTHER_PCT)
+        count--;
     if (count)
         hp_ink_print(view, HP_INK_BOLD, "\nWhy it is slow:\n");
     for (size_t i = 0; i < count; i++) {

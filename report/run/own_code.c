@@ -6,7 +6,7 @@
 
 enum {
     SCREENFUL = 5,
-    LEAST_SHOWN_PCT = 2, // of a row beside the first, and of all beside the selection
+    LEAST_SHOWN_PCT = 5, // of a row beside the first, and of all beside the selection
     QUOTED_ROWS = 10,
     QUOTED_IN_TEXT = 3,
     LEAST_QUOTED_PCT = 5,

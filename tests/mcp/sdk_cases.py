@@ -49,7 +49,7 @@ class Tour(Case):
 
     def visit_profiles(self):
         self.call("check_machine", "can be profiled")
-        run = self.call("profile_for_hotspots", "heavy (halves.c:8)", executable="./app",
+        run = self.call("profile_for_hotspots", "mostly at halves.c:8", executable="./app",
                         executable_arguments=["200"])["run_id"]
         self.call("get_hotspots", "light", run_id=run)
         self.call("inspect_function", "main caller is work", function="heavy", run_id=run)
@@ -58,7 +58,7 @@ class Tour(Case):
         page = self.call("export_flame_graph", "bytes of html", output_path="page.html")["path"]
         self.assertIn("heavy", Path(page).read_text())
         self.call("list_profiling_runs", run, process_name="app")
-        self.call("import_profile", "hottest function",
+        self.call("import_profile", "% of the",
                   path=str(REFERENCE / "perfdata/snb-callchains.data"))
         self.call("run_benchmark", "1 benchmark(s) ran", filter="divi", seconds_each=0.05,
                   executable=os.environ["BUILD"] + "/hotprof-kernels")
