@@ -25,8 +25,10 @@ endforeach()
 # Two programs may run at once, the longest first; but some need a machine that is otherwise quiet.
 add_test(NAME record_alone COMMAND record_tests --jobs 1 --filter "alone/*")
 set_tests_properties(record PROPERTIES COST 2 ENVIRONMENT "CRITERION_TEST_PATTERN=!(alone)/*")
+add_test(NAME stalls_alone COMMAND stalls_tests --jobs 1 --filter "*/sharing_*")
+set_tests_properties(stalls PROPERTIES ENVIRONMENT "CRITERION_TEST_PATTERN=*/!(sharing_*)")
 set_tests_properties(tma mcp PROPERTIES COST 1)
-set_tests_properties(bench threads record_alone PROPERTIES RUN_SERIAL ON)
+set_tests_properties(bench threads record_alone stalls_alone PROPERTIES RUN_SERIAL ON)
 
 file(GLOB_RECURSE extras CONFIGURE_DEPENDS */build.cmake)
 foreach(extra ${extras})

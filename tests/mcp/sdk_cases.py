@@ -116,7 +116,8 @@ class Tour(Case):
 
         self.assertEqual(len(self.client.ask("resources/templates/list")["resourceTemplates"]), 2)
         resources = [row["uri"] for row in self.client.ask("resources/list")["resources"]]
-        self.assertEqual(resources, ["topdown://metrics", "topdown://methodology"])
+        self.assertEqual(resources, ["topdown://metrics", "topdown://methodology",
+                                     "hotprof://tools"])
         for uri in resources:
             self.assertIn("Retiring", self.read(uri))
         prompts = self.client.ask("prompts/list")["prompts"]

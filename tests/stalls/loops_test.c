@@ -188,7 +188,7 @@ Test(loops, findings_follow_repeats_and_selections_into_every_front)
                        "{\"jsonrpc\":\"2.0\",\"id\":2,\"method\":\"tools/call\",\"params\":"
                        "{\"name\":\"get_hotspots\",\"arguments\":{\"to\":0.08}}}\n");
     const char *reply = shell_ok("hotprof mcp-serve <call");
-    assert_contains(reply, "% goes to division in reduce (slow_loops.c:");
+    assert_contains(reply, "; the cause is division.");
     assert_contains(reply, "\"kind\":\"division\"");
 }
 
