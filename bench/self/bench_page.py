@@ -46,9 +46,10 @@ def run() -> Iterator[Result]:
     output([first, "record", "--db", "first.db", "-o", "first.html", *rate, *COMPILE_REGEX])
     ten_times = ["sh", "-c", 'for i in $(seq 10); do "$@"; done', "sh", *COMPILE_REGEX]
     more = record(["--db", "longer.db", *rate, *ten_times])["samples"]
+    growth = round(more / samples, 1)
 
     yield paired(f"writing the page of {more} samples / of {samples}",
-                 lambda: seconds(writing("longer")), lambda: seconds(writing("ours")), 5, 10)
+                 lambda: seconds(writing("longer")), lambda: seconds(writing("ours")), 5, growth)
     ours_mb, first_mb = (Path(f"{name}.html").stat().st_size / 1e6 for name in ("ours", "first"))
     yield Result(f"MB in the page of {samples} samples", ours_mb, 1.5,
                  f"{first_mb:.2f} at {FIRST_RELEASE}")
@@ -63,7 +64,7 @@ def run() -> Iterator[Result]:
         return paired(title, lambda: next(ours), lambda: next(theirs), len(rounds), limit)
 
     yield ratio("opening the page / speedscope", "ours", "speedscope", 1)
-    yield ratio(f"opening the page of {more} samples / of {samples}", "longer", "ours", 10)
+    yield ratio(f"opening the page of {more} samples / of {samples}", "longer", "ours", growth)
     for action in "zooming", "inverting", "searching", "sorting":
         now, before = (statistics.median(each[name][action] for each in rounds)
                        for name in ("ours", "first"))
