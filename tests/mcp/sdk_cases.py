@@ -118,8 +118,8 @@ class Tour(Case):
         resources = [row["uri"] for row in self.client.ask("resources/list")["resources"]]
         self.assertEqual(resources, ["topdown://metrics", "topdown://methodology",
                                      "hotprof://tools"])
-        for uri in resources:
-            self.assertIn("Retiring", self.read(uri))
+        for uri, word in zip(resources, ["Retiring", "Retiring", "own_code"]):
+            self.assertIn(word, self.read(uri))
         prompts = self.client.ask("prompts/list")["prompts"]
         self.assertEqual(len(prompts), 2)
         for prompt in prompts:
