@@ -53,6 +53,7 @@ static void load(struct binary_names *self, struct hp_names *names)
     self->symbols = hp_symbols_create(self->files);
     self->dwarf_names.strings = &names->strings;
     hp_debug_info_init(&self->info, self->files);
+    self->dwarf_names.cache = &self->info.units;
     GElf_Shdr header;
     bool has_symbols = hp_elf_section(self->files->main, ".symtab", &header) ||
                        hp_elf_section(self->files->debug.elf, ".symtab", &header);

@@ -53,12 +53,29 @@ void hp_mapped_bytes_deinit(struct hp_mapped_bytes *mapped)
     *mapped = (struct hp_mapped_bytes){0};
 }
 
+bool hp_cache_words_add_file(hp_cache_words *words, int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return false;
+    const uint64_t of_file[] = {status.st_dev, status.st_ino, status.st_size,
+                                hp_timespec_ns(status.st_mtim), hp_timespec_ns(status.st_ctim)};
+    for (size_t i = 0; i < HP_COUNT(of_file); i++)
+        HP_PUSH(*words, of_file[i]);
+    return true;
+}
+
 static uint64_t bound_bytes(void)
 {
     const char *chosen = getenv("HOTPROF_CACHE_MB");
     bool is_number = chosen && *chosen && !chosen[strspn(chosen, "0123456789")];
     uint64_t megabytes = is_number ? strtoull(chosen, NULL, 10) : DEFAULT_MEGABYTES;
     return HP_MIN(megabytes, UINT32_MAX) << 20;
+}
+
+bool hp_cache_is_wanted(void)
+{
+    return bound_bytes();
 }
 
 static bool is_ours(int fd)
@@ -78,7 +95,7 @@ static int open_own_directory(int parent, const char *name, bool create)
 
 static int open_cache_directory(bool create)
 {
-    if (!bound_bytes())
+    if (!hp_cache_is_wanted())
         return -1;
     const char *chosen = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     bool is_chosen = chosen && *chosen == '/';

@@ -148,6 +148,46 @@ static void collect_functions(struct hp_dwarf_index *index, Dwarf_Die *parent, h
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
+// In the cache, a range's value is the offset of its function's entry.
+static hp_ranges recall_functions(struct hp_dwarf_index *index, struct hp_cursor cached)
+{
+    hp_ranges ranges = {0};
+    HP_SCOPED(hp_map_deinit) struct hp_map scopes = {0};
+    Dwarf_Die die;
+    for (const struct hp_range *range; (range = hp_take(&cached, sizeof(*range)));) {
+        if (!dwarf_offdie(index->dwarf, range->value, &die))
+            continue;
+        size_t scope = HP_FIND_OR_PUSH(&scopes, range->value, 0, index->scopes,
+                                       {.die = die, .parent = NO_SCOPE});
+        HP_PUSH(ranges, {range->start, range->end, scope});
+    }
+    return ranges;
+}
+
+// What a skeleton has depends on whether its split file is found, so that is never cached.
+static hp_ranges functions_of(struct hp_dwarf_index *index, Dwarf_Die unit)
+{
+    uint8_t type = 0;
+    dwarf_cu_info(unit.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+    struct hp_unit_cache *cache = type == DW_UT_compile ? &index->info->units : NULL;
+    Dwarf_Off offset = dwarf_dieoffset(&unit);
+    struct hp_cursor cached = hp_unit_cache_find(cache, &unit, HP_FACT_FUNCTIONS, offset);
+    if (cached.next)
+        return recall_functions(index, cached);
+
+    hp_ranges ranges = {0};
+    Dwarf_Die contents = hp_debug_info_contents(index->info, unit);
+    collect_functions(index, &contents, &ranges, 0);
+    hp_ranges_sort(&ranges);
+    HP_AUTO_VEC hp_ranges entries = {0};
+    HP_EACH (range, ranges)
+        HP_PUSH(entries, {range->start, range->end,
+                          dwarf_dieoffset(&index->scopes.items[range->value].die)});
+    hp_unit_cache_add(cache, &unit, HP_FACT_FUNCTIONS, offset, entries.items,
+                      entries.count * sizeof(*entries.items));
+    return ranges;
+}
+
 static void add_call(struct hp_dwarf_index *index, Dwarf_Die *call, unsigned return_attribute)
 {
     Dwarf_Attribute attribute;
@@ -182,9 +222,7 @@ static const struct hp_range *find_inner(struct hp_dwarf_index *index, uint32_t 
         Dwarf_Die die = index->scopes.items[scope].die;
         hp_ranges inner = {0};
         if (is_unit) {
-            die = hp_debug_info_contents(index->info, die);
-            collect_functions(index, &die, &inner, 0);
-            hp_ranges_sort(&inner);
+            inner = functions_of(index, die);
         } else {
             collect_inlines(index, &die, scope, &inner, 0);
         }

@@ -60,7 +60,7 @@ static struct hp_line_table *table_of(struct hp_dwarf_names *names, Dwarf_Die *u
     bool has_offset = dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) == 0;
     uintptr_t owner = has_offset ? (uintptr_t)dwarf_cu_getdwarf(unit->cu) : (uintptr_t)unit->cu;
     size_t index = HP_FIND_OR_PUSH(&names->table_index, owner, offset, names->tables,
-                                   hp_line_table_read(unit));
+                                   hp_line_table_read(unit, names->cache));
     return &names->tables.items[index];
 }
 

@@ -7,6 +7,7 @@
 
 struct hp_dwarf_names {
     struct hp_string_table *strings;
+    struct hp_unit_cache *cache;
     struct hp_map paths; // from a line table's file name to the full path's id
     HP_VEC(struct hp_line_table) tables;
     struct hp_map table_index;

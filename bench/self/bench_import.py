@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Iterator
 
-from measure import BUILD, COMPILE_REGEX, HOTPROF, Command, Result, output, paired, seconds
+from measure import BUILD, COMPILE_REGEX, HOTPROF, Command, Result, cold, output, paired, seconds
 
 RECORDING = Path("perf.data")
 IMPORT: Command = [HOTPROF, "import", RECORDING]
@@ -43,7 +43,9 @@ def run() -> Iterator[Result]:
     output(["perf", "record", "-q", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf",
             "-o", RECORDING, "--", *COMPILE_REGEX])
     stored, recorded = stored_bytes(), RECORDING.stat().st_size
-    yield paired("import / samply import", lambda: seconds(IMPORT), lambda: seconds(samply),
-                 9, 0.5)
+    yield paired("import / samply import, cold", lambda: cold(lambda: seconds(IMPORT)),
+                 lambda: seconds(samply), 9, 0.3)
+    yield paired("import / samply import, warm", lambda: seconds(IMPORT), lambda: seconds(samply),
+                 9, 0.15)
     yield paired("import / perf report", lambda: seconds(IMPORT), lambda: seconds(perf), 5, 0.1)
     yield Result("stored run / perf.data", stored / recorded, 0.01, f"{stored} of {recorded} bytes")

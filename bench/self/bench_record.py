@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from measure import (BUILD, COMPILE_REGEX, HOTPROF, Command, Result, output, paired, peak_kb,
-                     record, seconds)
+from measure import (BUILD, COMPILE_REGEX, HOTPROF, Command, Result, cold, output, paired,
+                     peak_kb, record, seconds)
 
 SPINNER = BUILD / "self_gap_spinner"
 PERF_RECORD: Command = ["perf", "record", "-q", "-e", "cpu-clock", "--call-graph", "dwarf",
@@ -24,6 +24,19 @@ def time_taken(rate: str, threads: str) -> Iterator[Result]:
                  lambda: gaps([*PERF_RECORD, "-F", rate, "--"]), 5, 1.15)
 
 
+def start_and_end() -> Iterator[Result]:
+    def ours() -> float:
+        return seconds([HOTPROF, "true"])
+
+    def perf() -> float:
+        return seconds(["perf", "record", "-o", "perf.data", "--", "true"])
+
+    yield paired("hotprof true / perf record -- true, cold", lambda: cold(ours), perf, 7, 0.1)
+    for _ in range(10):  # a run fills the cache only for where its one or two samples fall
+        ours()
+    yield paired("hotprof true / perf record -- true, warm", ours, perf, 7, 0.01)
+
+
 def report_delay_ms() -> float:
     output([HOTPROF, "sh", "-c", '"$@"; exec date +%s.%N >ended', "sh", *COMPILE_REGEX])
     return 1e3 * (time.time() - float(Path("ended").read_text()))
@@ -37,8 +50,7 @@ def peak_past_the_budget(duration: str) -> float:
 def run() -> Iterator[Result]:
     for rate, threads in ("999", "1"), ("9973", "1"), ("999", "2"):
         yield from time_taken(rate, threads)
-    yield paired("hotprof true / perf record -- true", lambda: seconds([HOTPROF, "true"]),
-                 lambda: seconds(["perf", "record", "-o", "perf.data", "--", "true"]), 7, 0.1)
+    yield from start_and_end()
     yield Result("ms from the exit of clang++ to the report",
                  statistics.median(report_delay_ms() for _ in range(3)), 200, "median of 3")
 

@@ -1,5 +1,6 @@
 """What the benchmarks share: paths, running and timing commands, and a row of results."""
 import json
+import shutil
 import statistics
 import subprocess
 import time
@@ -10,6 +11,7 @@ from typing import Any, Callable, Sequence, Union
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 HOTPROF = BUILD / "hotprof"
+CACHE = Path("cache")
 
 Command = Sequence[Union[str, Path]]
 COMPILE_REGEX: Command = ["clang++", "-O2", "-c", ROOT / "bench/self/regex.cpp", "-o", "/dev/null"]
@@ -49,6 +51,12 @@ def peak_kb(command: Command) -> int:
     """Peak resident memory of the command or of its largest child."""
     output(["/usr/bin/time", "-f", "%M", "-o", "peak.txt", *command])
     return int(Path("peak.txt").read_text())
+
+
+def cold(measure: Callable[[], float]) -> float:
+    """Measures with hotprof's cache empty. The kernel's page cache stays as it is."""
+    shutil.rmtree(CACHE / "hotprof", ignore_errors=True)
+    return measure()
 
 
 def record(arguments: Command) -> Any:

@@ -1,12 +1,14 @@
 """Runs bench_NAME.py for each name given, or all of them. Each has `run()`, which yields results.
 
-Every benchmark starts in an empty directory, with a database of its own.
+Every benchmark starts in an empty directory, with a database and a cache of its own.
 """
 import importlib
 import os
 import sys
 import tempfile
 from pathlib import Path
+
+from measure import CACHE
 
 
 def main(wanted: list[str]) -> int:
@@ -20,6 +22,8 @@ def main(wanted: list[str]) -> int:
         with tempfile.TemporaryDirectory(prefix="hotprof-bench-") as directory:
             os.chdir(directory)
             os.environ["HOTPROF_DB"] = f"{directory}/runs.db"
+            CACHE.mkdir()
+            os.environ["XDG_CACHE_HOME"] = str(CACHE.resolve())
             for result in importlib.import_module(f"bench_{name}").run():
                 short += not result.holds
                 bound = f"{'>=' if result.higher_is_better else '<='} {result.limit:g}"

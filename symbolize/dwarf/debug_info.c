@@ -84,6 +84,7 @@ void hp_debug_info_init(struct hp_debug_info *info, struct hp_elf_files *files)
         note_gap(info, HP_DEBUG_SEPARATE, HP_DEBUG_CORRUPT, info->path);
     if (info->dwarf && info->shared_dwarf)
         dwarf_setalt(info->dwarf, info->shared_dwarf);
+    hp_unit_cache_init(&info->units, info->dwarf, &info->sections, files->binary);
 }
 
 void hp_debug_info_deinit(struct hp_debug_info *info)
@@ -91,6 +92,7 @@ void hp_debug_info_deinit(struct hp_debug_info *info)
     HP_EACH (unit, info->unpacked)
         hp_unpacked_unit_destroy(*unit);
     free(info->unpacked.items);
+    hp_unit_cache_deinit(&info->units);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared_dwarf);
     part_deinit(&info->shared);

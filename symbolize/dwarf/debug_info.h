@@ -6,7 +6,7 @@
 #include <elfutils/libdw.h>
 
 #include "symbolize/dwarf/package.h"
-#include "symbolize/dwarf/sections.h"
+#include "symbolize/dwarf/unit_cache.h"
 #include "symbolize/elf_files.h"
 
 struct hp_dwarf_part {
@@ -20,6 +20,7 @@ struct hp_debug_info {
     enum hp_debug_gap gap;
     enum hp_debug_role gap_role;
     char *gap_path;
+    struct hp_unit_cache units;
 
     // The rest is private.
     struct hp_elf_files *files;

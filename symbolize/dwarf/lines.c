@@ -15,6 +15,7 @@ enum {
 typedef HP_VEC(const char *) directories;
 
 struct header {
+    Dwarf_Word offset;
     uint16_t version;
     uint8_t address_size, line_range, opcode_base;
     int8_t line_base;
@@ -50,13 +51,12 @@ static bool read_header(Dwarf_Die *unit, struct header *header)
 {
     static const uint8_t operand_counts[OPCODE_BASE - 1] = {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
     Dwarf_Attribute attribute;
-    Dwarf_Word offset;
     Dwarf_Die same;
     if (is_split(unit) || !dwarf_diecu(unit, &same, &header->address_size, NULL) ||
-        dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) != 0)
+        dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &header->offset) != 0)
         return false;
     struct hp_cursor section = section_of(unit, ".debug_line");
-    hp_take(&section, offset);
+    hp_take(&section, header->offset);
     uint32_t length = hp_take_u32(&section); // the mark of 64-bit DWARF is beyond any section here
     struct hp_cursor whole = take_part(&section, length);
     header->version = hp_take_u16(&whole);
@@ -276,18 +276,13 @@ static bool run(const struct header *header, struct machine *machine)
     return is_usual && !program.overrun;
 }
 
-bool hp_line_table_decode(Dwarf_Die *unit, struct hp_line_table *table)
+static bool read_rows(const struct header *header, struct hp_line_table *table)
 {
-    struct header header = {0};
     struct machine machine = at_start;
-    *table = (struct hp_line_table){0};
-    bool is_read =
-        read_header(unit, &header) && read_files(unit, &header, table) && run(&header, &machine);
+    bool is_read = run(header, &machine);
     HP_AUTO_VEC hp_ranges rows = machine.rows, all = machine.ends;
-    if (!is_read) {
-        hp_line_table_deinit(table);
+    if (!is_read)
         return false;
-    }
     HP_RESERVE(all, all.count + rows.count);
     HP_EACH (row, rows)
         HP_PUSH(all, *row);
@@ -299,6 +294,34 @@ bool hp_line_table_decode(Dwarf_Die *unit, struct hp_line_table *table)
     if (table->rows.count)
         table->rows.items[table->rows.count - 1].file = HP_END_OF_SEQUENCE;
     return true;
+}
+
+static bool recall_or_read_rows(Dwarf_Die *unit, const struct header *header,
+                                struct hp_unit_cache *cache, struct hp_line_table *table)
+{
+    struct hp_cursor cached = hp_unit_cache_find(cache, unit, HP_FACT_LINES, header->offset);
+    if (cached.next) {
+        table->rows.items = (void *)cached.next;
+        table->rows.count = cached.left / sizeof(*table->rows.items);
+        table->rows_are_cached = true;
+        return true;
+    }
+    if (!read_rows(header, table))
+        return false;
+    hp_unit_cache_add(cache, unit, HP_FACT_LINES, header->offset, table->rows.items,
+                      table->rows.count * sizeof(*table->rows.items));
+    return true;
+}
+
+bool hp_line_table_decode(Dwarf_Die *unit, struct hp_unit_cache *cache, struct hp_line_table *table)
+{
+    struct header header = {0};
+    *table = (struct hp_line_table){0};
+    if (read_header(unit, &header) && read_files(unit, &header, table) &&
+        recall_or_read_rows(unit, &header, cache, table))
+        return true;
+    hp_line_table_deinit(table);
+    return false;
 }
 
 static struct hp_line_row row_from_libdw(Dwarf_Line *line)
@@ -316,13 +339,13 @@ static struct hp_line_row row_from_libdw(Dwarf_Line *line)
     return (struct hp_line_row){address, is_end ? HP_END_OF_SEQUENCE : file, number};
 }
 
-struct hp_line_table hp_line_table_read(Dwarf_Die *unit)
+struct hp_line_table hp_line_table_read(Dwarf_Die *unit, struct hp_unit_cache *cache)
 {
     struct hp_line_table table;
     Dwarf_Files *files;
     Dwarf_Lines *lines;
     size_t count;
-    if (hp_line_table_decode(unit, &table))
+    if (hp_line_table_decode(unit, cache, &table))
         return table;
     if (!is_split(unit) && dwarf_getsrclines(unit, &lines, &count) == 0)
         for (size_t i = 0; i < count; i++)
@@ -338,7 +361,8 @@ void hp_line_table_deinit(struct hp_line_table *table)
     HP_EACH (file, table->files)
         free(file->joined);
     free(table->files.items);
-    free(table->rows.items);
+    if (!table->rows_are_cached)
+        free(table->rows.items);
     *table = (struct hp_line_table){0};
 }
 

@@ -4,9 +4,7 @@
 #ifndef HP_SYMBOLIZE_DWARF_LINES_H
 #define HP_SYMBOLIZE_DWARF_LINES_H
 
-#include <elfutils/libdw.h>
-
-#include "base/vec.h"
+#include "symbolize/dwarf/unit_cache.h"
 
 enum {
     HP_END_OF_SEQUENCE = UINT32_MAX // in place of a file
@@ -17,9 +15,10 @@ struct hp_line_row {
     uint32_t file, line;
 };
 
-// Zero is empty. It lasts no longer than the unit's Dwarf.
+// Zero is empty. It lasts no longer than the unit's Dwarf and the cache.
 struct hp_line_table {
     HP_VEC(struct hp_line_row) rows; // by address, then ends first, then as they were written
+    bool rows_are_cached;            // and so not the table's to free
     HP_VEC(struct hp_line_file {
         const char *directory, *name; // `directory` may be NULL
         char *joined;                 // made on first use
@@ -27,10 +26,12 @@ struct hp_line_table {
 };
 
 // Leaves `table` empty and returns false if the table is unusual or damaged, or the unit is split.
-bool hp_line_table_decode(Dwarf_Die *unit, struct hp_line_table *table);
+// `cache` may be NULL.
+bool hp_line_table_decode(Dwarf_Die *unit, struct hp_unit_cache *cache,
+                          struct hp_line_table *table);
 
 // As above, or else from libdw. A split unit has only files; its rows are its skeleton's.
-struct hp_line_table hp_line_table_read(Dwarf_Die *unit);
+struct hp_line_table hp_line_table_read(Dwarf_Die *unit, struct hp_unit_cache *cache);
 void hp_line_table_deinit(struct hp_line_table *table);
 
 // NULL if there is no such file. The text lasts as long as the table.

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
-#include "base/clock.h"
 #include "base/cursor.h"
 #include "base/text.h"
 #include "base/vec.h"
@@ -26,7 +25,6 @@ struct packed_section {
 };
 
 typedef HP_VEC(struct packed_section) packed_sections;
-typedef HP_VEC(uint64_t) words;
 
 // `name` follows ".debug_", and may end in ".dwo".
 static bool is_wanted(const char *name, enum hp_dwarf_use use)
@@ -111,7 +109,8 @@ static char *allocate(struct hp_dwarf_sections *sections, size_t size)
     char *memory = mmap(NULL, padded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
-    *sections = (struct hp_dwarf_sections){.memory = memory, .size = padded};
+    sections->memory = memory;
+    sections->size = padded;
     if (size > HUGE_PAGE_BYTES / 4)
         madvise(memory, padded, MADV_HUGEPAGE);
     return memory + -(uintptr_t)memory % HUGE_PAGE_BYTES;
@@ -120,16 +119,11 @@ static char *allocate(struct hp_dwarf_sections *sections, size_t size)
 // Inflated bytes depend on this one file alone. A build id does not tell it from a copy that dwz or
 // objcopy has rewritten, so the key is the file's identity and where each section lies. A zlib
 // stream ends in its checksum, which tells even a rewrite within one tick of the file's clock.
-static words identify(int fd, const packed_sections *wanted)
+static hp_cache_words identify(int fd, const packed_sections *wanted)
 {
-    struct stat status;
-    words key = {0};
-    if (fstat(fd, &status) < 0)
+    hp_cache_words key = {0};
+    if (!hp_cache_words_add_file(&key, fd))
         return key;
-    const uint64_t of_file[] = {status.st_dev, status.st_ino, status.st_size,
-                                hp_timespec_ns(status.st_mtim), hp_timespec_ns(status.st_ctim)};
-    for (size_t i = 0; i < HP_COUNT(of_file); i++)
-        HP_PUSH(key, of_file[i]);
     HP_EACH (packed, *wanted) {
         uint64_t last = 0, end = packed->header.sh_offset + packed->header.sh_size;
         HP_PUSH(key, packed->header.sh_offset);
@@ -143,7 +137,8 @@ static words identify(int fd, const packed_sections *wanted)
 // NULL if the sections are not worth keeping. The caller frees it.
 static char *entry_name(Elf *elf, enum hp_dwarf_use use, size_t total)
 {
-    struct hp_build_id id = hp_elf_build_id(total >= LEAST_CACHED_BYTES ? elf : NULL);
+    struct hp_build_id id =
+        hp_elf_build_id(total >= LEAST_CACHED_BYTES && hp_cache_is_wanted() ? elf : NULL);
     HP_AUTO_FREE char *hex = id.size ? hp_text_hex(id.bytes, id.size) : NULL;
     return hex ? hp_format("%s.%s", hex, use == HP_DWARF_FOR_NAMING ? "names" : "frames") : NULL;
 }
@@ -201,16 +196,18 @@ struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, int fd, enum hp_dwa
     if (!total)
         return sections;
 
-    HP_AUTO_VEC words before = identify(fd, &wanted);
-    HP_AUTO_FREE char *name = before.count ? entry_name(elf, use, total) : NULL;
-    const struct hp_cache_key key = {name, before.items, before.count * sizeof(*before.items)};
-    if (name && take_cached(&sections, &key, &wanted, total))
+    sections.identity = identify(fd, &wanted);
+    sections.entry_name = sections.identity.count ? entry_name(elf, use, total) : NULL;
+    const struct hp_cache_key key = hp_cache_key_of(sections.entry_name, &sections.identity);
+    if (key.name && take_cached(&sections, &key, &wanted, total))
         return sections;
     const char *inflated = inflate_all(&sections, &wanted, total);
-    HP_AUTO_VEC words after = identify(fd, &wanted);
-    if (name && inflated && after.count == before.count &&
-        memcmp(after.items, before.items, key.size) == 0)
+    HP_AUTO_VEC hp_cache_words after = identify(fd, &wanted);
+    if (key.name && inflated && after.count == sections.identity.count &&
+        memcmp(after.items, key.bytes, key.size) == 0)
         hp_cache_save(&key, inflated, total);
+    else
+        free(HP_MOVE(sections.entry_name));
     return sections;
 }
 
@@ -219,4 +216,6 @@ void hp_dwarf_sections_deinit(struct hp_dwarf_sections *sections)
     if (sections->memory)
         munmap(sections->memory, sections->size);
     hp_mapped_bytes_deinit(&sections->cached);
+    free(sections->entry_name);
+    free(sections->identity.items);
 }

@@ -13,7 +13,9 @@ struct hp_dwarf_sections {
     void *memory;
     size_t size;
     struct hp_mapped_bytes cached;
-    bool damaged; // some section could not be inflated
+    char *entry_name;        // NULL unless the sections are whole and worth caching
+    hp_cache_words identity; // of the file that they are from
+    bool damaged;            // some section could not be inflated
 };
 
 enum hp_dwarf_use {

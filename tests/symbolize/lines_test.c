@@ -60,11 +60,11 @@ static struct tally check_file(const char *path, uint64_t *seed)
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
         HP_SCOPED(hp_line_table_deinit) struct hp_line_table table = {0};
-        bool is_decoded = hp_line_table_decode(&die, &table);
+        bool is_decoded = hp_line_table_decode(&die, NULL, &table);
         tally.decoded += is_decoded;
         tally.declined += !is_decoded;
         if (!is_decoded && !seed)
-            table = hp_line_table_read(&die);
+            table = hp_line_table_read(&die, NULL);
         if ((is_decoded || !seed) && check_table(&table, &die))
             tally.rows += table.rows.count;
     }

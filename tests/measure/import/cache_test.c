@@ -12,7 +12,16 @@
 SCRATCH_SUITE(cache);
 
 #define BUILD_ID "00112233445566778899aabbccddeeff"
-#define ENTRY ".cache/hotprof/" BUILD_ID ".names"
+#define FLAGS "-O2 -g -gz -fno-eliminate-unused-debug-types -Wl,--build-id=0x" BUILD_ID
+#define SECTIONS ".cache/hotprof/" BUILD_ID ".names"
+#define INDEX SECTIONS "-index"
+
+enum {
+    NO_HIT,
+    SECTIONS_HIT,
+    INDEX_HIT,
+    BOTH_HIT
+};
 
 static struct hp_cache_key key_of(const char *name, const char *text)
 {
@@ -125,13 +134,12 @@ static void build(const char *inlined, const char *output)
     shell_ok("{ seq -f 'struct s%%g { long a, b, c, d; };' 2000; "
              "echo 'static inline int %s(int x) { return x * x + x / 7; }'; "
              "echo 'int main(int n, char **v) { return %s(n) + **v; }'; } >app.c && "
-             "gcc -O2 -g -gz -fno-eliminate-unused-debug-types -Wl,--build-id=0x" BUILD_ID
-             " app.c -o %s",
+             "gcc " FLAGS " app.c -o %s",
              inlined, inlined, output);
 }
 
 // Every frame of every address of ./app. The caller frees it.
-static char *all_names(bool expects_hit)
+static char *all_names(int expected_hits)
 {
     HP_AUTO(hp_binary)
     struct hp_binary *binary = hp_binary_create(hp_open_regular(-1, "app"), "./app");
@@ -141,7 +149,9 @@ static char *all_names(bool expects_hit)
         for (uint64_t offset = segment->start; offset < segment->end; offset++)
             source->name(source, offset + segment->value, &names);
     HP_AUTO_FREE char *mapped = hp_read_file(NULL, "/proc/self/maps");
-    cr_assert_eq(strstr(mapped, ENTRY) != NULL, expects_hit);
+    cr_assert_eq((strstr(mapped, SECTIONS "\n") ? SECTIONS_HIT : 0) |
+                     (strstr(mapped, INDEX) ? INDEX_HIT : 0),
+                 expected_hits);
     source->destroy(source);
     char *text = NULL;
     HP_EACH (frame, names.frames)
@@ -153,14 +163,14 @@ static char *all_names(bool expects_hit)
 static char *names_without_cache(void)
 {
     setenv("HOTPROF_CACHE_MB", "0", true);
-    char *text = all_names(false);
+    char *text = all_names(NO_HIT);
     unsetenv("HOTPROF_CACHE_MB");
     return text;
 }
 
-static void check_names(const char *expected, bool expects_hit)
+static void check_names(const char *expected, int expected_hits)
 {
-    HP_AUTO_FREE char *text = all_names(expects_hit);
+    HP_AUTO_FREE char *text = all_names(expected_hits);
     cr_assert_str_eq(text, expected);
 }
 
@@ -169,20 +179,20 @@ Test(cache, damage_changes_no_name_and_is_mended)
     build("first", "app");
     HP_AUTO_FREE char *expected = names_without_cache();
     assert_contains(expected, "/app.c:2001\n");
-    check_names(expected, false);
+    check_names(expected, NO_HIT);
     uint64_t seed = 7;
     for (int i = 0; i < 30; i++) {
-        check_names(expected, true);
-        damage(ENTRY, &seed);
-        check_names(expected, false);
+        check_names(expected, BOTH_HIT);
+        damage(i % 2 ? SECTIONS : INDEX, &seed);
+        check_names(expected, i % 2 ? INDEX_HIT : SECTIONS_HIT);
     }
     static const char *const obstacles[] = {"mkdir", "mkfifo", "ln -s ../../app"};
     for (size_t i = 0; i < HP_COUNT(obstacles); i++) {
-        shell_ok("rm -r " ENTRY " && %s " ENTRY, obstacles[i]);
-        check_names(expected, false);
+        shell_ok("rm -r " SECTIONS " && %s " SECTIONS, obstacles[i]);
+        check_names(expected, INDEX_HIT);
     }
     shell_ok("rm -r .cache && touch .cache");
-    check_names(expected, false);
+    check_names(expected, NO_HIT);
 }
 
 Test(cache, a_debug_file_that_appears_changes_or_goes_is_followed_under_one_build_id)
@@ -192,18 +202,68 @@ Test(cache, a_debug_file_that_appears_changes_or_goes_is_followed_under_one_buil
     shell_ok("for f in one two; do objcopy --only-keep-debug $f $f.debug; done && "
              "cp one.debug app.debug && objcopy -g --add-gnu-debuglink=app.debug one app && "
              "rm app.debug");
-    HP_AUTO_FREE char *bare = all_names(false);
+    HP_AUTO_FREE char *bare = all_names(NO_HIT);
     assert_lacks(bare, "first");
     static const char *const files[][2] = {{"one", "first "}, {"two", "other "}};
     for (size_t i = 0; i < HP_COUNT(files); i++) {
         shell_ok("cat %s.debug >app.debug && touch -d @1 app.debug", files[i][0]);
         HP_AUTO_FREE char *expected = names_without_cache();
         assert_contains(expected, files[i][1]);
-        check_names(expected, false);
-        check_names(expected, true);
+        check_names(expected, NO_HIT);
+        check_names(expected, BOTH_HIT);
     }
     shell_ok("rm app.debug");
-    check_names(bare, false);
+    check_names(bare, NO_HIT);
+}
+
+Test(cache, the_index_grows_by_the_units_that_are_new)
+{
+    build("first", "app");
+    shell_ok("sed 's/first/second/; s/main/other/' app.c >other.c && gcc " FLAGS
+             " app.c other.c -o app");
+    HP_AUTO_FREE char *expected = names_without_cache();
+    assert_contains(expected, "second ");
+    HP_AUTO(hp_binary)
+    struct hp_binary *binary = hp_binary_create(hp_open_regular(-1, "app"), "./app");
+    struct hp_name_source *source = hp_binary_names_create(binary);
+    HP_SCOPED(hp_names_deinit) struct hp_names names = {0};
+    source->name(source, strtoull(shell_ok("nm app | grep ' T main$'"), NULL, 16), &names);
+    source->destroy(source);
+    shell_ok("ln " INDEX " part");
+    check_names(expected, BOTH_HIT);
+    shell_ok("test $(stat -c %%s part) -lt $(stat -c %%s " INDEX ") && ln " INDEX " whole");
+    check_names(expected, BOTH_HIT);
+    shell_ok("test whole -ef " INDEX);
+}
+
+// `inlined` is named only if `file` is there. The cache is filled while it is not.
+static void check_with_and_without(const char *file, const char *inlined)
+{
+    HP_AUTO_FREE char *with = names_without_cache();
+    assert_contains(with, inlined);
+    shell_ok("mv %s away", file);
+    HP_AUTO_FREE char *without = names_without_cache();
+    assert_lacks(without, inlined);
+    check_names(without, NO_HIT);
+    shell_ok("mv away %s", file);
+    check_names(with, BOTH_HIT);
+    shell_ok("rm %s", file);
+    check_names(without, BOTH_HIT);
+}
+
+Test(cache, split_and_shared_files_count_as_they_are_now)
+{
+    require_tool("dwz");
+    build("first", "app");
+    shell_ok("sed 's/first/apart/; s/main/split/' app.c >split.c && "
+             "gcc -O2 -g -gsplit-dwarf -c split.c && gcc " FLAGS " app.c split.o -o app");
+    check_with_and_without("split.dwo", "apart ");
+    // Most types must stay in the program, for that to be large enough.
+    shell_ok("seq -f 'struct both%%g { float a, b, c, d; };' 50 >>app.c && "
+             "gcc " FLAGS " -gz=none app.c -o app && sed -i '1,2000s/.*//' app.c && "
+             "gcc " FLAGS " -gz=none app.c -o twin && dwz -m shared.debug -r app twin && "
+             "objcopy --compress-debug-sections app");
+    check_with_and_without("shared.debug", "first ");
 }
 
 Test(cache, one_that_cannot_be_written_changes_no_name)
@@ -213,20 +273,20 @@ Test(cache, one_that_cannot_be_written_changes_no_name)
     struct rlimit before;
     cr_assert_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
     cr_assert_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){32 << 10, before.rlim_max}), 0);
-    check_names(expected, false);
+    check_names(expected, NO_HIT);
     cr_assert_eq(setrlimit(RLIMIT_FSIZE, &before), 0);
-    check_names(expected, false);
+    check_names(expected, INDEX_HIT); // which was small enough
 
     // Root writes anywhere, so it hands the folder to another user and acts as that one.
     uid_t self = geteuid(), user = self ? self : 65534;
     shell_ok("chown -R %u .cache && chmod -R a-w .cache", user);
-    check_names(expected, user == self);
+    check_names(expected, user == self ? BOTH_HIT : NO_HIT);
     setenv("XDG_CACHE_HOME", shell_ok("printf %%s \"$HOME/.cache\""), true);
     cr_assert_eq(seteuid(user), 0);
-    check_names(expected, true);
+    check_names(expected, BOTH_HIT);
     cr_assert_eq(utimensat(AT_FDCWD, "app", NULL, 0), 0);
-    check_names(expected, false);
-    check_names(expected, false);
+    check_names(expected, NO_HIT);
+    check_names(expected, NO_HIT);
     cr_assert_eq(seteuid(self), 0);
     shell_ok("chmod -R u+w .cache");
 }

@@ -1,0 +1,49 @@
+"""hotprof's own work with its cache empty, filled and turned off."""
+import resource
+import statistics
+from typing import Iterator
+
+from measure import (BUILD, CACHE, HOTPROF, ROOT, Command, Result, cold, output, paired, peak_kb,
+                     seconds)
+
+OFF: Command = ["env", "HOTPROF_CACHE_MB=0"]
+# It compiles its source first, which takes it through much of the JVM.
+JAVA: Command = ["java", ROOT / "tests/workloads/runtimes/Tiers.java", "300"]
+LEAST_LIBJVM_BYTES = 50 << 20
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def own_cpu_pct() -> float:
+    before = children_cpu_seconds()
+    target = float(output([HOTPROF, BUILD / "self_libc_calls", "1.5"]))
+    return 100 * (children_cpu_seconds() - before - target) / target
+
+
+def jvm() -> Iterator[Result]:
+    """An import, so that each side names the same addresses."""
+    output(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf",
+            "-o", "perf.data", "--", *JAVA])
+    report: Command = [HOTPROF, "import", "perf.data"]
+    output(report)
+    if not any(entry.stat().st_size > LEAST_LIBJVM_BYTES for entry in CACHE.glob("hotprof/*")):
+        print("  not measured: a JVM, whose debug file is not installed (openjdk-17-dbg)")
+        return
+    name = "report on a JVM / without the cache"
+    yield paired(f"{name}: time, cold", lambda: cold(lambda: seconds(report)),
+                 lambda: seconds([*OFF, *report]), 3, 1.5)
+    yield paired(f"{name}: time, warm", lambda: seconds(report),
+                 lambda: seconds([*OFF, *report]), 3, 0.1)
+    yield paired(f"{name}: memory, warm", lambda: peak_kb(report),
+                 lambda: peak_kb([*OFF, *report]), 1, 0.2)
+
+
+def run() -> Iterator[Result]:
+    runs = [(cold(own_cpu_pct), own_cpu_pct()) for _ in range(5)]
+    empty, filled = (statistics.median(side) for side in zip(*runs))
+    yield Result("own CPU time, % of a 1.5 s native target's, warm", filled, 2,
+                 f"cold {empty:.3g}, medians of {len(runs)}")
+    yield from jvm()
