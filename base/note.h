@@ -35,6 +35,7 @@
     X(HP_NOTE_FEW_SAMPLES, "few_samples")                                                          \
     X(HP_NOTE_SAMPLES_LOST, "samples_lost")                                                        \
     X(HP_NOTE_KERNEL_UNSEEN, "kernel_unseen")                                                      \
+    X(HP_NOTE_RATE_RAISED, "rate_raised")                                                          \
     X(HP_NOTE_UNSAMPLED, "unsampled")                                                              \
     X(HP_NOTE_TRUNCATED, "truncated")                                                              \
     X(HP_NOTE_UNNAMED, "unnamed")                                                                  \

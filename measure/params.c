@@ -117,13 +117,15 @@ struct hp_keeping hp_keeping_of(const struct hp_call *call)
 
 struct hp_record_options hp_record_options_of(struct hp_call *call)
 {
+    double rate_hz = hp_arg_number(call, &hp_param_frequency);
+    bool is_default_rate = rate_hz == strtod(hp_param_frequency.fallback, NULL);
     return (struct hp_record_options){
         .subject = hp_subject_of(call),
-        .pipeline = {.sampler = {hp_arg_text(call, &hp_param_event),
-                                 .rate_hz = hp_arg_number(call, &hp_param_frequency),
+        .pipeline = {.sampler = {hp_arg_text(call, &hp_param_event), .rate_hz = rate_hz,
                                  hp_arg_flag(call, &hp_param_no_switches) ? HP_NO_SCHEDULING
                                  : hp_arg_flag(call, &hp_param_no_waits)  ? HP_SWITCHES
-                                                                          : HP_SWITCHES_AND_WAITS},
+                                                                          : HP_SWITCHES_AND_WAITS,
+                                 is_default_rate ? HP_FASTER_RATE : HP_CPU_CLOCKS},
                      .with_topdown = !hp_arg_flag(call, &hp_param_no_topdown),
                      .shows_interpreter = hp_arg_flag(call, &hp_param_interpreter_frames)},
         .leaves_node_alone = hp_arg_flag(call, &hp_param_no_node_options),

@@ -8,7 +8,8 @@ void hp_tails_add_sample(struct hp_tails *tails, const struct hp_event *event, u
 {
     uint64_t index = HP_FIND_OR_PUSH(&tails->by_tid, event->tid, 0, tails->threads, {0});
     struct hp_last_sample *last = &tails->threads.items[index];
-    *last = (struct hp_last_sample){row, last->count + 1, event->time_ns, event->sample.period};
+    *last = (struct hp_last_sample){row, last->count + 1, event->time_ns,
+                                    event->sample.of_cpu ? 0 : event->sample.period};
 }
 
 // After more than a period, the thread has waited, or a tick fell where it could not be seen.

@@ -1,5 +1,6 @@
 // A thread's last stretch ends before its clock's next tick. In a thread of few samples that is
-// much of its life, so the last sample stands for that time too.
+// much of its life, so the last sample stands for that time too. A CPU's clock runs on
+// into the next thread, and leaves no such stretch.
 #ifndef HP_MEASURE_TAILS_H
 #define HP_MEASURE_TAILS_H
 

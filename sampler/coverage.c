@@ -37,7 +37,8 @@ static double settle(const struct hp_coverage *coverage, struct hp_event_totals 
                          : coverage->is_clock ? 1e9 / coverage->rate_hz
                                               : 0;
     totals->lost_samples = coverage->lost_samples;
-    totals->lost_weight = mean_weight * coverage->lost_samples;
+    totals->lost_weight =
+        (coverage->lost_period > 0 ? coverage->lost_period : mean_weight) * coverage->lost_samples;
     double taken_weight = coverage->weight + totals->lost_weight;
     if (!coverage->measures_time) {
         totals->unsampled_weight =

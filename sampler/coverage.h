@@ -8,6 +8,7 @@ struct hp_coverage {
     bool measures_time, is_clock, sees_kernel;
     unsigned rate_hz;
     uint64_t samples, weight, lost_samples;
+    double lost_period;   // the weight of each lost one, or 0 if it is that of the others
     uint64_t event_count; // the counter's own total
     bool counts_kernel;   // in that, even if it is not seen: IBS only discards the samples
     double throttled_seconds;

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "sampler/priority.h"
+#include "sampler/short_tasks.h"
 #include "sampler/waits/thinning.h"
 
 enum {
@@ -16,7 +17,9 @@ enum {
     // Lean samples take over when more than this share is lost, for at least this long.
     TOLERATED_LOSS_PCT = 1,
     LEAN_MS = 50,
+    TOLERATED_FAST_LOSS_PCT = 10,
     HURRIED_MS = 2,
+    LAST_REMINDER_MS = 500,
 };
 
 struct hp_drain {
@@ -30,6 +33,13 @@ struct hp_drain {
     _Atomic bool stopping;
     int64_t lean_until_ns; // 0 while full samples are taken
     int64_t lean_span_ns;
+    struct hp_short_tasks tasks;
+    bool serves_short_tasks;
+    uint64_t serves_since_ns; // or does not
+    uint64_t judged_weight;
+    enum hp_role sampling;          // the one that is enabled
+    int64_t chosen_ns, reminder_ns; // when, and how long after that to say so again
+    bool saw_only_threads;          // in the last pass: births or exits, and no mapping
     uint64_t scratch[HP_RECORD_MAX_BYTES / 8];
 };
 
@@ -38,6 +48,7 @@ struct pass {
     struct hp_batch *batch;
     uint64_t horizon_ns;
     size_t backlog_bytes, backlog_switches; // when it began
+    bool has_mapping, has_thread;
 };
 
 static void cut_at_base(const struct hp_drain *drain, struct hp_event *event)
@@ -48,9 +59,20 @@ static void cut_at_base(const struct hp_drain *drain, struct hp_event *event)
         event->sample.stack_size = HP_MIN(event->sample.stack_size, used_bytes);
 }
 
+// A thread may miss a change of events and have two running, of which only one may count.
+static bool is_due(const struct hp_drain *drain, const struct hp_set_member *member,
+                   const struct hp_event *event)
+{
+    bool served = drain->serves_short_tasks == (event->time_ns >= drain->serves_since_ns);
+    return member->role == HP_ROLE_AIDS ||
+           ((member == drain->set->for_short_tasks) == served &&
+            (!event->sample.of_cpu ||
+             hp_short_tasks_watched(&drain->tasks, event->tid, event->time_ns)));
+}
+
 // Returns whether to keep the event. Records of mappings and threads are always kept.
-static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event *event,
-                  size_t backlog_bytes)
+static bool admit(struct hp_drain *drain, enum hp_stream stream, const struct hp_set_member *member,
+                  struct hp_event *event, size_t backlog_bytes)
 {
     struct hp_drain_counts *counts = drain->counts;
     if (event->type == HP_EVENT_LOST) {
@@ -63,6 +85,8 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
         cut_at_base(drain, event);
     } else if (event->type == HP_EVENT_SAMPLE) {
         const struct hp_event_choice *choice = &drain->set->choices->items[event->sample.event];
+        if (!is_due(drain, member, event))
+            return false;
         // Only the kernel's timer honours exclude_idle. Outside our pid namespace, any task has id
         // 0.
         if (!event->pid && event->sample.in_kernel && !event->sample.user.known &&
@@ -80,11 +104,14 @@ static bool admit(struct hp_drain *drain, enum hp_stream stream, struct hp_event
             backlog_bytes > BACKLOG_LIMIT_BYTES && event->sample.stack_size > SHED_STACK_BYTES;
         if (cut)
             event->sample.stack_size = SHED_STACK_BYTES;
-        counts->shed_samples += !choice->is_aid && (cut || drain->lean_until_ns);
+        counts->shed_samples += !choice->is_aid && (cut || drain->sampling == HP_ROLE_LEAN_SAMPLES);
+        counts->fast_weight += member->role == HP_ROLE_FAST_SAMPLES ? event->sample.period : 0;
         counts->samples += !choice->is_aid;
         counts->by_event[event->sample.event].samples++;
         counts->by_event[event->sample.event].weight += event->sample.period;
     }
+    if (drain->set->for_short_tasks)
+        hp_short_tasks_add(&drain->tasks, event);
     counts->forks += event->type == HP_EVENT_FORK;
     return event->type != HP_EVENT_OTHER;
 }
@@ -94,12 +121,15 @@ static bool take_event(struct hp_drain *drain, struct pass *pass, enum hp_stream
                        unsigned cpu, const struct perf_event_header *record)
 {
     struct hp_event event;
-    if (!hp_event_set_decode(drain->set, stream, record, &event))
+    const struct hp_set_member *member = hp_event_set_decode(drain->set, stream, record, &event);
+    if (!member)
         return true;
     if (event.time_ns >= pass->horizon_ns)
         return false;
     event.cpu = cpu;
-    if (admit(drain, stream, &event, pass->backlog_bytes + pass->batch->arena.used_bytes))
+    pass->has_mapping |= event.type == HP_EVENT_MAP;
+    pass->has_thread |= event.type == HP_EVENT_FORK || event.type == HP_EVENT_EXIT;
+    if (admit(drain, stream, member, &event, pass->backlog_bytes + pass->batch->arena.used_bytes))
         hp_batch_add(pass->batch, &event);
     return true;
 }
@@ -157,10 +187,11 @@ static void drain_rings(struct hp_drain *drain, bool is_last)
     struct hp_batch *batch =
         drain->poller ? hp_poller_take(drain->poller, &now_ns) : HP_NEW(struct hp_batch);
     struct pass pass = {batch, is_last ? UINT64_MAX : now_ns, drain->queue->backlog_bytes,
-                        drain->queue->backlog_switches};
+                        .backlog_switches = drain->queue->backlog_switches};
     for (size_t i = 0; i < HP_COUNT(most_precious_first); i++)
         for (size_t cpu_index = 0; cpu_index < drain->set->cpus.count; cpu_index++)
             drain_ring(drain, &pass, most_precious_first[i], cpu_index);
+    drain->saw_only_threads = pass.has_thread && !pass.has_mapping;
     if (!is_last)
         thin_wait_samples(drain, &pass);
     if (pass.batch->events.count || pass.batch->switches.count)
@@ -186,11 +217,51 @@ static void adapt_stack_depth(struct hp_drain *drain, bool just_lost)
         drain->lean_until_ns = hp_now_ns() + drain->lean_span_ns;
     } else if (was_lean && hp_now_ns() > drain->lean_until_ns) {
         drain->lean_until_ns = 0;
+    }
+}
+
+// Once a record of a thread is lost, a CPU's samples can no longer be told from other programs'.
+// The faster rate is of no use while it loses as much as it would find.
+static bool should_serve_short_tasks(struct hp_drain *drain)
+{
+    const struct hp_event_set *set = drain->set;
+    const struct hp_drain_counts *counts = drain->counts;
+    if (!set->for_short_tasks ||
+        (set->for_short_tasks->role == HP_ROLE_CPU_SAMPLES
+             ? counts->announced[HP_STREAM_MAPPINGS] > 0
+             : lost_samples(counts) * 100 > counts->samples * TOLERATED_FAST_LOSS_PCT))
+        return false;
+    double fresh = counts->by_event[0].weight - drain->judged_weight;
+    drain->judged_weight = counts->by_event[0].weight;
+    return hp_short_tasks_abound(&drain->tasks, fresh / set->samples->attr.sample_period,
+                                 hp_now_ns());
+}
+
+// A thread that is being born during a change may inherit the old state, so the change is repeated
+// a few times.
+static void choose_sampling(struct hp_drain *drain)
+{
+    bool serves = should_serve_short_tasks(drain);
+    enum hp_role wanted = serves                 ? drain->set->for_short_tasks->role
+                          : drain->lean_until_ns ? HP_ROLE_LEAN_SAMPLES
+                                                 : HP_ROLE_SAMPLES;
+    int64_t since_ns = hp_now_ns() - drain->chosen_ns;
+    if (wanted != drain->sampling) {
+        drain->chosen_ns += since_ns;
+        drain->reminder_ns = HP_NS_PER_MS;
+    } else if (drain->reminder_ns && since_ns > drain->reminder_ns) {
+        drain->reminder_ns = since_ns < LAST_REMINDER_MS * HP_NS_PER_MS ? 4 * since_ns : 0;
     } else {
         return;
     }
-    hp_event_set_enable(drain->set, was_lean ? HP_ROLE_LEAN_SAMPLES : HP_ROLE_SAMPLES, false);
-    hp_event_set_enable(drain->set, was_lean ? HP_ROLE_SAMPLES : HP_ROLE_LEAN_SAMPLES, true);
+    drain->sampling = wanted;
+    for (enum hp_role role = HP_ROLE_SAMPLES; role < HP_ROLE_AIDS; role++)
+        if (role != wanted)
+            hp_event_set_enable(drain->set, role, false);
+    if (serves != drain->serves_short_tasks)
+        drain->serves_since_ns = hp_now_ns();
+    drain->serves_short_tasks = serves;
+    hp_event_set_enable(drain->set, wanted, true);
 }
 
 // Hurry is of no use while the target is idle, so the pause then doubles.
@@ -198,9 +269,9 @@ static int pause_ms(const struct hp_drain *drain, uint64_t *samples, unsigned *l
 {
     bool is_busy = *samples != drain->counts->samples;
     *samples = drain->counts->samples;
-    *last_ms = HP_MIN(drain->queue->is_hurried && is_busy ? HURRIED_MS : 2 * *last_ms,
-                      drain->set->plan.drain_ms);
-    return drain->queue->is_hurried ? *last_ms : drain->set->plan.drain_ms;
+    bool is_hurried = drain->queue->is_hurried || drain->sampling == HP_ROLE_FAST_SAMPLES;
+    *last_ms = HP_MIN(is_hurried && is_busy ? HURRIED_MS : 2 * *last_ms, drain->set->plan.drain_ms);
+    return is_hurried ? *last_ms : drain->set->plan.drain_ms;
 }
 
 static void *run(void *argument)
@@ -211,11 +282,17 @@ static void *run(void *argument)
     hp_ask_to_run_promptly();
     while (!drain->stopping) {
         struct epoll_event ready[64];
-        epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready), pause_ms(drain, &samples, &last_ms));
+        // Each birth and exit would wake us, at the target's cost.
+        if (drain->serves_short_tasks && drain->saw_only_threads)
+            usleep(HURRIED_MS * 1000);
+        else
+            epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready),
+                       pause_ms(drain, &samples, &last_ms));
         uint64_t lost = lost_samples(drain->counts);
         drain_rings(drain, false);
         if (drain->set->plan.lean_stack_bytes)
             adapt_stack_depth(drain, lost_samples(drain->counts) > lost);
+        choose_sampling(drain);
     }
     drain->counts->stopped_ns = hp_now_ns();
     for (int role = 0; role < HP_ROLE_COUNT; role++)
@@ -238,6 +315,7 @@ static void destroy(struct hp_drain *drain)
 {
     hp_close(&drain->epoll_fd);
     hp_close(&drain->stop_fd);
+    hp_short_tasks_deinit(&drain->tasks);
     free(drain);
 }
 
@@ -250,6 +328,10 @@ struct hp_error *hp_drain_start(const struct hp_event_set *set, struct hp_batch_
     drain->queue = queue;
     drain->poller = poller;
     drain->counts = counts;
+    drain->sampling = HP_ROLE_SAMPLES;
+    drain->tasks.period_ns = HP_NS_PER_SECOND / set->rate_hz;
+    HP_EACH (tid, set->threads)
+        hp_short_tasks_add_thread(&drain->tasks, *tid);
     drain->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     drain->stop_fd = eventfd(0, EFD_CLOEXEC);
     int errnum = drain->epoll_fd < 0 || drain->stop_fd < 0 ? errno : watch(drain, drain->stop_fd);

@@ -16,13 +16,16 @@ enum {
     GROUP_TRIES = 4,
     AID_STACK_BYTES = 1024, // enough for a runtime to tell which of its functions is running
     AIDS_PER_EVENT = 4,     // from so many on they get the room of one event in the rings
+    FAST_RATE_HZ = 9973,
+    MOST_FAST_THREADS = 16, // of an attachment, where each takes another descriptor per CPU
 };
 
 static const enum hp_stream stream_of[HP_ROLE_COUNT] = {
-    [HP_ROLE_SAMPLES] = HP_STREAM_SAMPLES,   [HP_ROLE_LEAN_SAMPLES] = HP_STREAM_SAMPLES,
-    [HP_ROLE_AIDS] = HP_STREAM_SAMPLES,      [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES,
-    [HP_ROLE_WAITS] = HP_STREAM_WAITS,       [HP_ROLE_FEW_WAITS] = HP_STREAM_WAITS,
-    [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,
+    [HP_ROLE_SAMPLES] = HP_STREAM_SAMPLES,      [HP_ROLE_LEAN_SAMPLES] = HP_STREAM_SAMPLES,
+    [HP_ROLE_AIDS] = HP_STREAM_SAMPLES,         [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES,
+    [HP_ROLE_WAITS] = HP_STREAM_WAITS,          [HP_ROLE_FEW_WAITS] = HP_STREAM_WAITS,
+    [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,    [HP_ROLE_CPU_SAMPLES] = HP_STREAM_SAMPLES,
+    [HP_ROLE_FAST_SAMPLES] = HP_STREAM_SAMPLES,
 };
 
 static struct perf_event_attr software_attr(uint64_t config)
@@ -69,10 +72,54 @@ static void add_sampling(struct hp_event_set *set, enum hp_role role, unsigned s
             continue;
         struct perf_event_attr attr = sampling_attr(choice->attr, stack_bytes, system_wide);
         attr.pinned &= choice == choices->items;
-        attr.sample_type |= choices->count > 1 ? PERF_SAMPLE_IDENTIFIER : 0;
         HP_PUSH(set->members,
                 {role, choice - choices->items, choice->name, choice->follows, .attr = attr});
     }
+}
+
+static bool may_sample_cpus(const struct hp_event_set *set, struct perf_event_attr attr)
+{
+    if (attr.type != PERF_TYPE_SOFTWARE || attr.config != PERF_COUNT_SW_CPU_CLOCK)
+        return false;
+    attr.disabled = 1;
+    HP_AUTO_FD int fd = hp_perf_open(&attr, -1, set->cpus.items[0], -1);
+    return fd >= 0;
+}
+
+static bool has_few_threads(const struct hp_target *target)
+{
+    HP_AUTO_VEC hp_pids threads = hp_target_threads(target);
+    return threads.count <= MOST_FAST_THREADS;
+}
+
+// Returns whether it added a member.
+static bool add_for_short_tasks(struct hp_event_set *set, const struct hp_target *target,
+                                enum hp_short_task_means means)
+{
+    const hp_event_choices *choices = set->choices;
+    const struct hp_event_choice *first = choices->items;
+    if (means == HP_MISS_SHORT_TASKS || target->kind == HP_TARGET_SYSTEM || !first->measures_time ||
+        !hp_event_is_cpu_time(&first->attr) || (choices->count > 1 && !first[1].is_aid))
+        return false;
+    if (may_sample_cpus(set, first->attr)) {
+        add_sampling(set, HP_ROLE_CPU_SAMPLES, set->plan.stack_bytes, true, choices);
+        return true;
+    }
+    unsigned fast_hz = hp_allowed_rate(FAST_RATE_HZ);
+    if (means != HP_FASTER_RATE || fast_hz < 2 * set->rate_hz || !has_few_threads(target))
+        return false;
+    set->fast_rate_hz = fast_hz;
+    add_sampling(set, HP_ROLE_FAST_SAMPLES, hp_ring_plan_stack_at(&set->plan, fast_hz), false,
+                 choices);
+    struct perf_event_attr *attr = &set->members.items[set->members.count - 1].attr;
+    attr->sample_period = attr->sample_period * set->rate_hz / fast_hz;
+    return true;
+}
+
+static bool stands_by(enum hp_role role)
+{
+    return role == HP_ROLE_LEAN_SAMPLES || role == HP_ROLE_CPU_SAMPLES ||
+           role == HP_ROLE_FAST_SAMPLES || role == HP_ROLE_FEW_WAITS;
 }
 
 static struct perf_event_attr wait_attr(uint64_t period)
@@ -84,9 +131,11 @@ static struct perf_event_attr wait_attr(uint64_t period)
 }
 
 // Mappings come last: a thread whose birth they report has inherited all the other events.
-static void describe_members(struct hp_event_set *set, enum hp_target_kind kind,
-                             const hp_event_choices *choices)
+static void describe_members(struct hp_event_set *set, const struct hp_target *target,
+                             enum hp_short_task_means means)
 {
+    enum hp_target_kind kind = target->kind;
+    const hp_event_choices *choices = set->choices;
     struct perf_event_attr features = probe_features(),
                            switches = software_attr(PERF_COUNT_SW_DUMMY), mappings = switches;
     switches.context_switch = 1;
@@ -100,6 +149,7 @@ static void describe_members(struct hp_event_set *set, enum hp_target_kind kind,
     add_sampling(set, HP_ROLE_SAMPLES, set->plan.stack_bytes, system_wide, choices);
     if (set->plan.lean_stack_bytes)
         add_sampling(set, HP_ROLE_LEAN_SAMPLES, set->plan.lean_stack_bytes, system_wide, choices);
+    size_t for_short_tasks = add_for_short_tasks(set, target, means) ? set->members.count : 0;
     add_sampling(set, HP_ROLE_AIDS, HP_MIN(AID_STACK_BYTES, set->plan.stack_bytes), system_wide,
                  choices);
     if (set->plan.ring_bytes[HP_STREAM_SWITCHES])
@@ -111,20 +161,23 @@ static void describe_members(struct hp_event_set *set, enum hp_target_kind kind,
     }
     HP_PUSH(set->members, {HP_ROLE_MAPPINGS, .name = name, .attr = mappings});
     set->samples = &set->members.items[!system_wide];
+    set->for_short_tasks = for_short_tasks ? &set->members.items[for_short_tasks - 1] : NULL;
     set->mappings = &set->members.items[set->members.count - 1];
     set->waits = set->plan.ring_bytes[HP_STREAM_WAITS] ? set->mappings - 1 : NULL;
 
     HP_EACH (member, set->members) {
         struct perf_event_attr *attr = &member->attr;
-        attr->inherit = !system_wide;
-        attr->enable_on_exec = kind == HP_TARGET_LAUNCHED && member->role != HP_ROLE_LEAN_SAMPLES &&
-                               member->role != HP_ROLE_FEW_WAITS;
+        attr->inherit = !system_wide && member->role != HP_ROLE_CPU_SAMPLES;
+        attr->enable_on_exec = kind == HP_TARGET_LAUNCHED && !stands_by(member->role);
         attr->disabled = kind == HP_TARGET_LAUNCHED || member->role != HP_ROLE_MAPPINGS;
         // A group starts and stops with its leader.
         if (member->follows)
             attr->disabled = attr->enable_on_exec = 0;
         attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | features.read_format;
         attr->sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+        if (member->role != HP_ROLE_CLOCK && stream_of[member->role] == HP_STREAM_SAMPLES &&
+            (choices->count > 1 || for_short_tasks))
+            attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
         attr->sample_id_all = attr->use_clockid = attr->watermark = 1;
         attr->clockid = CLOCK_MONOTONIC;
         attr->wakeup_watermark = set->plan.wake_bytes[stream_of[member->role]];
@@ -198,8 +251,9 @@ static struct hp_error *open_member(struct hp_event_set *set, struct hp_set_memb
 static struct hp_error *open_thread(struct hp_event_set *set, pid_t tid)
 {
     HP_EACH (member, set->members)
-        HP_TRY(open_member(set, member, tid));
-    set->thread_count++;
+        if (member->role != HP_ROLE_CPU_SAMPLES)
+            HP_TRY(open_member(set, member, tid));
+    HP_PUSH(set->threads, tid);
     return NULL;
 }
 
@@ -227,12 +281,13 @@ static struct hp_error *name_file_limit(const struct hp_event_set *set, size_t t
     };
     size_t each = 0;
     HP_EACH (member, set->members)
-        each += member->role == HP_ROLE_CLOCK ? 1 : set->cpus.count;
+        if (member->role != HP_ROLE_CPU_SAMPLES)
+            each += member->role == HP_ROLE_CLOCK ? 1 : set->cpus.count;
     return error->errnum != EMFILE
                ? error
                : hp_error_hint(error,
                                "%zu threads need `ulimit -n %zu`{|}{no_switches} takes fewer",
-                               threads, threads * each + OTHER_FILES);
+                               threads, threads * each + set->cpus.count + OTHER_FILES);
 }
 
 // Threads are born while we attach, so the list is read until it holds no new one.
@@ -259,12 +314,17 @@ static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_t
         if (covered.count == known)
             break;
     }
-    return set->thread_count ? NULL : HP_MOVE(exited);
+    if (!set->threads.count)
+        return HP_MOVE(exited);
+    HP_EACH (member, set->members)
+        if (member->role == HP_ROLE_CPU_SAMPLES)
+            HP_TRY(open_member(set, member, -1));
+    return NULL;
 }
 
 struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_event_choices *choices,
                                    unsigned rate_hz, enum hp_scheduling_detail detail,
-                                   struct hp_event_set **out)
+                                   enum hp_short_task_means means, struct hp_event_set **out)
 {
     bool with_switches = detail != HP_NO_SCHEDULING,
          samples_waits = detail == HP_SWITCHES_AND_WAITS && !hp_perf_probe(wait_attr(1), -1);
@@ -276,6 +336,7 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
     for (size_t allowance = SIZE_MAX;;) {
         HP_AUTO(hp_event_set) struct hp_event_set *set = HP_NEW(struct hp_event_set);
         set->choices = choices;
+        set->rate_hz = rate_hz;
         set->cpus = hp_online_cpus();
         set->rings = hp_alloc(set->cpus.count * HP_STREAM_COUNT, sizeof(*set->rings));
         size_t stated = hp_ring_allowance(set->cpus.count);
@@ -288,7 +349,7 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
                 "profilers to end");
         if (samples_waits)
             hp_ring_plan_add_waits(&set->plan, HP_MIN(allowance, stated), set->cpus.count);
-        describe_members(set, target->kind, choices);
+        describe_members(set, target, means);
 
         HP_AUTO(hp_error) struct hp_error *error = open_threads(set, target);
         if (error && error->errnum == EAGAIN && target->kind == HP_TARGET_ATTACHED &&
@@ -325,6 +386,7 @@ void hp_event_set_destroy(struct hp_event_set *set)
         free(member->fds.items);
     }
     free(set->members.items);
+    free(set->threads.items);
     free(set->denied.items);
     hp_map_deinit(&set->member_by_id);
     free(set->rings);
@@ -342,8 +404,10 @@ void hp_event_set_enable(const struct hp_event_set *set, enum hp_role role, bool
 
 // Mappings and switches have one layout, and so have an event's full and lean samples. Among
 // several events, a sample starts with its id, and other records have the same form for all.
-bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
-                         const struct perf_event_header *record, struct hp_event *out)
+const struct hp_set_member *hp_event_set_decode(const struct hp_event_set *set,
+                                                enum hp_stream stream,
+                                                const struct perf_event_header *record,
+                                                struct hp_event *out)
 {
     const struct hp_set_member *member = stream == HP_STREAM_SAMPLES ? set->samples
                                          : stream == HP_STREAM_WAITS ? set->waits
@@ -353,17 +417,19 @@ bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
         struct hp_cursor body = hp_cursor_over(record + 1, record->size - sizeof(*record));
         uint64_t known = hp_map_get(&set->member_by_id, hp_take_u64(&body), 0);
         if (!known)
-            return false;
+            return NULL;
         member = &set->members.items[known - 1];
     }
     bool valid = hp_record_decode(&member->attr, record, record->size, out);
-    if (is_sample)
+    if (is_sample) {
         out->sample.event = member->event;
+        out->sample.of_cpu = member->role == HP_ROLE_CPU_SAMPLES;
+    }
     if (out->type == HP_EVENT_THROTTLE) {
         uint64_t known = hp_map_get(&set->member_by_id, out->throttle.id, 0);
         out->throttle.event = known ? set->members.items[known - 1].event : 0;
     }
-    return valid;
+    return valid ? member : NULL;
 }
 
 // The record ends with the task and the time, which are all the sample fields that we ask for.

@@ -12,7 +12,10 @@ enum hp_role {
     HP_ROLE_CLOCK, // counts the target's CPU time
     HP_ROLE_SAMPLES,
     HP_ROLE_LEAN_SAMPLES, // stands by to replace HP_ROLE_SAMPLES
-    HP_ROLE_AIDS,         // samples with next to no stack
+    // One of these two may stand by to replace it while tasks are short.
+    HP_ROLE_CPU_SAMPLES, // a clock of each CPU, which samples other programs too
+    HP_ROLE_FAST_SAMPLES,
+    HP_ROLE_AIDS, // samples with next to no stack
     HP_ROLE_SWITCHES,
     HP_ROLE_WAITS,     // samples each context switch, where the kernel may be seen
     HP_ROLE_FEW_WAITS, // stands by to replace that
@@ -34,12 +37,14 @@ struct hp_event_set {
     struct hp_ring_plan plan;
     HP_VEC(struct hp_set_member) members; // by role
     const struct hp_set_member *samples, *waits, *mappings;
+    const struct hp_set_member *for_short_tasks; // or NULL
+    unsigned rate_hz, fast_rate_hz;
     struct hp_map member_by_id; // plus one; empty if only one event samples
     const hp_event_choices *choices;
     hp_index_vec cpus;
     struct hp_ring *rings; // HP_STREAM_COUNT for each CPU
-    size_t thread_count;
-    hp_pids denied; // threads of an attachment that we may not watch
+    hp_pids threads;       // that events were opened on
+    hp_pids denied;        // threads of an attachment that we may not watch
     int64_t opened_ns;
 };
 
@@ -49,20 +54,31 @@ enum hp_scheduling_detail {
     HP_SWITCHES_AND_WAITS
 };
 
+// What may be done about tasks that are shorter than a period. Each includes those before it.
+enum hp_short_task_means {
+    HP_MISS_SHORT_TASKS,
+    HP_CPU_CLOCKS,
+    HP_FASTER_RATE
+};
+
 // Events on a launched program start at its exec; others are running on return. `choices` must
 // outlive the set.
 HP_MUST_USE struct hp_error *hp_event_set_open(const struct hp_target *target,
                                                const hp_event_choices *choices, unsigned rate_hz,
                                                enum hp_scheduling_detail detail,
+                                               enum hp_short_task_means means,
                                                struct hp_event_set **out);
 void hp_event_set_destroy(struct hp_event_set *set);
 HP_DEFINE_CLEANUP(hp_event_set, hp_event_set_destroy)
 
 void hp_event_set_enable(const struct hp_event_set *set, enum hp_role role, bool enable);
 
-// Decodes a record from a ring of `stream`.
-bool hp_event_set_decode(const struct hp_event_set *set, enum hp_stream stream,
-                         const struct perf_event_header *record, struct hp_event *out);
+// Decodes a record from a ring of `stream`. Returns the member whose layout it has, or NULL if
+// it is malformed.
+const struct hp_set_member *hp_event_set_decode(const struct hp_event_set *set,
+                                                enum hp_stream stream,
+                                                const struct perf_event_header *record,
+                                                struct hp_event *out);
 
 // The quick way for a context switch; false for any other record.
 bool hp_event_set_decode_switch(const struct perf_event_header *record, struct hp_switch *out);

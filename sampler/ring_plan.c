@@ -13,6 +13,7 @@ enum {
     SIDE_RESERVE_BYTES = 96 << 10,
     DEEPEST_STACK = 65528, // the kernel's limit
     USUAL_STACK = 31 << 10,
+    SHALLOW_STACK = 8 << 10,
     SAMPLE_OVERHEAD_BYTES = 256,
     // How long a ring lasts if the drain thread is kept from running.
     AMPLE_MS = 60,
@@ -91,6 +92,14 @@ void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, s
     plan->ring_bytes[HP_STREAM_WAITS] =
         power_of_two_within(HP_MIN(HP_MIN(left - HP_PAGE_BYTES, fair), LARGEST_WAIT_RING));
     plan->wake_bytes[HP_STREAM_WAITS] = plan->ring_bytes[HP_STREAM_WAITS] / 2;
+}
+
+unsigned hp_ring_plan_stack_at(const struct hp_ring_plan *plan, unsigned rate_hz)
+{
+    size_t ring_bytes = plan->ring_bytes[HP_STREAM_SAMPLES];
+    unsigned least = stack_lasting(ring_bytes, rate_hz, LEAST_MS),
+             ample = stack_lasting(ring_bytes, rate_hz, AMPLE_MS);
+    return HP_MIN(HP_MAX(ample, HP_MIN(least, SHALLOW_STACK)), plan->stack_bytes);
 }
 
 size_t hp_ring_plan_locked_bytes(const struct hp_ring_plan *plan, size_t cpu_count)

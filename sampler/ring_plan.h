@@ -28,6 +28,9 @@ enum {
 // Gives samples of context switches a ring from what the plan leaves, if that is enough.
 void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count);
 
+// The stack copy that the planned rings bear at a higher rate.
+unsigned hp_ring_plan_stack_at(const struct hp_ring_plan *plan, unsigned rate_hz);
+
 size_t hp_ring_plan_locked_bytes(const struct hp_ring_plan *plan, size_t cpu_count);
 
 #endif

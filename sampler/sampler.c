@@ -31,7 +31,8 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
                                            ? HP_MIN(options->scheduling, HP_SWITCHES)
                                            : options->scheduling;
     sampler->follows_waits = detail == HP_SWITCHES_AND_WAITS;
-    HP_TRY(hp_event_set_open(target, &sampler->choices, sampler->rate_hz, detail, &sampler->set));
+    HP_TRY(hp_event_set_open(target, &sampler->choices, sampler->rate_hz, detail,
+                             options->short_tasks, &sampler->set));
     *out = HP_MOVE(sampler);
     return NULL;
 }
@@ -123,10 +124,16 @@ struct hp_role_reading hp_sampler_read(const struct hp_sampler *sampler, uint32_
     const struct hp_event_set *set = sampler->set;
     if (set->choices->items[event].is_aid)
         return hp_event_set_read(set, HP_ROLE_AIDS, event);
-    struct hp_role_reading full = hp_event_set_read(set, HP_ROLE_SAMPLES, event),
-                           lean = hp_event_set_read(set, HP_ROLE_LEAN_SAMPLES, event);
-    return (struct hp_role_reading){full.count + lean.count, full.running_ns + lean.running_ns,
-                                    full.lost + lean.lost, full.is_evicted || lean.is_evicted};
+    struct hp_role_reading sum = {0};
+    for (int role = HP_ROLE_SAMPLES; role < HP_ROLE_AIDS; role++) {
+        struct hp_role_reading part = hp_event_set_read(set, role, event);
+        bool is_own = role != HP_ROLE_CPU_SAMPLES;
+        sum.count += is_own ? part.count : 0;
+        sum.running_ns += is_own ? part.running_ns : 0;
+        sum.lost += part.lost;
+        sum.is_evicted |= part.is_evicted;
+    }
+    return sum;
 }
 
 static uint64_t lost_by_count(const struct hp_sampler *sampler, enum hp_stream stream)
@@ -166,6 +173,19 @@ static void warn_of_pressure(const struct hp_sampler *sampler, hp_notes *notes)
                "lower {frequency}, or raise `ulimit -l`");
 }
 
+static void tell_of_faster_rate(const struct hp_sampler *sampler, hp_notes *notes)
+{
+    uint64_t fast = sampler->counts.fast_weight, all = sampler->counts.by_event[0].weight;
+    if (fast * 10 > all)
+        hp_fix(hp_warn(notes, HP_NOTE_RATE_RAISED,
+                       "Tasks were short, so %.0f%% of the sampled time was sampled at %u Hz, "
+                       "with %u KB of stack. That slows the program more.",
+                       100.0 * fast / all, sampler->set->fast_rate_hz,
+                       (sampler->set->for_short_tasks->attr.sample_stack_user + 512) >> 10),
+               "use {frequency=999} to keep one rate{|}as root, {event=cpu-clock} needs no higher "
+               "one");
+}
+
 // Alone, an event is off its counter only if another program has that.
 static void warn_of_rivals(const struct hp_sampler *sampler, uint32_t event,
                            const struct hp_coverage *coverage, bool is_evicted, hp_notes *notes)
@@ -179,6 +199,20 @@ static void warn_of_rivals(const struct hp_sampler *sampler, uint32_t event,
                        is_evicted ? "stopped for good, and the rest of the run was not sampled"
                                   : "was sampled for only part of the run"),
                "end the other recording, or use {event=cpu-clock}, which needs no counter");
+}
+
+// With two rates, the faster loses more than its share of samples. Before Linux 6.0 nothing says
+// which lost them, and all are taken for the faster's.
+static double lost_period(const struct hp_sampler *sampler, uint64_t lost_samples)
+{
+    const struct hp_event_set *set = sampler->set;
+    if (!sampler->counts.fast_weight || !lost_samples)
+        return 0;
+    double usual = hp_event_set_read(set, HP_ROLE_SAMPLES, 0).lost +
+                   hp_event_set_read(set, HP_ROLE_LEAN_SAMPLES, 0).lost;
+    return (usual * set->samples->attr.sample_period +
+            (lost_samples - usual) * set->for_short_tasks->attr.sample_period) /
+           lost_samples;
 }
 
 // `unclaimed` samples were lost of no known event, and are shared out as those taken were. Returns
@@ -212,8 +246,9 @@ static double account_event(const struct hp_sampler *sampler, uint32_t event, ui
         .user_seconds = target->times.user_seconds,
         .system_seconds = target->times.system_seconds,
         .error_seconds = target->kind == HP_TARGET_SYSTEM ? INFINITY : target->times_error_seconds,
-        .counters = (set->thread_count + sampler->counts.forks) * set->cpus.count,
+        .counters = (set->threads.count + sampler->counts.forks) * set->cpus.count,
     };
+    coverage.lost_period = lost_period(sampler, coverage.lost_samples);
     if (target->kind == HP_TARGET_SYSTEM) {
         // A clock that sees everything but the idle task is a better measure than the kernel's
         // ticks.
@@ -245,6 +280,7 @@ void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
     run->stack_bytes = sampler->set->plan.stack_bytes;
     hp_notes_merge(&run->notes, "", &sampler->notes);
     warn_of_pressure(sampler, &run->notes);
+    tell_of_faster_rate(sampler, &run->notes);
 }
 
 void hp_sampler_destroy(struct hp_sampler *sampler)

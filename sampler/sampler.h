@@ -9,8 +9,9 @@ struct hp_sampler_options {
     const char *events;                   // as hp_events_choose() takes them
     unsigned rate_hz;                     // of each
     enum hp_scheduling_detail scheduling; // the whole system gets no waits
-    bool with_frame_chain;                // samples also get the chain of frame pointers
-    hp_event_choices aids;                // to sample as they are, after all others
+    enum hp_short_task_means short_tasks;
+    bool with_frame_chain; // samples also get the chain of frame pointers
+    hp_event_choices aids; // to sample as they are, after all others
 };
 
 struct hp_sampler {

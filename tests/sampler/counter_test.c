@@ -21,6 +21,7 @@ static struct {
 static void rig_cycles(void)
 {
     static unsigned cpu;
+    static pid_t tid = 9;
     rig.choice = (struct hp_event_choice){
         "cycles", .measures_time = true,
         .attr = {.sample_period = PERIOD,
@@ -33,7 +34,8 @@ static void rig_cycles(void)
                                     .samples = rig.members,
                                     .choices = &rig.sampler.choices,
                                     .cpus = {&cpu, 1, 1},
-                                    .thread_count = 1};
+                                    .threads = {&tid, 1, 1},
+                                    .rate_hz = 1000};
     rig.sampler = (struct hp_sampler){.choices = {&rig.choice, 1, 1},
                                       .event_count = 1,
                                       .set = &rig.set,

@@ -1,0 +1,68 @@
+// Threads and processes that live for less than a period, at the default rate.
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "tests/support/report.h"
+
+SCRATCH_SUITE(short_tasks);
+
+// The two functions take the same time on any machine. Missing the short tasks would put them 35
+// points apart. The median of three runs is judged, which two on one side settle.
+static void check_shares(const char *prefix, const char *kind)
+{
+    build_workload("short_tasks.c", "");
+    for (int near = 0, far = 0; near < 2;) {
+        const cJSON *report =
+            shell_json("%s hotprof --no-store --json -o - ./app %s 800 500", prefix, kind);
+        double brief = total_pct(report, "short_task"), lasting = total_pct(report, "long_task");
+        if (lasting > 10 && fabs(brief - lasting) < 5)
+            near++;
+        else
+            cr_assert_lt(++far, 2, "short_task has %.1f%%, long_task %.1f%%", brief, lasting);
+    }
+}
+
+Test(short_tasks, threads_get_their_share)
+{
+    check_shares("", "threads");
+}
+
+Test(short_tasks, processes_get_their_share)
+{
+    check_shares("", "processes");
+}
+
+Test(short_tasks, threads_get_their_share_without_privilege)
+{
+    check_shares("$AS_USER", "threads");
+}
+
+Test(short_tasks, other_programs_stay_out_of_the_profile)
+{
+    build_workload("short_tasks.c", "");
+    const cJSON *report =
+        shell_json("./app threads 1 20000000 >/dev/null 2>&1 & "
+                   "hotprof --no-store --json -o - ./app threads 400 500; kill $!");
+    cr_assert_gt(total_pct(report, "short_task"), 15);
+    // The rival's mappings are unknown, so its samples would be half of all, and have no names.
+    cr_assert_lt(quality_pct(report, "unnamed_pct"), 25);
+}
+
+static double samples_a_second(const cJSON *report)
+{
+    return hp_json_number(report, "samples") / hp_json_number(report, "cpu_seconds");
+}
+
+Test(short_tasks, the_rate_is_higher_only_while_they_last_and_only_by_default)
+{
+    require_that(shell("$AS_USER hotprof -a --no-store true").status,
+                 "a user who may not sample whole CPUs");
+    build_workload("short_tasks.c", "");
+    const char *record = "$AS_USER hotprof --no-store --json -o -";
+    const cJSON *report =
+        shell_json("%s sh -c './app threads 200 500; ./app threads 1 300000'", record);
+    cr_assert(warning_with(report, "Tasks were short"));
+    cr_assert_lt(samples_a_second(report), 5000);
+    cr_assert_lt(samples_a_second(shell_json("%s ./app threads 2 50000", record)), 1200);
+    cr_assert_lt(samples_a_second(shell_json("%s -F 999 ./app threads 100 500", record)), 1200);
+}
