@@ -76,6 +76,26 @@ static void say_cause(char **text, const struct hp_report *report, const struct 
     }
 }
 
+// A program of the system's may be little more than a caller of its own libraries.
+static void say_hottest_below(char **text, const struct hp_report *report, const struct lead *lead)
+{
+    const struct hp_profile *profile = report->run->profile;
+    const struct hp_hotspot *hottest = NULL;
+    HP_EACH (hot, report->functions)
+        if (hot->own_caller == lead->function &&
+            (!hottest || hot->own_caller_weight > hottest->own_caller_weight))
+            hottest = hot;
+    if (!hottest || hp_selection_has_waits(&report->through) ||
+        2 * lead->cost->self_weight > lead->weight ||
+        !hp_is_system_file(
+            profile->modules.items[profile->functions.items[lead->function].module].path))
+        return;
+    HP_AUTO_FREE char *name =
+        hp_short_name(hp_function_name(profile, hottest->function), NAME_WIDTH);
+    hp_append(text, "; the hottest function under that is %s, with %.1f%%", name,
+              hp_account_pct(&report->through.account, hottest->own_caller_weight));
+}
+
 static void say_lead(char **text, const struct hp_report *report, const struct lead *lead)
 {
     const struct hp_selection *selection = &report->through;
@@ -91,6 +111,8 @@ static void say_lead(char **text, const struct hp_report *report, const struct l
     say_cause(text, report,
               &(struct lead){lead->function, lead->weight,
                              .cost = is_one_line || !lead->line ? lead->cost : NULL});
+    if (lead->cost)
+        say_hottest_below(text, report, lead);
     hp_append(text, ".");
 }
 
@@ -127,18 +149,24 @@ static bool is_about_processes(const struct hp_report *report, const struct lead
             hp_is_system_file(
                 profile->modules.items[profile->functions.items[lead->function].module].path));
 }
-
+// Many short runs of one program may outweigh the one slowest process, such as their shell.
 static void say_processes(char **text, const struct hp_report *report)
 {
     const hp_process_shares *all = &report->processes;
     HP_AUTO_VEC hp_process_shares names = hp_process_shares_by_name(all);
-    HP_AUTO_FREE char *title = hp_process_title(all, all->items, NAME_WIDTH);
-    hp_append(text, "Of %zu processes the slowest is `%s`, with %s of CPU time", all->count, title,
-              hp_seconds(all->items->cpu_seconds).text);
-    if (names.items->count > 1)
-        hp_append(text, "; the %zu named %s take %s", names.items->count, names.items->life.name,
-                  hp_seconds(names.items->cpu_seconds).text);
-    hp_append(text, ".");
+    const struct hp_process_share *name = names.items, *slowest = all->items;
+    while (slowest->life.name != name->life.name)
+        slowest++;
+    HP_AUTO_FREE char *title = hp_process_title(all, slowest, NAME_WIDTH);
+    if (name->count > 1)
+        hp_append(
+            text,
+            "Of %zu processes, the %zu named %s take %s of CPU time; the slowest is `%s`, with %s.",
+            all->count, name->count, name->life.name, hp_seconds(name->cpu_seconds).text, title,
+            hp_seconds(slowest->cpu_seconds).text);
+    else
+        hp_append(text, "Of %zu processes the slowest is `%s`, with %s of CPU time.", all->count,
+                  title, hp_seconds(slowest->cpu_seconds).text);
 }
 
 static void say_place(const struct hp_report *report, struct hp_diagnosis *diagnosis)
