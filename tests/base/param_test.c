@@ -28,7 +28,7 @@ Test(param, validation_names_the_parameter)
 {
     static const char *const cases[][2] = {{"{\"level\": 7}", "level: must be from 1 to 6"},
                                            {"{\"level\": 1.5}", "whole number"},
-                                           {"{\"level\": \"2\"}", "whole number"},
+                                           {"{\"level\": \"two\"}", "whole number"},
                                            {"{\"levle\": 2}", "unknown parameter 'levle'"},
                                            {"{\"wait\": \"soon\"}", "not a duration"}};
     const struct hp_tool tool = {.params = HP_PARAMS(&wait_param, &level_param)};
@@ -38,9 +38,10 @@ Test(param, validation_names_the_parameter)
         HP_AUTO(hp_error) struct hp_error *error = hp_mcp_take_arguments(&tool, given, NULL, taken);
         assert_contains(error ? error->message : "accepted", cases[i][1]);
     }
-    HP_AUTO(cJSON) cJSON *given = cJSON_Parse("{\"wait\": null}");
+    HP_AUTO(cJSON) cJSON *given = cJSON_Parse("{\"wait\": null, \"level\": \"2\"}");
     assert_ok(hp_mcp_take_arguments(&tool, given, NULL, args));
     cr_assert_eq(hp_json_number(args, "wait"), 30);
+    cr_assert_eq(hp_json_number(args, "level"), 2);
 }
 
 Test(style, template_arguments_go_first)
