@@ -12,6 +12,7 @@ struct machine {
     struct hp_unwind_rule rule, initial, remembered[MOST_REMEMBERED];
     size_t remembered_count;
     uint64_t vaddr;
+    bool gave_up_return_address;
 };
 
 // HP_SLOT_COUNT for a register that unwinding does not follow.
@@ -77,6 +78,10 @@ static bool step(struct machine *machine, struct hp_cursor *code)
         return set_cfa_register(machine, hp_take_varint(code));
     case DW_CFA_def_cfa_offset:
         return set_cfa_offset(machine, hp_take_varint(code));
+    case DW_CFA_undefined:
+        machine->rule.saved_at[HP_SLOT_RIP] = 0;
+        machine->gave_up_return_address = true;
+        return hp_take_varint(code) == HP_RIP;
     case DW_CFA_remember_state:
         if (machine->remembered_count == MOST_REMEMBERED)
             return false;
@@ -106,7 +111,7 @@ static bool run(struct machine *machine, struct hp_cursor code, uint64_t elf_vad
 bool hp_cfi_program_run(const struct hp_cfi_program *program, uint64_t elf_vaddr,
                         struct hp_unwind_rule *out)
 {
-    const Dwarf_CIE *common = program->common;
+    const Dwarf_CIE *common = &program->common;
     if (common->code_alignment_factor != 1 || common->data_alignment_factor != DATA_ALIGNMENT ||
         common->return_address_register != HP_RIP || strchr(common->augmentation, 'S'))
         return false;
@@ -119,6 +124,7 @@ bool hp_cfi_program_run(const struct hp_cfi_program *program, uint64_t elf_vaddr
     machine.initial = machine.rule;
     if (!run(&machine, program->code, elf_vaddr))
         return false;
-    *out = machine.rule;
-    return out->kind == HP_RULE_OFFSETS && out->saved_at[HP_SLOT_RIP];
+    bool returns = machine.rule.saved_at[HP_SLOT_RIP];
+    *out = returns ? machine.rule : (struct hp_unwind_rule){.kind = HP_RULE_ROOT};
+    return machine.rule.kind == HP_RULE_OFFSETS && (returns || machine.gave_up_return_address);
 }

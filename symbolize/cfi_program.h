@@ -6,8 +6,8 @@
 #include "symbolize/unwind_ranges.h"
 #include "symbolize/unwind_rule.h"
 
-// Returns false if the rule at `elf_vaddr` is not of the kind HP_RULE_OFFSETS, or an instruction on
-// the way there is an unusual one. libdw must then be asked.
+// Returns false unless the rule at `elf_vaddr` is HP_RULE_OFFSETS or HP_RULE_ROOT, and all
+// instructions on the way there are usual ones. libdw must then be asked.
 bool hp_cfi_program_run(const struct hp_cfi_program *program, uint64_t elf_vaddr,
                         struct hp_unwind_rule *out);
 

@@ -4,17 +4,12 @@
 #include <elfutils/libdw.h>
 
 #include "base/cursor.h"
-#include "base/map.h"
+
 #include "symbolize/binary.h"
 
 // A row of the linker's sorted table in .eh_frame_hdr. Both are relative to that section.
 struct index_row {
     int32_t start, entry;
-};
-
-struct common_entry {
-    Dwarf_CIE cie;
-    uint8_t encoding; // of addresses
 };
 
 struct hp_unwind_ranges {
@@ -23,8 +18,7 @@ struct hp_unwind_ranges {
     uint64_t frames_vaddr, index_vaddr;
     const char *index; // perhaps unaligned
     size_t index_rows;
-    HP_VEC(struct common_entry) commons;
-    struct hp_map common_index;
+
     hp_ranges all; // for a file without the table; the value is the entry's offset
 };
 
@@ -60,46 +54,38 @@ static uint8_t address_encoding(const Dwarf_CIE *cie)
     return DW_EH_PE_absptr;
 }
 
-static const struct common_entry *common_at(struct hp_unwind_ranges *ranges, Dwarf_Off offset)
+static bool read_common(const struct hp_unwind_ranges *ranges, Dwarf_Off offset,
+                        Dwarf_CFI_Entry *out)
 {
-    uint64_t known = hp_map_get(&ranges->common_index, offset, 0);
-    Dwarf_CFI_Entry entry;
     Dwarf_Off next;
-    if (!known && offset < ranges->frames->d_size &&
-        dwarf_next_cfi(ranges->identity, ranges->frames, true, offset, &next, &entry) == 0 &&
-        dwarf_cfi_cie_p(&entry)) {
-        uint8_t encoding = address_encoding(&entry.cie);
-        if (encoding == DW_EH_PE_absptr && ranges->identity[EI_CLASS] == ELFCLASS32)
-            encoding = DW_EH_PE_udata4;
-        known = HP_PUSH(ranges->commons, {entry.cie, encoding}) + 1;
-        hp_map_put(&ranges->common_index, offset, 0, known);
-    }
-    return known ? &ranges->commons.items[known - 1] : NULL;
+    return offset < ranges->frames->d_size &&
+           dwarf_next_cfi(ranges->identity, ranges->frames, true, offset, &next, out) == 0 &&
+           dwarf_cfi_cie_p(out);
 }
 
 // Moves `*offset` on to the next entry. The extent is empty unless this one describes a function.
-static bool read_entry(struct hp_unwind_ranges *ranges, Dwarf_Off *offset,
+static bool read_entry(const struct hp_unwind_ranges *ranges, Dwarf_Off *offset,
                        struct hp_cfi_program *out)
 {
-    Dwarf_CFI_Entry entry;
+    Dwarf_CFI_Entry entry, common;
     Dwarf_Off here = *offset;
-    *out = (struct hp_cfi_program){0};
+    out->extent = (struct hp_range){0};
     if (here >= ranges->frames->d_size ||
         dwarf_next_cfi(ranges->identity, ranges->frames, true, here, offset, &entry) != 0)
         return false;
-    const struct common_entry *common =
-        dwarf_cfi_cie_p(&entry) ? NULL : common_at(ranges, entry.fde.CIE_pointer);
-    if (!common)
+    if (dwarf_cfi_cie_p(&entry) || !read_common(ranges, entry.fde.CIE_pointer, &common))
         return true;
+    uint8_t encoding = address_encoding(&common.cie);
+    if (encoding == DW_EH_PE_absptr && ranges->identity[EI_CLASS] == ELFCLASS32)
+        encoding = DW_EH_PE_udata4;
     struct hp_cursor fde = hp_cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
-    uint64_t start = take_encoded(&fde, common->encoding),
-             size = take_encoded(&fde, common->encoding);
-    if ((common->encoding & 0x70) == DW_EH_PE_pcrel)
+    uint64_t start = take_encoded(&fde, encoding), size = take_encoded(&fde, encoding);
+    if ((encoding & 0x70) == DW_EH_PE_pcrel)
         start += ranges->frames_vaddr + (entry.fde.start - (const uint8_t *)ranges->frames->d_buf);
-    if (*common->cie.augmentation == 'z')
+    if (*common.cie.augmentation == 'z')
         hp_take(&fde, hp_take_varint(&fde));
     if (!fde.overrun)
-        *out = (struct hp_cfi_program){{start, start + size, here}, &common->cie, fde};
+        *out = (struct hp_cfi_program){{start, start + size, here}, common.cie, fde};
     return true;
 }
 
@@ -144,8 +130,7 @@ void hp_unwind_ranges_destroy(struct hp_unwind_ranges *ranges)
 {
     if (!ranges)
         return;
-    hp_map_deinit(&ranges->common_index);
-    free(ranges->commons.items);
+
     free(ranges->all.items);
     free(ranges);
 }
@@ -175,7 +160,7 @@ static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t el
                : UINT64_MAX;
 }
 
-bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
+bool hp_unwind_ranges_find(const struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
                            struct hp_cfi_program *out)
 {
     Dwarf_Off offset = entry_before(ranges, elf_vaddr);

@@ -8,8 +8,8 @@
 #include "base/ranges.h"
 
 struct hp_cfi_program {
-    struct hp_range extent;  // ELF addresses
-    const Dwarf_CIE *common; // lasts until the next lookup
+    struct hp_range extent; // ELF addresses
+    Dwarf_CIE common;
     struct hp_cursor code;
 };
 
@@ -19,7 +19,8 @@ struct hp_unwind_ranges;
 HP_NEVER_NULL struct hp_unwind_ranges *hp_unwind_ranges_create(Elf *elf);
 void hp_unwind_ranges_destroy(struct hp_unwind_ranges *ranges);
 
-bool hp_unwind_ranges_find(struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
+// Any number of threads may ask at once.
+bool hp_unwind_ranges_find(const struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
                            struct hp_cfi_program *out);
 
 #endif
