@@ -267,25 +267,26 @@ static char *list_twins(const char *folded)
 static void warn_of_folding(const struct hp_selection *selection, hp_notes *notes)
 {
     const struct hp_profile *profile = selection->profile;
-    bool any = false;
-    HP_EACH (function, profile->functions)
-        any |= function->folded != NULL;
-    HP_AUTO_VEC hp_hotspots hotspots = any ? hp_hotspots_compute(selection) : (hp_hotspots){0};
-    const struct hp_hotspot *heaviest = NULL;
-    HP_EACH (hot, hotspots)
-        if (hp_ends_with(profile->functions.items[hot->function].name, HP_FOLDED_SUFFIX) &&
-            profile->functions.items[hot->function].folded &&
-            (!heaviest || hot->self_weight > heaviest->self_weight))
-            heaviest = hot;
-    if (!heaviest || pct(selection, heaviest->self_weight) < HP_NOTABLE_CODE_PCT)
+    HP_SCOPED(hp_map_deinit) struct hp_map weights = {0};
+    const struct hp_function *function = NULL;
+    uint64_t most = 0;
+    HP_EACH (sample, selection->samples) {
+        const struct hp_function *leaf = hp_sample_function(profile, sample);
+        if (!leaf->folded || !hp_ends_with(leaf->name, HP_FOLDED_SUFFIX))
+            continue;
+        uint64_t weight =
+            hp_weights_add(&weights, leaf - profile->functions.items, 0, sample->weight);
+        function = weight > most ? leaf : function;
+        most = HP_MAX(most, weight);
+    }
+    if (!function || pct(selection, most) < HP_NOTABLE_CODE_PCT)
         return;
-    const struct hp_function *function = &profile->functions.items[heaviest->function];
     const struct hp_module *module = &profile->modules.items[function->module];
     HP_AUTO_FREE char *twins = list_twins(function->folded);
     struct hp_note *note = hp_warn(notes, HP_NOTE_FOLDED,
                                    "%.0f%% is in code that identical functions share, and its "
                                    "callers do not tell which ran: %s.",
-                                   pct(selection, heaviest->self_weight), twins);
+                                   pct(selection, most), twins);
     if (!hp_is_system_file(module->path))
         hp_fix(note, "%s",
                function->line ? "see its callers, or build without folding identical code"
