@@ -13,12 +13,18 @@ void hp_put(hp_bytes *out, const void *bytes, size_t size)
     out->count += size;
 }
 
+static uint8_t *write_varint(uint8_t *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = value | 0x80;
+    *at++ = value;
+    return at;
+}
+
 void hp_put_varint(hp_bytes *out, uint64_t value)
 {
     HP_RESERVE(*out, out->count + VARINT_MOST_BYTES);
-    for (; value >= 0x80; value >>= 7)
-        out->items[out->count++] = value | 0x80;
-    out->items[out->count++] = value;
+    out->count = write_varint(out->items + out->count, value) - out->items;
 }
 
 void hp_put_block(hp_bytes *out, const void *bytes, size_t size)
@@ -75,26 +81,50 @@ static uint64_t unzigzag(uint64_t coded)
     return coded >> 1 ^ -(coded & 1);
 }
 
+// A copy of a size that the compiler knows is not a call.
+static uint64_t load_field(const void *field, size_t size)
+{
+    uint64_t wide = 0;
+    uint32_t narrow;
+    if (size == sizeof(narrow))
+        return *(uint32_t *)memcpy(&narrow, field, sizeof(narrow));
+    if (size == sizeof(wide))
+        return *(uint64_t *)memcpy(&wide, field, sizeof(wide));
+    while (size--)
+        wide = wide << 8 | ((const uint8_t *)field)[size];
+    return wide;
+}
+
+// Returns the end of the cells.
+static uint8_t *write_cells(struct hp_column column, const char *field, size_t row_size,
+                            size_t count, struct hp_string_table *strings, uint8_t *at)
+{
+    const char *last_text = NULL;
+    for (uint64_t row = 0, previous = 0; row < count; row++, field += row_size) {
+        uint64_t value = previous;
+        if (!holds_strings(&column)) {
+            value = load_field(field, column.size);
+        } else if (!row || *(const char *const *)(const void *)field != last_text) {
+            last_text = *(const char *const *)(const void *)field;
+            value = string_code(&column, last_text, strings);
+        }
+        at = write_varint(at, column.type == HP_COLUMN_PLAIN ? value : zigzag(value - previous));
+        previous = value;
+    }
+    return at;
+}
+
 void hp_columns_write(const struct hp_layout *layout, const void *rows, size_t count,
                       struct hp_string_table *strings, hp_bytes *out)
 {
     hp_put_varint(out, count);
-    HP_AUTO_VEC hp_bytes cells = {0};
+    HP_AUTO_FREE uint8_t *cells = hp_realloc(NULL, count, VARINT_MOST_BYTES);
     HP_AUTO_VEC column_list columns = columns_of(layout);
     HP_EACH (column, columns) {
-        cells.count = 0;
-        for (uint64_t row = 0, previous = 0; row < count; row++) {
-            const void *field = (const char *)rows + row * layout->row_size + column->offset;
-            uint64_t value = 0;
-            if (holds_strings(column))
-                value = string_code(column, *(const char *const *)field, strings);
-            else
-                memcpy(&value, field, column->size);
-            hp_put_varint(&cells,
-                          column->type == HP_COLUMN_PLAIN ? value : zigzag(value - previous));
-            previous = value;
-        }
-        hp_put_block(out, cells.items, cells.count);
+        uint8_t *end = count ? write_cells(*column, (const char *)rows + column->offset,
+                                           layout->row_size, count, strings, cells)
+                             : cells;
+        hp_put_block(out, cells, end - cells);
     }
 }
 
