@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <pthread.h>
 #include <x86intrin.h>
 
 #include "base/clock.h"
@@ -175,15 +176,24 @@ static struct instant read_both_clocks(void)
     return best;
 }
 
+static double tsc_hz;
+
 // Linux does not publish the rate.
-double hp_tsc_hz(void)
+static void measure_tsc(void)
 {
     struct instant start = read_both_clocks();
     nanosleep(&(struct timespec){.tv_nsec = TSC_WINDOW_NS}, NULL);
     struct instant end = read_both_clocks();
-    return end.ticks > start.ticks && end.ns > start.ns
-               ? 1e9 * (end.ticks - start.ticks) / (end.ns - start.ns)
-               : NAN;
+    tsc_hz = end.ticks > start.ticks && end.ns > start.ns
+                 ? 1e9 * (end.ticks - start.ticks) / (end.ns - start.ns)
+                 : NAN;
+}
+
+double hp_tsc_hz(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, measure_tsc);
+    return tsc_hz;
 }
 
 static struct hp_error *learn_rights(struct hp_cpu *cpu)

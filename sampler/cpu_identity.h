@@ -9,7 +9,7 @@
 // user may not use them. The variable HOTPROF_CPUID overrides `id`.
 HP_MUST_USE struct hp_error *hp_cpu_identify(struct hp_cpu *cpu);
 
-// Takes a third of a millisecond. NaN if it fails.
+// The first call takes a third of a millisecond. NaN if it fails.
 double hp_tsc_hz(void);
 
 #endif

@@ -61,23 +61,34 @@ bool hp_event_for_cpu(struct perf_event_attr *attr, unsigned cpu)
     return attr->config >> PERF_PMU_TYPE_SHIFT == own;
 }
 
+static const double USUAL_CYCLES_HZ = 3e9;
+
 uint64_t hp_cycles_period(unsigned rate_hz)
 {
-    const double usual_hz = 3e9;
     double tsc_hz = hp_tsc_hz();
-    return (tsc_hz > 0 ? tsc_hz : usual_hz) / rate_hz;
+    return (tsc_hz > 0 ? tsc_hz : USUAL_CYCLES_HZ) / rate_hz;
+}
+
+static bool ticks_with_cycles(const struct perf_event_attr *attr)
+{
+    enum hp_ibs_unit unit = hp_ibs_unit_of(attr);
+    return counts_cycles(attr) || (unit && !hp_ibs_is_filtered(unit, attr));
+}
+
+static void set_cycles_period(struct perf_event_attr *attr, uint64_t cycles)
+{
+    const uint64_t ibs_step = 16;
+    attr->sample_period = (cycles / ibs_step | 1) * ibs_step;
 }
 
 // Asked for a rate, the kernel starts from a period of 1 on each thread and CPU, with a burst of
 // light samples. So it gets a period wherever the event's pace is known.
 static void set_pace(struct perf_event_attr *attr, unsigned rate_hz)
 {
-    const uint64_t ibs_step = 16;
-    enum hp_ibs_unit unit = hp_ibs_unit_of(attr);
     if (hp_event_is_clock(attr)) {
         attr->sample_period = HP_NS_PER_SECOND / rate_hz;
-    } else if (counts_cycles(attr) || (unit && !hp_ibs_is_filtered(unit, attr))) {
-        attr->sample_period = (hp_cycles_period(rate_hz) / ibs_step | 1) * ibs_step;
+    } else if (ticks_with_cycles(attr)) {
+        set_cycles_period(attr, USUAL_CYCLES_HZ / rate_hz);
     } else {
         attr->freq = 1;
         attr->sample_freq = rate_hz;
@@ -123,6 +134,9 @@ static struct hp_error *try_event(const char *name, unsigned rate_hz, bool syste
     attr.pinned =
         !is_ibs && attr.type != PERF_TYPE_SOFTWARE && !(attr.precise_ip && hp_ibs_is_present());
     HP_TRY(is_ibs ? hp_ibs_probe(name, system_wide, &attr) : probe(name, &attr));
+    // Timing the processor takes a while, so it waits until the event is known to open.
+    if (!attr.freq && !hp_event_is_clock(&attr))
+        set_cycles_period(&attr, hp_cycles_period(rate_hz));
     bool measures_time = !attr.exclude_user && (hp_event_is_cpu_time(&attr) ||
                                                 hp_ibs_measures_time(hp_ibs_unit_of(&attr), &attr));
     // Only the chain says where the interrupt came (symbolize/skid.h).
