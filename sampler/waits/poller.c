@@ -1,6 +1,7 @@
 #include "sampler/waits/poller.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/syscall.h>
 
@@ -33,10 +34,9 @@ struct hp_poller {
     const struct hp_event_set *set;
     const struct hp_batch_queue *queue;
     pthread_t thread;
+    _Atomic uint32_t stopping; // a futex: a condition variable would make a second call each tick
 
     pthread_mutex_t lock; // for these
-    pthread_cond_t stop;
-    bool stopping;
     struct hp_sleepers sleepers;
     uint64_t *positions; // by CPU: how far its ring of switches has been read
     struct hp_batch *found;
@@ -163,16 +163,18 @@ static bool take_turn(struct hp_poller *poller, uint64_t tick_ns, struct hp_slee
     return next;
 }
 
+static uint64_t count_blockings(struct hp_poller *poller)
+{
+    HP_LOCK(&poller->lock);
+    return poller->sleepers.blockings;
+}
+
 // Returns false when it is to stop.
 static bool rest(struct hp_poller *poller, int64_t mean_ns, uint64_t *blockings)
 {
-    int64_t until_ns = hp_now_ns() + mean_ns / 2 + nrand48(poller->random) % mean_ns;
-    HP_LOCK(&poller->lock);
-    *blockings = poller->sleepers.blockings;
-    if (!poller->stopping)
-        pthread_cond_clockwait(
-            &poller->stop, &poller->lock, CLOCK_MONOTONIC,
-            &(struct timespec){until_ns / HP_NS_PER_SECOND, until_ns % HP_NS_PER_SECOND});
+    *blockings = count_blockings(poller);
+    syscall(SYS_futex, &poller->stopping, FUTEX_WAIT_PRIVATE, false,
+            &(struct timespec){.tv_nsec = mean_ns / 2 + nrand48(poller->random) % mean_ns});
     return !poller->stopping;
 }
 
@@ -215,7 +217,6 @@ struct hp_error *hp_poller_start(const struct hp_event_set *set, const struct hp
     poller->set = set;
     poller->queue = queue;
     pthread_mutex_init(&poller->lock, NULL);
-    pthread_cond_init(&poller->stop, NULL);
     poller->positions = hp_alloc(set->cpus.count, sizeof(*poller->positions));
     poller->found = HP_NEW(struct hp_batch);
     memcpy(poller->random, &set->opened_ns, sizeof(poller->random));
@@ -249,10 +250,8 @@ void hp_poller_stop(struct hp_poller *poller)
 {
     if (!poller)
         return;
-    pthread_mutex_lock(&poller->lock);
     poller->stopping = true;
-    pthread_cond_signal(&poller->stop);
-    pthread_mutex_unlock(&poller->lock);
+    syscall(SYS_futex, &poller->stopping, FUTEX_WAKE_PRIVATE, 1);
     pthread_join(poller->thread, NULL);
     destroy(poller);
 }
