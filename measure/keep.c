@@ -1,5 +1,6 @@
 #include "measure/keep.h"
 
+#include <pthread.h>
 #include <signal.h>
 
 #include "base/text.h"
@@ -11,6 +12,29 @@ static struct hp_error *put(const char *database, struct hp_run *run)
     HP_AUTO(hp_store) struct hp_store *store = NULL;
     HP_TRY(hp_store_open(database, true, &store));
     return hp_store_put(store, &run, 1);
+}
+
+struct errand {
+    const struct hp_keeping *keeping;
+    const struct hp_run *run;
+};
+
+static void *run_errand(void *argument)
+{
+    const struct errand *errand = argument;
+    errand->keeping->meanwhile(errand->keeping->context, errand->run);
+    return NULL;
+}
+
+static struct hp_error *put_beside_errand(const struct hp_keeping *keeping, struct hp_run *run)
+{
+    struct errand errand = {keeping, run};
+    pthread_t thread;
+    bool is_running = keeping->meanwhile && !pthread_create(&thread, NULL, run_errand, &errand);
+    struct hp_error *error = put(keeping->database, run);
+    if (is_running)
+        pthread_join(thread, NULL);
+    return error;
 }
 
 static void save_instead(struct hp_run *run, const struct hp_error *cause)
@@ -43,7 +67,7 @@ void hp_keep(struct hp_keeping keeping, struct hp_run *run)
     // Past RLIMIT_FSIZE, a write must fail and not end the process before the report.
     struct sigaction previous;
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &previous);
-    HP_AUTO(hp_error) struct hp_error *error = put(keeping.database, run);
+    HP_AUTO(hp_error) struct hp_error *error = put_beside_errand(&keeping, run);
     run->stored = !error;
     if (error)
         save_instead(run, error);
@@ -52,6 +76,8 @@ void hp_keep(struct hp_keeping keeping, struct hp_run *run)
 
 struct hp_run *hp_keep_all(struct hp_keeping keeping, hp_run_list *runs)
 {
+    if (runs->count > 1)
+        keeping.meanwhile = NULL;
     HP_EACH (run, *runs)
         hp_keep(keeping, *run);
     struct hp_run *last = runs->items[--runs->count];

@@ -9,6 +9,10 @@ struct hp_keeping {
     const cJSON *labels;   // an object of strings, or NULL
     const char *directory; // where the target ran; NULL for here
     bool no_store;
+    // May be called, on another thread, with the labelled run while it is being stored. `stored` is
+    // not set yet, and the run may still gain notes.
+    void (*meanwhile)(void *context, const struct hp_run *run);
+    void *context;
 };
 
 // The caller's labels win over those the run has, and those over automatic ones. A run of kind

@@ -112,7 +112,7 @@ struct hp_keeping hp_keeping_of(const struct hp_call *call)
 {
     return (struct hp_keeping){hp_arg_text(call, &hp_param_db), hp_arg(call, &hp_param_labels),
                                hp_arg_text(call, &hp_param_cwd),
-                               hp_arg_flag(call, &hp_param_no_store)};
+                               .no_store = hp_arg_flag(call, &hp_param_no_store)};
 }
 
 struct hp_record_options hp_record_options_of(struct hp_call *call)

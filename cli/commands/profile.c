@@ -18,9 +18,36 @@ enum {
 static struct hp_error *report_on(struct hp_command_run *run)
 {
     struct hp_report_options options = hp_report_options_of(&run->call);
-
     return hp_report(run->outcome.run, &options, &run->outcome.answer);
 }
+
+static void draft_report(void *context, const struct hp_run *made)
+{
+    struct hp_command_run *run = context;
+    struct hp_report_options options = hp_report_options_of(&run->call);
+    HP_AUTO(hp_answer) struct hp_answer *answer = NULL;
+    HP_AUTO(hp_error) struct hp_error *error = hp_report(made, &options, &answer);
+    if (!error)
+        run->outcome.answer = HP_MOVE(answer);
+}
+
+static struct hp_keeping keeping_with_draft(struct hp_command_run *run)
+{
+    struct hp_keeping keeping = hp_keeping_of(&run->call);
+    keeping.meanwhile = draft_report;
+    keeping.context = run;
+    return keeping;
+}
+
+// A run that could not be stored has gained notes since the draft.
+static struct hp_error *finish_report(struct hp_command_run *run)
+{
+    if (run->outcome.answer && run->outcome.run->stored)
+        return NULL;
+    hp_answer_destroy(HP_MOVE(run->outcome.answer));
+    return report_on(run);
+}
+
 // The options that keep the next command to what this one showed.
 static char *scope_flags(const struct hp_command_run *run, const struct hp_report *report)
 {
@@ -92,8 +119,8 @@ static struct hp_error *record(struct hp_command_run *run)
     struct hp_exit exit;
     HP_TRY(hp_record(&options, &run->outcome.run, &exit));
     run->outcome.exit_status = exit.status;
-    hp_keep(hp_keeping_of(&run->call), run->outcome.run);
-    return report_on(run);
+    hp_keep(keeping_with_draft(run), run->outcome.run);
+    return finish_report(run);
 }
 
 const struct hp_command hp_record_command = {
@@ -113,8 +140,8 @@ const struct hp_command hp_record_command = {
 static struct hp_error *import(struct hp_command_run *run)
 {
     HP_TRY(hp_import_and_keep(hp_arg_text(&run->call, &hp_param_file), &run->call.progress,
-                              hp_keeping_of(&run->call), &run->outcome.run));
-    return report_on(run);
+                              keeping_with_draft(run), &run->outcome.run));
+    return finish_report(run);
 }
 
 const struct hp_command hp_import_command = {
