@@ -41,6 +41,14 @@ void hp_warn_by_sentence(hp_notes *notes, enum hp_note_code code, const char *se
     note->fix = hp_phrase_from_flags(advice);
 }
 
+bool hp_notes_have(const hp_notes *notes, enum hp_note_code code)
+{
+    HP_EACH (note, *notes)
+        if (note->code == code)
+            return true;
+    return false;
+}
+
 void hp_notes_merge(hp_notes *notes, const char *lead, const hp_notes *more)
 {
     HP_EACH (note, *more) {

@@ -102,6 +102,8 @@ struct hp_note *hp_warn_of_error(hp_notes *notes, enum hp_note_code code, const 
 // Adds "Cause. Fix: advice.", as a benchmark program or store format 1 gives a warning.
 void hp_warn_by_sentence(hp_notes *notes, enum hp_note_code code, const char *sentence);
 
+bool hp_notes_have(const hp_notes *notes, enum hp_note_code code);
+
 // Copies those of `more` that `notes` lacks, with `lead` before each cause.
 void hp_notes_merge(hp_notes *notes, const char *lead, const hp_notes *more);
 

@@ -85,10 +85,7 @@ static struct hp_error *import_perf(struct hp_infile *input, const char *name,
     source.size = bytes.left;
     source.mtime_ns = is_file ? source.mtime_ns : hp_clock_ns(CLOCK_REALTIME);
     HP_TRY(hp_perf_import(&source, progress, out));
-    bool is_told = false;
-    HP_EACH (note, (*out)->notes)
-        is_told |= note->code == HP_NOTE_FILE_DAMAGED;
-    if (hp_infile_is_cut(input) && !is_told)
+    if (hp_infile_is_cut(input) && !hp_notes_have(&(*out)->notes, HP_NOTE_FILE_DAMAGED))
         hp_fix(hp_warn(&(*out)->notes, HP_NOTE_FILE_DAMAGED,
                        "The compressed file is truncated, so the recording's end may be missing."),
                "copy the file again");

@@ -19,10 +19,14 @@ static bool is_imported(const struct hp_run *run)
 // Its own note then says why samples are missing.
 static bool lost_its_counter(const struct hp_run *run)
 {
-    HP_EACH (note, run->notes)
-        if (note->code == HP_NOTE_COUNTER_TAKEN)
-            return true;
-    return false;
+    return hp_notes_have(&run->notes, HP_NOTE_COUNTER_TAKEN);
+}
+
+static unsigned higher_rate_hz(const struct hp_run *run)
+{
+    const unsigned high_hz = 9999, highest_hz = 49999;
+    unsigned reached_hz = hp_notes_have(&run->notes, HP_NOTE_RATE_RAISED) ? high_hz : run->rate_hz;
+    return HP_MAX(high_hz, HP_MIN(reached_hz * 4 + 3, highest_hz));
 }
 
 static double pct(const struct hp_selection *selection, double weight)
@@ -143,8 +147,7 @@ static void warn_of_unseen_time(const struct hp_selection *selection, hp_notes *
                        event->seconds_per_weight ? "threads or processes ended within one sampling "
                                                    "period, or a hypervisor held the CPU"
                                                  : "it came after a thread's last sample"),
-               "raise the rate ({frequency=%u})",
-               HP_MAX(9999, HP_MIN(selection->run->rate_hz * 4 + 3, 49999)));
+               "raise the rate ({frequency=%u})", higher_rate_hz(selection->run));
 }
 
 // Without thread times, nothing says when the target spent what no sample holds.

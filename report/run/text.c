@@ -55,7 +55,8 @@ static void write_events(const struct hp_report *report, struct hp_view *view)
         return;
     }
     hp_print(view, "%" PRIu64 " samples of %s", selection->account.samples, selection->event->name);
-    hp_print(view, report->run->rate_hz ? " at %u Hz\n" : "\n", report->run->rate_hz);
+    hp_print(view, report->run->rate_hz ? " at %u Hz%s\n" : "\n", report->run->rate_hz,
+             hp_notes_have(&report->run->notes, HP_NOTE_RATE_RAISED) ? " and faster" : "");
 
     HP_AUTO_FREE char *others = NULL;
     struct hp_choice choice = selection->choice;

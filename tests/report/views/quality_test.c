@@ -30,6 +30,21 @@ Test(quality, an_imported_run_gets_advice_for_perf)
     assert_lacks(unknown_size, "0 KB");
 }
 
+Test(quality, a_rate_that_was_raised_is_not_advised_again)
+{
+    for (int was_raised = 0; was_raised < 2; was_raised++) {
+        struct hp_run *run = fixture_run();
+        run->rate_hz = 999;
+        fixture_add(run, "app", "main", 100);
+        run->profile->events.items[0].unsampled_weight = 2e7;
+        if (was_raised)
+            hp_warn(&run->notes, HP_NOTE_RATE_RAISED, "Tasks were short.");
+        const char *text = shell_ok("hotprof report %s", fixture_store(run));
+        assert_contains(text, was_raised ? "at 999 Hz and faster\n" : "at 999 Hz\n");
+        assert_contains(text, was_raised ? " 39999)" : " 9999)");
+    }
+}
+
 Test(quality, an_empty_run_has_an_answer_in_every_view)
 {
     enum {
