@@ -316,12 +316,16 @@ void hp_stretch_write(struct hp_view *view, const struct hp_run *run, struct hp_
                  stretch.from_ns / 1e9, hp_round(end_seconds(run, stretch), 5));
 }
 
+// A thread has a row for each name that it had.
 static size_t thread_count(const struct hp_focus *focus)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < focus->selection.profile->threads.count; i++)
-        count += focus->threads[i];
-    return count;
+    const struct hp_profile *profile = focus->selection.profile;
+    HP_SCOPED(hp_map_deinit) struct hp_map seen = {0};
+    HP_EACH (thread, profile->threads)
+        if (focus->threads[thread - profile->threads.items])
+            hp_map_put(&seen, hp_pair(thread->pid, thread->tid),
+                       thread->tid ? thread->life : hp_string_id(thread->name), true);
+    return seen.count;
 }
 
 void hp_focus_add_json(const struct hp_focus *focus, cJSON *object)

@@ -159,11 +159,11 @@ static void say_processes(char **text, const struct hp_report *report)
         slowest++;
     HP_AUTO_FREE char *title = hp_process_title(all, slowest, NAME_WIDTH);
     if (name->count > 1)
-        hp_append(
-            text,
-            "Of %zu processes, the %zu named %s take %s of CPU time; the slowest is `%s`, with %s.",
-            all->count, name->count, name->life.name, hp_seconds(name->cpu_seconds).text, title,
-            hp_seconds(slowest->cpu_seconds).text);
+        hp_append(text,
+                  "Of %zu processes, the %zu named %s take %s of CPU time; "
+                  "the slowest of those is `%s`, with %s.",
+                  all->count, name->count, name->life.name, hp_seconds(name->cpu_seconds).text,
+                  title, hp_seconds(slowest->cpu_seconds).text);
     else
         hp_append(text, "Of %zu processes the slowest is `%s`, with %s of CPU time.", all->count,
                   title, hp_seconds(slowest->cpu_seconds).text);
@@ -261,9 +261,11 @@ static void find_cause(const struct hp_report *report, struct hp_diagnosis *diag
     else if (limit == HP_LIMITED_BY_CPU_SHORTAGE && !has_waits)
         diagnosis->text = hp_strdup("Limited by a shortage of CPUs. ");
     else if (limit == HP_LIMITED_BY_CPU_SHORTAGE && hp_waits_matter(waits))
-        diagnosis->text = hp_format(
-            "Limited by a shortage of CPUs: threads waited %s for one, and ran for %s. ",
-            hp_seconds(waits->runnable_seconds).text, hp_seconds(waits->running_seconds).text);
+        diagnosis->text =
+            hp_format("Limited by a shortage of CPUs: threads waited %s for one, and %s for %s. ",
+                      hp_seconds(waits->runnable_seconds).text,
+                      report->focus.threads ? "were sampled" : "ran",
+                      hp_seconds(waits->running_seconds).text);
     else if (limit == HP_LIMITED_BY_WAITING && !has_waits)
         diagnosis->text = hp_format("Limited by waiting, which this run did not record: it was on "
                                     "a CPU for %.0f%% of the time. ",

@@ -98,6 +98,10 @@ static void warn_of_few_samples(const struct hp_selection *selection, hp_notes *
     } else if (!hp_stretch_is_whole(selection->choice.stretch)) {
         why = ": the stretch is too short";
         fix = "widen it, or raise the rate ({frequency=9999})";
+    } else if (selection->run->ending == HP_ENDING_EXITED && selection->run->ending_code) {
+        why = ": the program soon ended, with a status that may mean failure";
+        fix =
+            "check that it did its work; if so, give it more or raise the rate ({frequency=9999})";
     } else {
         why = ": the run was too short";
         fix = "give the program more work, run it in a loop, or raise the rate ({frequency=9999})";

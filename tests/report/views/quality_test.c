@@ -45,6 +45,27 @@ Test(quality, a_rate_that_was_raised_is_not_advised_again)
     }
 }
 
+Test(quality, a_short_run_that_failed_is_not_just_told_to_work_more)
+{
+    for (int status = 0; status < 2; status++) {
+        struct hp_run *run = fixture_run();
+        run->wall_seconds = 0.01;
+        run->ending = HP_ENDING_EXITED;
+        run->ending_code = status;
+        const cJSON *report = shell_json("hotprof report %s --json", fixture_store(run));
+        assert_contains(warning_with(report, "No samples"), status ? "failure" : "too short");
+    }
+}
+
+Test(quality, a_thread_that_was_renamed_counts_once)
+{
+    struct hp_run *run = fixture_run();
+    fixture_add(run, "sh", "main", 1);
+    fixture_add(run, "app", "main", 9);
+    run->profile->threads.items[1].tid = run->profile->threads.items[0].tid;
+    assert_contains(shell_ok("hotprof report %s --thread '*'", fixture_store(run)), "1 thread m");
+}
+
 Test(quality, an_empty_run_has_an_answer_in_every_view)
 {
     enum {
