@@ -19,7 +19,8 @@ def time_taken(rate: str, threads: str) -> Iterator[Result]:
     ours: Command = [HOTPROF, "-e", "cpu-clock", "-F", rate]
     name = f"time taken from {threads} busy thread(s) at {rate} Hz"
     yield paired(f"{name} / bare sampler", lambda: gaps(ours),
-                 lambda: gaps([BUILD / "self_bare_sampler", rate]), 11, 1.15)
+                 lambda: gaps([BUILD / "self_bare_sampler", rate]), 11,
+                 1.15 if threads == "1" else 1.05)
     yield paired(f"{name} / perf", lambda: gaps(ours),
                  lambda: gaps([*PERF_RECORD, "-F", rate, "--"]), 5, 1.15)
 
