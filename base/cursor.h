@@ -81,6 +81,14 @@ static inline uint64_t hp_take_varint(struct hp_cursor *cursor)
     return 0;
 }
 
+// Signed LEB128, modulo 2^64.
+static inline uint64_t hp_take_signed_varint(struct hp_cursor *cursor)
+{
+    size_t before = cursor->left;
+    uint64_t value = hp_take_varint(cursor), bits = 7 * (before - cursor->left);
+    return bits && bits < 64 && value >> (bits - 1) ? value - ((uint64_t)1 << bits) : value;
+}
+
 // A NUL-terminated string; "" if the terminator is missing.
 static inline const char *hp_take_string(struct hp_cursor *cursor)
 {

@@ -4,12 +4,28 @@
 
 enum {
     DIGIT_BITS = 11,
-    DIGITS = 1 << DIGIT_BITS
+    DIGITS = 1 << DIGIT_BITS,
+    FEW = 128 // ranges, which are sorted sooner than the digits are counted
 };
+
+static void sort_few(hp_ranges *ranges)
+{
+    for (size_t i = 1; i < ranges->count; i++) {
+        struct hp_range range = ranges->items[i];
+        size_t place = i;
+        for (; place && ranges->items[place - 1].start > range.start; place--)
+            ranges->items[place] = ranges->items[place - 1];
+        ranges->items[place] = range;
+    }
+}
 
 // A radix sort: symbol and unwind tables have 10^5 entries, where qsort takes several times longer.
 void hp_ranges_sort(hp_ranges *ranges)
 {
+    if (ranges->count <= FEW) {
+        sort_few(ranges);
+        return;
+    }
     uint64_t varying = 0;
     size_t descents = 0;
     for (size_t i = 1; i < ranges->count; i++) {

@@ -58,12 +58,16 @@ Elf_Scn *hp_elf_section(Elf *elf, const char *name, GElf_Shdr *header)
     size_t names;
     if (!elf || elf_getshdrstrndx(elf, &names) < 0)
         return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found =
-            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
-        if (found && header->sh_type != SHT_NOBITS && hp_equal(found, name))
+    // elf_strptr() would check the table anew for each name.
+    const Elf_Data *table = elf_getdata(elf_getscn(elf, names), NULL);
+    size_t size = strlen(name) + 1;
+    if (!table || !table->d_buf || table->d_size < size)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+            header->sh_name <= table->d_size - size &&
+            memcmp((const char *)table->d_buf + header->sh_name, name, size) == 0)
             return section;
-    }
     return NULL;
 }
 
@@ -170,11 +174,16 @@ void hp_binary_destroy(struct hp_binary *binary)
     free(binary);
 }
 
-bool hp_binary_unchanged(const struct hp_binary *binary)
+bool hp_file_unchanged(int fd, const struct stat *before)
 {
     struct stat now;
-    return fstat(binary->fd, &now) == 0 && now.st_size == binary->status.st_size &&
-           hp_timespec_ns(now.st_mtim) == hp_timespec_ns(binary->status.st_mtim);
+    return fstat(fd, &now) == 0 && now.st_size == before->st_size &&
+           hp_timespec_ns(now.st_mtim) == hp_timespec_ns(before->st_mtim);
+}
+
+bool hp_binary_unchanged(const struct hp_binary *binary)
+{
+    return hp_file_unchanged(binary->fd, &binary->status);
 }
 
 bool hp_binary_address(const struct hp_binary *binary, uint64_t file_offset, uint64_t *elf_vaddr)

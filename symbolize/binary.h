@@ -50,6 +50,7 @@ static inline int hp_binary_word(const struct hp_binary *binary)
 }
 
 // False once the file has been written to. Ask after reading, and discard what was read if so.
+bool hp_file_unchanged(int fd, const struct stat *before);
 bool hp_binary_unchanged(const struct hp_binary *binary);
 
 bool hp_binary_address(const struct hp_binary *binary, uint64_t file_offset, uint64_t *elf_vaddr);

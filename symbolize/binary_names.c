@@ -7,14 +7,14 @@
 #include "base/text.h"
 #include "symbolize/demangle.h"
 #include "symbolize/dwarf/debuginfod.h"
-#include "symbolize/dwarf_index.h"
-#include "symbolize/dwarf_names.h"
+#include "symbolize/index/dwarf_index.h"
 #include "symbolize/runtimes/go/go.h"
 #include "symbolize/symbols.h"
 
 enum key_kind {
     KEY_SYMBOL,
-    KEY_DWARF
+    KEY_DWARF,
+    KEY_CALLEE
 };
 
 struct binary_names {
@@ -24,7 +24,7 @@ struct binary_names {
     struct hp_symbols *symbols;
     struct hp_debug_info info;
     struct hp_dwarf_index *index;
-    struct hp_dwarf_names dwarf_names;
+    struct hp_map paths;     // from a record to a string's id, plus one
     struct hp_map functions; // to an index in the names, plus one
     struct hp_go_table *go;
     struct hp_map go_functions;
@@ -51,9 +51,7 @@ static void load(struct binary_names *self, struct hp_names *names)
     self->files = hp_elf_files_create(self->binary);
     self->files->may_fetch = true;
     self->symbols = hp_symbols_create(self->files);
-    self->dwarf_names.strings = &names->strings;
     hp_debug_info_init(&self->info, self->files);
-    self->dwarf_names.cache = &self->info.units;
     GElf_Shdr header;
     bool has_symbols = hp_elf_section(self->files->main, ".symtab", &header) ||
                        hp_elf_section(self->files->debug.elf, ".symtab", &header);
@@ -64,8 +62,8 @@ static void load(struct binary_names *self, struct hp_names *names)
     bool unchanged = hp_binary_unchanged(self->binary);
     if (!unchanged)
         hp_go_table_destroy(HP_MOVE(self->go));
-    if (self->info.dwarf && unchanged)
-        self->index = hp_dwarf_index_create(&self->info, self->binary);
+    if (self->info.elf && unchanged)
+        self->index = hp_dwarf_index_create(&self->info);
     names->gap = !unchanged                          ? HP_GAP_FILE_GONE
                  : hp_symbols_damaged(self->symbols) ? HP_GAP_FILE_CORRUPT
                                                      : HP_GAP_STRIPPED;
@@ -79,27 +77,67 @@ static uint32_t remember(struct binary_names *self, struct hp_names *names, enum
     return index;
 }
 
-static uint32_t dwarf_function(struct binary_names *self, struct hp_names *names, Dwarf_Die *unit,
-                               Dwarf_Die *die)
+static const char *string_of(const struct binary_names *self, hp_record record)
 {
-    uint64_t key = hp_dwarf_function_key(die), known = hp_map_get(&self->functions, KEY_DWARF, key);
+    return hp_record_string(hp_dwarf_index_records(self->index), record);
+}
+
+// It leaves `function` 0.
+static struct hp_frame frame_at(struct binary_names *self, struct hp_names *names,
+                                struct hp_source_line source)
+{
+    if (!source.file)
+        return (struct hp_frame){.file = "", .line = source.line};
+    uint64_t known = hp_map_get(&self->paths, source.file, 0);
+    if (!known) {
+        known = hp_string_id(hp_intern(&names->strings, string_of(self, source.file))) + 1;
+        hp_map_put(&self->paths, source.file, 0, known);
+    }
+    return (struct hp_frame){.file = names->strings.by_id.items[known - 1], .line = source.line};
+}
+
+static struct hp_source_function source_of(const struct binary_names *self, hp_record function)
+{
+    return hp_record_function(hp_dwarf_index_records(self->index), function);
+}
+
+// Where the function is defined, and its names if it has any.
+static struct hp_function describe(struct binary_names *self, struct hp_names *names,
+                                   struct hp_source_function source)
+{
+    struct hp_frame start = frame_at(self, names, source.start);
+    struct hp_function function = {.file = start.file, .line = start.line};
+    if (source.name && source.is_symbol) {
+        struct hp_demangled demangled = hp_demangle(&names->strings, string_of(self, source.name));
+        function.name = demangled.name;
+        function.signature = demangled.signature;
+    } else if (source.name) {
+        function.name = hp_intern(&names->strings, string_of(self, source.name));
+    }
+    return function;
+}
+
+static uint32_t dwarf_function(struct binary_names *self, struct hp_names *names, hp_record record)
+{
+    uint64_t known = hp_map_get(&self->functions, KEY_DWARF, record);
     if (known)
         return known - 1;
-    struct hp_function function = hp_dwarf_function(&self->dwarf_names, unit, die, true);
+    struct hp_function function = describe(self, names, source_of(self, record));
     function.unnamed = !function.name;
     function.name = function.name ? function.name : "[unnamed function]";
-    return remember(self, names, KEY_DWARF, key, function);
+    return remember(self, names, KEY_DWARF, record, function);
 }
 
 // Names folded code after the function that its DWARF describes, and lists them all.
 static void describe_twins(struct binary_names *self, struct hp_names *names,
-                           const struct hp_symbol *symbol, Dwarf_Die *unit, Dwarf_Die *die,
+                           const struct hp_symbol *symbol, hp_record record,
                            struct hp_function *function)
 {
     HP_AUTO_VEC hp_symbol_names twins = hp_symbols_twins(self->symbols, symbol);
-    struct hp_function described = twins.count > 1 && die
-                                       ? hp_dwarf_function(&self->dwarf_names, unit, die, true)
-                                       : (struct hp_function){0};
+    if (twins.count < 2)
+        return;
+    struct hp_function described =
+        record ? describe(self, names, source_of(self, record)) : (struct hp_function){0};
     HP_SCOPED(hp_map_deinit) struct hp_map seen = {0};
     HP_AUTO_FREE char *list = NULL;
     HP_EACH (twin, twins) {
@@ -121,21 +159,23 @@ static void describe_twins(struct binary_names *self, struct hp_names *names,
     function->folded = hp_intern(&names->strings, list);
 }
 
-// `die` may be NULL.
+// `record` may be none.
 static uint32_t symbol_function(struct binary_names *self, struct hp_names *names,
-                                const struct hp_symbol *symbol, Dwarf_Die *unit, Dwarf_Die *die)
+                                const struct hp_symbol *symbol, hp_record record)
 {
     uint64_t known = hp_map_get(&self->functions, KEY_SYMBOL, symbol->start);
     if (known)
         return known - 1;
-    struct hp_function function =
-        die ? hp_dwarf_function(&self->dwarf_names, unit, die, false) : (struct hp_function){0};
+    struct hp_function function = {0};
+    if (record)
+        function = describe(self, names,
+                            (struct hp_source_function){.start = source_of(self, record).start});
     struct hp_demangled demangled =
         symbol->name ? hp_demangle(&names->strings, symbol->name) : (struct hp_demangled){0};
     if (symbol->name && !symbol->is_stub) {
         function.name = demangled.name;
         function.signature = demangled.signature;
-        describe_twins(self, names, symbol, unit, die, &function);
+        describe_twins(self, names, symbol, record, &function);
     } else {
         HP_AUTO_FREE char *name =
             symbol->name
@@ -157,56 +197,80 @@ static void give_go_files(struct hp_names *names, size_t first_frame)
     }
 }
 
+// Folded code has a line from each of its functions. This gives the one that is in `function`.
+static struct hp_frame line_in(struct binary_names *self, struct hp_names *names,
+                               const hp_source_lines *lines, uint32_t index)
+{
+    const struct hp_function *function = &names->functions.items[index];
+    struct hp_frame best = {function->file, function->line, index};
+    uint32_t nearest = UINT32_MAX;
+    HP_EACH (row, *lines)
+        if (row->line >= function->line && row->line < nearest &&
+            frame_at(self, names, *row).file == function->file)
+            best.line = nearest = row->line;
+    return best;
+}
+
+static void add_callee(struct binary_names *self, struct hp_names *names, uint64_t address,
+                       hp_record record)
+{
+    struct hp_source_function source = source_of(self, record);
+    bool is_symbol = source.name && source.is_symbol;
+    source.is_symbol = false;
+    size_t index = HP_FIND_OR_PUSH(&self->functions, KEY_CALLEE, record, names->callees,
+                                   {describe(self, names, source), is_symbol});
+    hp_map_put(&names->callee_at, address, 0, index + 1);
+}
+
+// Returns the frame that is left for the function that they are all inlined into.
+static struct hp_frame add_inlined_frames(struct binary_names *self, struct hp_names *names,
+                                          const struct hp_dwarf_position *position)
+{
+    const hp_source_lines *lines = &position->lines;
+    struct hp_frame frame = frame_at(
+        self, names, lines->count ? lines->items[lines->count - 1] : (struct hp_source_line){0});
+    HP_EACH (call, position->calls) {
+        frame.function = dwarf_function(self, names, call->function);
+        const struct hp_function *function = &names->functions.items[frame.function];
+        // gcc splits a function in two and inlines one part back: a call from its own first line.
+        if (call->has_callers_declaration && call->site.line == function->line)
+            continue;
+        // One whose name is in a file that is missing counts as its caller.
+        if (!function->unnamed)
+            HP_PUSH(names->frames, frame);
+        frame = frame_at(self, names, call->site);
+    }
+    return frame;
+}
+
 static void add_frames(struct binary_names *self, uint64_t address, struct hp_names *names)
 {
+    static const struct hp_dwarf_position nowhere = {0};
     size_t first = names->frames.count;
     struct hp_symbol symbol;
     bool has_symbol = hp_symbols_find(self->symbols, address, &symbol);
-    struct hp_dwarf_position *position = self->index && !(has_symbol && symbol.is_stub)
-                                             ? hp_dwarf_index_find(self->index, address)
-                                             : NULL;
+    const struct hp_dwarf_position *position = self->index && !(has_symbol && symbol.is_stub)
+                                                   ? hp_dwarf_index_find(self->index, address)
+                                                   : NULL;
     if (!position && hp_go_add_frames(self->go, address, &self->go_functions, names))
         return;
-    Dwarf_Die *unit = position ? &position->unit : NULL, *outermost = NULL;
-    struct hp_frame frame = position ? hp_dwarf_line_at(&self->dwarf_names, unit, address)
-                                     : (struct hp_frame){.file = ""};
-
-    for (size_t i = 0; position && i < position->scopes.count; i++) {
-        outermost = &position->scopes.items[i];
-        if (i + 1 == position->scopes.count)
-            break;
-        frame.function = dwarf_function(self, names, unit, outermost);
-        struct hp_frame call = hp_dwarf_call_site(&self->dwarf_names, unit, outermost);
-        // gcc splits a function in two and inlines one part back: a call from its own first line.
-        if (call.line == names->functions.items[frame.function].line &&
-            hp_dwarf_function_key(outermost) == hp_dwarf_function_key(outermost + 1))
-            continue;
-        // One whose name is in a file that is missing counts as its caller.
-        if (!names->functions.items[frame.function].unnamed)
-            HP_PUSH(names->frames, frame);
-        frame = call;
-    }
+    position = position ? position : &nowhere;
+    struct hp_frame frame = add_inlined_frames(self, names, position);
     // The symbol table has the public name, where DWARF often has an internal alias.
-    if (outermost && !(has_symbol && symbol.name))
-        frame.function = dwarf_function(self, names, unit, outermost);
+    if (position->function && !(has_symbol && symbol.name))
+        frame.function = dwarf_function(self, names, position->function);
     else if (has_symbol)
-        frame.function = symbol_function(self, names, &symbol, unit, outermost);
+        frame.function = symbol_function(self, names, &symbol, position->function);
     else
         return;
     const struct hp_function *function = &names->functions.items[frame.function];
-    if (function->folded && function->line && names->frames.count == first) {
-        struct hp_frame own = hp_dwarf_line_in(&self->dwarf_names, unit, address, function);
-        frame = (struct hp_frame){own.file, own.line, frame.function};
-    }
+    if (function->folded && function->line && names->frames.count == first)
+        frame = line_in(self, names, &position->lines, frame.function);
     HP_PUSH(names->frames, frame);
     if (self->go)
         give_go_files(names, first);
-
-    Dwarf_Die callee;
-    if (unit && hp_dwarf_index_callee(self->index, address + 1, &callee)) {
-        struct hp_function called = hp_dwarf_function(&self->dwarf_names, unit, &callee, true);
-        hp_map_put(&names->callee_at, address, 0, HP_PUSH(names->callees, called) + 1);
-    }
+    if (position->callee)
+        add_callee(self, names, address, position->callee);
 }
 
 static void name(struct hp_name_source *source, uint64_t address, struct hp_names *names)
@@ -233,7 +297,7 @@ static void destroy(struct hp_name_source *source)
     hp_symbols_destroy(self->symbols);
     hp_elf_files_destroy(self->files);
     hp_binary_destroy(self->binary);
-    hp_dwarf_names_deinit(&self->dwarf_names);
+    hp_map_deinit(&self->paths);
     hp_map_deinit(&self->functions);
     free(self);
 }

@@ -53,18 +53,6 @@ void hp_mapped_bytes_deinit(struct hp_mapped_bytes *mapped)
     *mapped = (struct hp_mapped_bytes){0};
 }
 
-bool hp_cache_words_add_file(hp_cache_words *words, int fd)
-{
-    struct stat status;
-    if (fstat(fd, &status) < 0)
-        return false;
-    const uint64_t of_file[] = {status.st_dev, status.st_ino, status.st_size,
-                                hp_timespec_ns(status.st_mtim), hp_timespec_ns(status.st_ctim)};
-    for (size_t i = 0; i < HP_COUNT(of_file); i++)
-        HP_PUSH(*words, of_file[i]);
-    return true;
-}
-
 static uint64_t bound_bytes(void)
 {
     const char *chosen = getenv("HOTPROF_CACHE_MB");
@@ -196,21 +184,34 @@ static bool has_room(int directory, uint64_t size)
            size <= disk.f_bavail * disk.f_frsize / SPARE_DISK_FACTOR;
 }
 
-// There is no fsync, since the checksum tells what a crash has cut short.
-void hp_cache_save(const struct hp_cache_key *key, const void *bytes, size_t size)
+bool hp_cache_has_room(size_t size)
 {
     HP_AUTO_FD int directory = open_cache_directory(true);
-    if (!has_room(directory, sizeof(struct header) + key->size + size))
+    return has_room(directory, size) && faccessat(directory, ".", W_OK, AT_EACCESS) == 0;
+}
+
+// There is no fsync, since the checksum tells what a crash has cut short.
+void hp_cache_save(const struct hp_cache_key *key, const struct iovec *parts, size_t count)
+{
+    struct header header = {.key_size = key->size};
+    memcpy(header.magic, MAGIC, sizeof(header.magic));
+    for (const struct iovec *part = parts; part < parts + count; part++)
+        header.size += part->iov_len;
+    HP_AUTO_FD int directory = open_cache_directory(true);
+    if (!has_room(directory, sizeof(header) + key->size + header.size))
         return;
     HP_AUTO_FREE char *draft = hp_format("%s.%d.%" PRIx64, key->name, gettid(), hp_now_ns());
     HP_AUTO_FD int fd = openat(directory, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return;
-    struct header header = {
-        .size = size, .key_size = key->size, .checksum = libdeflate_crc32(0, bytes, size)};
-    memcpy(header.magic, MAGIC, sizeof(header.magic));
-    if (!hp_write_all(fd, &header, sizeof(header)) || !hp_write_all(fd, key->bytes, key->size) ||
-        !hp_write_all(fd, bytes, size) || renameat(directory, draft, directory, key->name) < 0)
+    for (const struct iovec *part = parts; part < parts + count; part++)
+        if (part->iov_len)
+            header.checksum = libdeflate_crc32(header.checksum, part->iov_base, part->iov_len);
+    bool is_written =
+        hp_write_all(fd, &header, sizeof(header)) && hp_write_all(fd, key->bytes, key->size);
+    for (const struct iovec *part = parts; is_written && part < parts + count; part++)
+        is_written = hp_write_all(fd, part->iov_base, part->iov_len);
+    if (!is_written || renameat(directory, draft, directory, key->name) < 0)
         unlinkat(directory, draft, 0);
     shrink_to(directory, bound_bytes());
 }

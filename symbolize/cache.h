@@ -5,8 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-
-#include "base/vec.h"
+#include <sys/uio.h>
 
 struct hp_mapped_bytes {
     const char *bytes; // NULL if there are none
@@ -25,24 +24,17 @@ struct hp_cache_key {
     size_t size;
 };
 
-typedef HP_VEC(uint64_t) hp_cache_words;
-
-// Appends what tells a file from all others, and from itself once it is written to.
-bool hp_cache_words_add_file(hp_cache_words *words, int fd);
-
-static inline struct hp_cache_key hp_cache_key_of(const char *name, const hp_cache_words *words)
-{
-    return (struct hp_cache_key){name, words->items, words->count * sizeof(*words->items)};
-}
-
 // Whether the user has left the cache on.
 bool hp_cache_is_wanted(void);
+
+// Whether an entry of this size could be saved now.
+bool hp_cache_has_room(size_t size);
 
 // The contents, if this user saved them under this very key and their checksum holds. After a key
 // of words they are aligned to 8.
 struct hp_mapped_bytes hp_cache_load(const struct hp_cache_key *key);
 
 // Replaces the entry of that name, and drops those unused for longest to stay within the bound.
-void hp_cache_save(const struct hp_cache_key *key, const void *bytes, size_t size);
+void hp_cache_save(const struct hp_cache_key *key, const struct iovec *parts, size_t count);
 
 #endif

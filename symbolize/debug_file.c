@@ -40,7 +40,7 @@ static bool is_vouched_for(Elf *elf, int fd, const struct hp_debug_proof *proof)
 static bool adopt(struct hp_debug_file *file, int fd, const char *path,
                   const struct hp_debug_proof *proof)
 {
-    Elf *elf = hp_elf_begin(fd);
+    Elf *elf = fstat(fd, &file->status) == 0 ? hp_elf_begin(fd) : NULL;
     size_t sections = 0;
     bool is_whole = elf && elf_getshdrnum(elf, &sections) == 0 && sections;
     if (!is_whole || !is_vouched_for(elf, fd, proof)) {

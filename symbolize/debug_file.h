@@ -9,6 +9,7 @@
 struct hp_debug_file {
     Elf *elf; // NULL unless it was found
     int fd;
+    struct stat status;
     char *path; // of the file; else of the candidate that `gap` is about, or NULL
     enum hp_debug_gap gap;
 };

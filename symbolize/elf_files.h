@@ -29,10 +29,16 @@ Elf *hp_elf_files_mini(struct hp_elf_files *files);
 // Whichever of the binary and its debug file has DWARF section ".debug_<suffix>"; or NULL.
 Elf *hp_elf_files_with_dwarf(struct hp_elf_files *files, const char *suffix);
 
-// The descriptor behind that handle.
+// The descriptor behind a handle, and the file's state when it was vouched for.
 static inline int hp_elf_files_fd(const struct hp_elf_files *files, const Elf *elf)
 {
-    return elf == files->main ? files->binary->fd : files->debug.fd;
+    return elf == files->debug.elf ? files->debug.fd : files->binary->fd;
+}
+
+static inline const struct stat *hp_elf_files_status(const struct hp_elf_files *files,
+                                                     const Elf *elf)
+{
+    return elf == files->debug.elf ? &files->debug.status : &files->binary->status;
 }
 
 #endif

@@ -126,7 +126,7 @@ static void load_running_core(struct hp_kallsyms *table)
     table->text = hp_read_file(&table->text_size, "%s", table->path);
     table->core = core_of(table->text, table->text_size);
     if (boot && table->core.start < table->core.end)
-        hp_cache_save(&key, table->core.start, table->core.end - table->core.start);
+        hp_cache_save(&key, &(struct iovec){table->text, table->core.end - table->core.start}, 1);
 }
 
 static void load_core(struct hp_kallsyms *table)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/clock.h"
+#include "symbolize/demangle.h"
 
 enum {
     THREADS = 2,
@@ -250,10 +251,19 @@ void hp_namer_finish(struct hp_namer *namer, struct hp_profile *profile)
         copy_to_profile(*job, profile);
 }
 
-const struct hp_function *hp_namer_callee(const struct hp_naming_job *job, uint64_t address)
+const struct hp_function *hp_namer_callee(struct hp_naming_job *job, uint64_t address)
 {
     uint64_t known = job ? hp_map_get(&job->names.callee_at, address, 0) : 0;
-    return known ? &job->names.callees.items[known - 1] : NULL;
+    if (!known)
+        return NULL;
+    struct hp_callee *callee = &job->names.callees.items[known - 1];
+    if (callee->is_symbol) {
+        struct hp_demangled demangled = hp_demangle(&job->names.strings, callee->function.name);
+        callee->function.name = demangled.name;
+        callee->function.signature = demangled.signature;
+        callee->is_symbol = false;
+    }
+    return &callee->function;
 }
 
 void hp_namer_destroy(struct hp_namer *namer)

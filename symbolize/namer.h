@@ -35,6 +35,6 @@ void hp_namer_flush(struct hp_namer *namer);
 void hp_namer_finish(struct hp_namer *namer, struct hp_profile *profile);
 
 // After that: the function that the source code calls at an address, or NULL. `job` may be NULL.
-const struct hp_function *hp_namer_callee(const struct hp_naming_job *job, uint64_t address);
+const struct hp_function *hp_namer_callee(struct hp_naming_job *job, uint64_t address);
 
 #endif

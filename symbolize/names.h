@@ -12,7 +12,10 @@ struct hp_names {
     enum hp_name_gap gap;
     struct hp_module_evidence evidence;
     // What the source code calls, by the last byte of the call; the value is an index plus one.
-    HP_VEC(struct hp_function) callees;
+    HP_VEC(struct hp_callee {
+        struct hp_function function;
+        bool is_symbol; // its name has yet to be demangled; few are ever asked for
+    }) callees;
     struct hp_map callee_at;
 };
 

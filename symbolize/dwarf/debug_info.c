@@ -34,8 +34,9 @@ static void part_deinit(struct hp_dwarf_part *part)
 }
 
 // The link is a path and a build id. It is hidden from libdw, which would take any file there.
-static void open_shared(struct hp_debug_info *info, Elf *elf)
+static void find_shared(struct hp_debug_info *info)
 {
+    Elf *elf = info->elf;
     GElf_Shdr header;
     Elf_Data *data = elf_getdata(hp_elf_section(elf, ".gnu_debugaltlink", &header), NULL);
     struct hp_debug_proof proof = {0};
@@ -61,30 +62,79 @@ static void open_shared(struct hp_debug_info *info, Elf *elf)
     hp_debug_file_try_id(file, binary, &proof.id);
     if (info->files->may_fetch)
         hp_debug_file_fetch(file, &proof.id);
-    prepare(&info->shared);
-    info->shared_dwarf = file->elf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
-    if (!info->shared_dwarf)
-        note_gap(info, HP_DEBUG_SHARED, file->elf ? HP_DEBUG_CORRUPT : file->gap, file->path);
+    note_gap(info, HP_DEBUG_SHARED, file->gap, file->path);
 }
 
 void hp_debug_info_init(struct hp_debug_info *info, struct hp_elf_files *files)
 {
     Elf *elf = hp_elf_files_with_dwarf(files, "info");
-    *info = (struct hp_debug_info){
-        .files = files, .path = elf == files->main ? files->binary->path : files->debug.path};
-    if (!elf) {
+    *info = (struct hp_debug_info){.files = files,
+                                   .elf = elf,
+                                   .fd = hp_elf_files_fd(files, elf),
+                                   .path = elf == files->main ? files->binary->path
+                                                              : files->debug.path};
+    if (elf)
+        find_shared(info);
+    else
         note_gap(info, HP_DEBUG_SEPARATE, files->debug.gap, files->debug.path);
-        return;
-    }
-    info->sections =
-        hp_dwarf_sections_prepare(elf, hp_elf_files_fd(files, elf), HP_DWARF_FOR_NAMING);
-    open_shared(info, elf);
-    info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
+uint64_t hp_debug_info_size(const struct hp_debug_info *info)
+{
+    const struct hp_debug_file *shared = &info->shared.file;
+    return hp_dwarf_sections_size(info->elf, info->fd, HP_DWARF_FOR_NAMING) +
+           hp_dwarf_sections_size(shared->elf, shared->fd, HP_DWARF_FOR_NAMING);
+}
+
+static void open_shared(struct hp_debug_info *info)
+{
+    prepare(&info->shared);
+    info->shared_dwarf = dwarf_begin_elf(info->shared.file.elf, DWARF_C_READ, NULL);
+    if (!info->shared_dwarf)
+        note_gap(info, HP_DEBUG_SHARED, HP_DEBUG_CORRUPT, info->shared.file.path);
+}
+
+// A file may have been written to since it was vouched for, which can be long ago.
+static bool is_still_vouched_for(struct hp_debug_info *info, enum hp_debug_role role,
+                                 const struct hp_debug_file *file)
+{
+    if (!file->elf || hp_file_unchanged(file->fd, &file->status))
+        return true;
+    note_gap(info, role, HP_DEBUG_STALE, file->path);
+    return false;
+}
+
+Dwarf *hp_debug_info_open(struct hp_debug_info *info)
+{
+    if (info->is_open || !info->elf)
+        return info->dwarf;
+    info->is_open = true;
+    if (info->shared.file.elf)
+        open_shared(info);
+    info->sections = hp_dwarf_sections_prepare(info->elf, info->fd, HP_DWARF_FOR_NAMING);
+    info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
+    if (!hp_binary_unchanged(info->files->binary))
+        note_gap(info, HP_DEBUG_SEPARATE, HP_DEBUG_STALE, info->path);
+    if (!hp_binary_unchanged(info->files->binary) ||
+        !is_still_vouched_for(info, HP_DEBUG_SEPARATE, &info->files->debug) ||
+        !is_still_vouched_for(info, HP_DEBUG_SHARED, &info->shared.file))
+        dwarf_end(HP_MOVE(info->dwarf));
     if (!info->dwarf || info->sections.damaged)
         note_gap(info, HP_DEBUG_SEPARATE, HP_DEBUG_CORRUPT, info->path);
     if (info->dwarf && info->shared_dwarf)
         dwarf_setalt(info->dwarf, info->shared_dwarf);
-    hp_unit_cache_init(&info->units, info->dwarf, &info->sections, files->binary);
+    return info->dwarf;
+}
+
+bool hp_debug_info_is_whole(const struct hp_debug_info *info)
+{
+    return info->dwarf && !info->sections.damaged && !info->shared.sections.damaged &&
+           (info->shared_dwarf || !info->shared.file.elf);
+}
+
+bool hp_debug_info_was_inflated(const struct hp_debug_info *info)
+{
+    return info->sections.memory || info->shared.sections.memory;
 }
 
 void hp_debug_info_deinit(struct hp_debug_info *info)
@@ -92,7 +142,6 @@ void hp_debug_info_deinit(struct hp_debug_info *info)
     HP_EACH (unit, info->unpacked)
         hp_unpacked_unit_destroy(*unit);
     free(info->unpacked.items);
-    hp_unit_cache_deinit(&info->units);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared_dwarf);
     part_deinit(&info->shared);

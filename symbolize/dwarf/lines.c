@@ -3,13 +3,13 @@
 #include <dwarf.h>
 
 #include "base/cursor.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "symbolize/binary.h"
 
 enum {
     OPCODE_BASE = 13,
-    MOST_FIELDS = 8
+    MOST_FIELDS = 8,
+    USUAL_ROW_BYTES = 4
 };
 
 typedef HP_VEC(const char *) directories;
@@ -75,8 +75,6 @@ static bool read_header(Dwarf_Die *unit, struct header *header)
     const void *counts = hp_take(&head, header->opcode_base - 1);
     header->lists = head;
     header->program = whole;
-    header->strings = section_of(unit, ".debug_str");
-    header->line_strings = section_of(unit, ".debug_line_str");
     return counts && !head.overrun && memcmp(counts, operand_counts, header->opcode_base - 1) == 0;
 }
 
@@ -175,6 +173,8 @@ static bool read_list(struct header *header, directories *known, struct hp_line_
 static bool read_files(Dwarf_Die *unit, struct header *header, struct hp_line_table *table)
 {
     HP_AUTO_VEC directories known = {0};
+    header->strings = section_of(unit, ".debug_str");
+    header->line_strings = section_of(unit, ".debug_line_str");
     bool is_read = header->version < 5
                        ? read_old_lists(unit, &header->lists, table)
                        : read_list(header, &known, NULL) && read_list(header, &known, table);
@@ -183,22 +183,14 @@ static bool read_files(Dwarf_Die *unit, struct header *header, struct hp_line_ta
 
 struct machine {
     uint64_t address, file, line;
-    hp_ranges rows, ends; // the value is the file and the line
+    hp_line_rows *rows;
 };
 
 static const struct machine at_start = {.file = 1, .line = 1};
 
-// Signed LEB128, modulo 2^64.
-static uint64_t take_signed(struct hp_cursor *cursor)
+static inline bool emit(struct machine *machine)
 {
-    size_t before = cursor->left;
-    uint64_t value = hp_take_varint(cursor), bits = 7 * (before - cursor->left);
-    return bits && bits < 64 && value >> (bits - 1) ? value - ((uint64_t)1 << bits) : value;
-}
-
-static bool emit(struct machine *machine)
-{
-    HP_PUSH(machine->rows, {machine->address, .value = hp_pair(machine->file, machine->line)});
+    HP_PUSH(*machine->rows, {machine->address, machine->file, machine->line});
     return machine->file < HP_END_OF_SEQUENCE && machine->line <= INT32_MAX;
 }
 
@@ -207,7 +199,7 @@ static bool run_extended(const struct header *header, struct hp_cursor operation
 {
     switch (hp_take_u8(&operation)) {
     case DW_LNE_end_sequence:
-        HP_PUSH(machine->ends, {machine->address, .value = hp_pair(HP_END_OF_SEQUENCE, 0)});
+        HP_PUSH(*machine->rows, {machine->address, HP_END_OF_SEQUENCE, 0});
         machine->address = at_start.address;
         machine->file = at_start.file;
         machine->line = at_start.line;
@@ -238,7 +230,7 @@ static bool run_standard(const struct header *header, uint8_t opcode, struct hp_
         return distance <= UINT32_MAX;
     }
     case DW_LNS_advance_line:
-        machine->line += take_signed(program);
+        machine->line += hp_take_signed_varint(program);
         return true;
     case DW_LNS_set_file:
         machine->file = hp_take_varint(program);
@@ -276,49 +268,77 @@ static bool run(const struct header *header, struct machine *machine)
     return is_usual && !program.overrun;
 }
 
+static bool precedes(const struct hp_line_row *a, const struct hp_line_row *b)
+{
+    return a->address != b->address
+               ? a->address < b->address
+               : a->file == HP_END_OF_SEQUENCE && b->file != HP_END_OF_SEQUENCE;
+}
+
+// How many of the sorted `rows` do not come after `row`.
+static size_t count_up_to(const struct hp_line_row *rows, size_t count,
+                          const struct hp_line_row *row)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (precedes(row, &rows[middle]))
+            count = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+// Merges runs that are in order, each given by its start. Most rows are in their place already, and
+// are not touched.
+static void merge_runs(struct hp_line_row *rows, const unsigned *starts, size_t count,
+                       struct hp_line_row *spare)
+{
+    if (count < 2)
+        return;
+    merge_runs(rows, starts, count / 2, spare);
+    merge_runs(rows, starts + count / 2, count - count / 2, spare);
+    struct hp_line_row *out = rows + starts[0], *right = rows + starts[count / 2];
+    out += count_up_to(out, right - out, right);
+    const struct hp_line_row *left = spare,
+                             *left_end = mempcpy(spare, out, (right - out) * sizeof(*out));
+    while (left < left_end)
+        *out++ = right < rows + starts[count] && precedes(right, left) ? *right++ : *left++;
+}
+
+static void sort_rows(hp_line_rows *rows)
+{
+    HP_AUTO_VEC hp_index_vec starts = {0};
+    for (size_t i = 0; i < rows->count; i++)
+        if (!i || precedes(&rows->items[i], &rows->items[i - 1]))
+            HP_PUSH(starts, i);
+    size_t count = HP_PUSH(starts, rows->count);
+    HP_AUTO_FREE struct hp_line_row *spare = hp_realloc(NULL, rows->count + 1, sizeof(*spare));
+    merge_runs(rows->items, starts.items, count, spare);
+}
+
 static bool read_rows(const struct header *header, struct hp_line_table *table)
 {
     struct machine machine = at_start;
-    bool is_read = run(header, &machine);
-    HP_AUTO_VEC hp_ranges rows = machine.rows, all = machine.ends;
-    if (!is_read)
+    machine.rows = &table->rows;
+    HP_RESERVE(table->rows, header->program.left / USUAL_ROW_BYTES);
+    if (!run(header, &machine))
         return false;
-    HP_RESERVE(all, all.count + rows.count);
-    HP_EACH (row, rows)
-        HP_PUSH(all, *row);
-    hp_ranges_sort(&all);
-    HP_RESERVE(table->rows, all.count);
-    HP_EACH (row, all)
-        HP_PUSH(table->rows, {row->start, row->value >> 32, (uint32_t)row->value});
+    sort_rows(&table->rows);
     // Nothing says how far the highest row reaches.
     if (table->rows.count)
         table->rows.items[table->rows.count - 1].file = HP_END_OF_SEQUENCE;
     return true;
 }
 
-static bool recall_or_read_rows(Dwarf_Die *unit, const struct header *header,
-                                struct hp_unit_cache *cache, struct hp_line_table *table)
-{
-    struct hp_cursor cached = hp_unit_cache_find(cache, unit, HP_FACT_LINES, header->offset);
-    if (cached.next) {
-        table->rows.items = (void *)cached.next;
-        table->rows.count = cached.left / sizeof(*table->rows.items);
-        table->rows_are_cached = true;
-        return true;
-    }
-    if (!read_rows(header, table))
-        return false;
-    hp_unit_cache_add(cache, unit, HP_FACT_LINES, header->offset, table->rows.items,
-                      table->rows.count * sizeof(*table->rows.items));
-    return true;
-}
-
-bool hp_line_table_decode(Dwarf_Die *unit, struct hp_unit_cache *cache, struct hp_line_table *table)
+bool hp_line_table_decode(Dwarf_Die *unit, unsigned parts, struct hp_line_table *table)
 {
     struct header header = {0};
     *table = (struct hp_line_table){0};
-    if (read_header(unit, &header) && read_files(unit, &header, table) &&
-        recall_or_read_rows(unit, &header, cache, table))
+    if (read_header(unit, &header) &&
+        (!(parts & HP_LINES_FILES) || read_files(unit, &header, table)) &&
+        (!(parts & HP_LINES_ROWS) || read_rows(&header, table)))
         return true;
     hp_line_table_deinit(table);
     return false;
@@ -339,18 +359,18 @@ static struct hp_line_row row_from_libdw(Dwarf_Line *line)
     return (struct hp_line_row){address, is_end ? HP_END_OF_SEQUENCE : file, number};
 }
 
-struct hp_line_table hp_line_table_read(Dwarf_Die *unit, struct hp_unit_cache *cache)
+struct hp_line_table hp_line_table_read(Dwarf_Die *unit, unsigned parts)
 {
     struct hp_line_table table;
     Dwarf_Files *files;
     Dwarf_Lines *lines;
     size_t count;
-    if (hp_line_table_decode(unit, cache, &table))
+    if (hp_line_table_decode(unit, parts, &table))
         return table;
-    if (!is_split(unit) && dwarf_getsrclines(unit, &lines, &count) == 0)
+    if (parts & HP_LINES_ROWS && !is_split(unit) && dwarf_getsrclines(unit, &lines, &count) == 0)
         for (size_t i = 0; i < count; i++)
             HP_PUSH(table.rows, row_from_libdw(dwarf_onesrcline(lines, i)));
-    if (dwarf_getsrcfiles(unit, &files, &count) == 0)
+    if (parts & HP_LINES_FILES && dwarf_getsrcfiles(unit, &files, &count) == 0)
         for (size_t i = 0; i < count; i++)
             HP_PUSH(table.files, {.name = dwarf_filesrc(files, i, NULL, NULL)});
     return table;
@@ -361,8 +381,7 @@ void hp_line_table_deinit(struct hp_line_table *table)
     HP_EACH (file, table->files)
         free(file->joined);
     free(table->files.items);
-    if (!table->rows_are_cached)
-        free(table->rows.items);
+    free(table->rows.items);
     *table = (struct hp_line_table){0};
 }
 
@@ -374,18 +393,4 @@ const char *hp_line_table_file(struct hp_line_table *table, uint64_t number)
     if (file->directory && !file->joined)
         file->joined = hp_format("%s/%s", file->directory, file->name);
     return file->directory ? file->joined : file->name;
-}
-
-const struct hp_line_row *hp_line_table_find(const struct hp_line_table *table, uint64_t elf_vaddr)
-{
-    size_t low = 0;
-    for (size_t high = table->rows.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (table->rows.items[middle].address <= elf_vaddr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct hp_line_row *row = low ? &table->rows.items[low - 1] : NULL;
-    return row && row->file != HP_END_OF_SEQUENCE ? row : NULL;
 }

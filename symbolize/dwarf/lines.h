@@ -4,7 +4,9 @@
 #ifndef HP_SYMBOLIZE_DWARF_LINES_H
 #define HP_SYMBOLIZE_DWARF_LINES_H
 
-#include "symbolize/dwarf/unit_cache.h"
+#include <elfutils/libdw.h>
+
+#include "base/vec.h"
 
 enum {
     HP_END_OF_SEQUENCE = UINT32_MAX // in place of a file
@@ -15,29 +17,30 @@ struct hp_line_row {
     uint32_t file, line;
 };
 
-// Zero is empty. It lasts no longer than the unit's Dwarf and the cache.
+typedef HP_VEC(struct hp_line_row) hp_line_rows;
+
+// Zero is empty. It lasts no longer than the unit's Dwarf.
 struct hp_line_table {
-    HP_VEC(struct hp_line_row) rows; // by address, then ends first, then as they were written
-    bool rows_are_cached;            // and so not the table's to free
+    hp_line_rows rows; // by address, then ends first, then as they were written
     HP_VEC(struct hp_line_file {
         const char *directory, *name; // `directory` may be NULL
         char *joined;                 // made on first use
     }) files;
 };
 
+enum hp_line_parts {
+    HP_LINES_FILES = 1,
+    HP_LINES_ROWS = 2,
+};
+
 // Leaves `table` empty and returns false if the table is unusual or damaged, or the unit is split.
-// `cache` may be NULL.
-bool hp_line_table_decode(Dwarf_Die *unit, struct hp_unit_cache *cache,
-                          struct hp_line_table *table);
+bool hp_line_table_decode(Dwarf_Die *unit, unsigned parts, struct hp_line_table *table);
 
 // As above, or else from libdw. A split unit has only files; its rows are its skeleton's.
-struct hp_line_table hp_line_table_read(Dwarf_Die *unit, struct hp_unit_cache *cache);
+struct hp_line_table hp_line_table_read(Dwarf_Die *unit, unsigned parts);
 void hp_line_table_deinit(struct hp_line_table *table);
 
 // NULL if there is no such file. The text lasts as long as the table.
 const char *hp_line_table_file(struct hp_line_table *table, uint64_t number);
-
-// The last row at or before the address, or NULL if no sequence covers it.
-const struct hp_line_row *hp_line_table_find(const struct hp_line_table *table, uint64_t elf_vaddr);
 
 #endif

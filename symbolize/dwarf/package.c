@@ -4,12 +4,10 @@
 #include <elfutils/version.h>
 #include <sys/mman.h>
 
-#include "base/cursor.h"
+#include "base/bytes.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "symbolize/binary.h"
-
-typedef HP_VEC(uint8_t) bytes;
 
 struct section {
     const char *name;
@@ -17,7 +15,7 @@ struct section {
 };
 
 struct hp_unpacked_unit {
-    bytes image; // of the file with the new skeleton
+    hp_bytes image; // of the file with the new skeleton
     Elf *elf;
     Dwarf *dwarf;
 };
@@ -49,20 +47,12 @@ static const struct {
     {".debug_rnglists.dwo", DW_SECT_RNGLISTS}, {".debug_str.dwo", 0},
 };
 
-static void put(bytes *out, const void *data, size_t size)
+static void put_uint(hp_bytes *out, uint64_t value, size_t size)
 {
-    HP_RESERVE(*out, out->count + size);
-    if (size)
-        memcpy(out->items + out->count, data, size);
-    out->count += size;
+    hp_put(out, &value, size);
 }
 
-static void put_uint(bytes *out, uint64_t value, size_t size)
-{
-    put(out, &value, size);
-}
-
-static struct hp_cursor over(const bytes *data)
+static struct hp_cursor over(const hp_bytes *data)
 {
     return hp_cursor_over(data->items, data->count);
 }
@@ -74,10 +64,10 @@ static struct hp_cursor contents_of(Elf *elf, const char *name)
     return hp_cursor_over(data ? data->d_buf : NULL, data && data->d_buf ? data->d_size : 0);
 }
 
-static bytes elf_image(const struct section *sections, size_t count)
+static hp_bytes elf_image(const struct section *sections, size_t count)
 {
-    bytes image = {0};
-    HP_AUTO_VEC bytes names = {0}, headers = {0};
+    hp_bytes image = {0};
+    HP_AUTO_VEC hp_bytes names = {0}, headers = {0};
     Elf64_Ehdr file = {{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                        ET_REL,
                        EM_X86_64,
@@ -86,22 +76,22 @@ static bytes elf_image(const struct section *sections, size_t count)
                        .e_shentsize = sizeof(Elf64_Shdr),
                        .e_shnum = count + 2,
                        .e_shstrndx = count + 1};
-    put(&image, &file, sizeof(file));
-    put(&headers, &(Elf64_Shdr){0}, sizeof(Elf64_Shdr));
+    hp_put(&image, &file, sizeof(file));
+    hp_put(&headers, &(Elf64_Shdr){0}, sizeof(Elf64_Shdr));
     put_uint(&names, 0, 1);
     for (size_t i = 0; i <= count; i++) {
         const char *name = i < count ? sections[i].name : ".shstrtab";
         Elf64_Shdr header = {names.count, i < count ? SHT_PROGBITS : SHT_STRTAB,
                              .sh_offset = image.count, .sh_addralign = 1};
-        put(&names, name, strlen(name) + 1);
+        hp_put(&names, name, strlen(name) + 1);
         struct hp_cursor contents = i < count ? sections[i].contents : over(&names);
         header.sh_size = contents.left;
-        put(&image, contents.next, contents.left);
-        put(&headers, &header, sizeof(header));
+        hp_put(&image, contents.next, contents.left);
+        hp_put(&headers, &header, sizeof(header));
     }
     put_uint(&image, 0, -image.count % sizeof(uint64_t));
     file.e_shoff = image.count;
-    put(&image, headers.items, headers.count);
+    hp_put(&image, headers.items, headers.count);
     memcpy(image.items, &file, sizeof(file));
     return image;
 }
@@ -143,8 +133,8 @@ static bool narrow_to_unit(struct hp_cursor index, uint64_t id, struct section *
 }
 
 // A package's strings are those of all its units, and too many to copy for each.
-static void keep_own_strings(struct section *sections, unsigned version, bytes *offsets,
-                             bytes *strings)
+static void keep_own_strings(struct section *sections, unsigned version, hp_bytes *offsets,
+                             hp_bytes *strings)
 {
     struct hp_cursor table = sections[PART_STR_OFFSETS].contents;
     if (version >= 5)
@@ -154,7 +144,7 @@ static void keep_own_strings(struct section *sections, unsigned version, bytes *
         hp_take(&all, hp_take_u32(&table));
         const char *text = hp_take_string(&all);
         put_uint(offsets, strings->count, sizeof(uint32_t));
-        put(strings, text, strlen(text) + 1);
+        hp_put(strings, text, strlen(text) + 1);
     }
     sections[PART_STR_OFFSETS].contents = over(offsets);
     sections[PART_STR].contents = over(strings);
@@ -169,15 +159,15 @@ static int write_dwo(Elf *package, uint64_t id, unsigned version)
     struct hp_cursor index = contents_of(package, ".debug_cu_index");
     if (index.left && !narrow_to_unit(index, id, sections))
         return -1;
-    HP_AUTO_VEC bytes offsets = {0}, strings = {0};
+    HP_AUTO_VEC hp_bytes offsets = {0}, strings = {0};
     keep_own_strings(sections, version, &offsets, &strings);
-    HP_AUTO_VEC bytes image = elf_image(sections, PART_COUNT);
+    HP_AUTO_VEC hp_bytes image = elf_image(sections, PART_COUNT);
     HP_AUTO_FD int fd = memfd_create("dwo", MFD_CLOEXEC);
     return fd >= 0 && hp_write_all(fd, image.items, image.count) ? hp_move_fd(&fd) : -1;
 }
 
 struct entry {
-    bytes abbrev, info;
+    hp_bytes abbrev, info;
 };
 
 static void add_attribute(struct entry *entry, unsigned name, unsigned form, const void *value,
@@ -187,7 +177,7 @@ static void add_attribute(struct entry *entry, unsigned name, unsigned form, con
         put_uint(&entry->abbrev, 0x80 | (name & 0x7f), 1);
     put_uint(&entry->abbrev, name > 0x7f ? name >> 7 : name, 1);
     put_uint(&entry->abbrev, form, 1);
-    put(&entry->info, value, size);
+    hp_put(&entry->info, value, size);
 }
 
 static struct entry copy_skeleton(Dwarf_Die *skeleton, uint64_t id, unsigned version,
@@ -197,13 +187,14 @@ static struct entry copy_skeleton(Dwarf_Die *skeleton, uint64_t id, unsigned ver
     put_uint(&entry.info, 0, sizeof(uint32_t)); // the length
     put_uint(&entry.info, version, sizeof(uint16_t));
     if (version >= 5) {
-        put(&entry.info, (uint8_t[]){DW_UT_skeleton, address_size, 0, 0, 0, 0}, 6);
+        hp_put(&entry.info, (uint8_t[]){DW_UT_skeleton, address_size, 0, 0, 0, 0}, 6);
         put_uint(&entry.info, id, sizeof(id));
     } else {
-        put(&entry.info, (uint8_t[]){0, 0, 0, 0, address_size}, 5);
+        hp_put(&entry.info, (uint8_t[]){0, 0, 0, 0, address_size}, 5);
     }
     put_uint(&entry.info, 1, 1);
-    put(&entry.abbrev,
+    hp_put(
+        &entry.abbrev,
         (uint8_t[]){1, version >= 5 ? DW_TAG_skeleton_unit : DW_TAG_compile_unit, DW_CHILDREN_no},
         3);
     add_attribute(&entry, version >= 5 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name, DW_FORM_string,

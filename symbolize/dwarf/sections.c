@@ -14,7 +14,6 @@ enum {
     HUGE_PAGE_BYTES = 2 << 20,
     MOST_EXPANSION = 1032, // of the deflate format; debug sections in zstd stay far below it
     PACKED_BY_ZSTD = 2,    // ELFCOMPRESS_ZSTD, which libelf 0.188 does not know
-    LEAST_CACHED_BYTES = 64 << 10,
 };
 
 struct packed_section {
@@ -54,19 +53,26 @@ static bool read_packing(Elf *elf, int fd, struct packed_section *packed)
     return packed->packing.ch_size / MOST_EXPANSION <= packed->header.sh_size;
 }
 
-// The name of a compressed debug section without its prefix; NULL for any other.
-static const char *describe_packed(Elf *elf, int fd, uint64_t file_size,
-                                   struct packed_section *packed)
+// Reads the header. Returns the name of a debug section without its prefix, and NULL for any other.
+static const char *debug_name(Elf *elf, struct packed_section *packed)
 {
     size_t names;
     const GElf_Shdr *header = gelf_getshdr(packed->section, &packed->header);
-    if (!header || !(header->sh_flags & SHF_COMPRESSED) || header->sh_type == SHT_NOBITS ||
-        header->sh_offset > file_size || header->sh_size > file_size - header->sh_offset ||
-        elf_getshdrstrndx(elf, &names) < 0)
+    if (!header || header->sh_type == SHT_NOBITS || elf_getshdrstrndx(elf, &names) < 0)
         return NULL;
     const char *name = elf_strptr(elf, names, header->sh_name);
-    return name && hp_starts_with(name, ".debug_") && read_packing(elf, fd, packed)
-               ? name + strlen(".debug_")
+    return name && hp_starts_with(name, ".debug_") ? name + strlen(".debug_") : NULL;
+}
+
+// As above, if the section is compressed.
+static const char *describe_packed(Elf *elf, int fd, uint64_t file_size,
+                                   struct packed_section *packed)
+{
+    const char *name = debug_name(elf, packed);
+    const GElf_Shdr *header = &packed->header;
+    return name && header->sh_flags & SHF_COMPRESSED && header->sh_offset <= file_size &&
+                   header->sh_size <= file_size - header->sh_offset && read_packing(elf, fd, packed)
+               ? name
                : NULL;
 }
 
@@ -116,56 +122,12 @@ static char *allocate(struct hp_dwarf_sections *sections, size_t size)
     return memory + -(uintptr_t)memory % HUGE_PAGE_BYTES;
 }
 
-// Inflated bytes depend on this one file alone. A build id does not tell it from a copy that dwz or
-// objcopy has rewritten, so the key is the file's identity and where each section lies. A zlib
-// stream ends in its checksum, which tells even a rewrite within one tick of the file's clock.
-static hp_cache_words identify(int fd, const packed_sections *wanted)
+static void inflate_all(struct hp_dwarf_sections *sections, const packed_sections *wanted,
+                        size_t total)
 {
-    hp_cache_words key = {0};
-    if (!hp_cache_words_add_file(&key, fd))
-        return key;
-    HP_EACH (packed, *wanted) {
-        uint64_t last = 0, end = packed->header.sh_offset + packed->header.sh_size;
-        HP_PUSH(key, packed->header.sh_offset);
-        HP_PUSH(key, end);
-        HP_PUSH(key, packed->packing.ch_size);
-        HP_PUSH(key, pread(fd, &last, sizeof(last), end - sizeof(last)) > 0 ? last : 0);
-    }
-    return key;
-}
-
-// NULL if the sections are not worth keeping. The caller frees it.
-static char *entry_name(Elf *elf, enum hp_dwarf_use use, size_t total)
-{
-    struct hp_build_id id =
-        hp_elf_build_id(total >= LEAST_CACHED_BYTES && hp_cache_is_wanted() ? elf : NULL);
-    HP_AUTO_FREE char *hex = id.size ? hp_text_hex(id.bytes, id.size) : NULL;
-    return hex ? hp_format("%s.%s", hex, use == HP_DWARF_FOR_NAMING ? "names" : "frames") : NULL;
-}
-
-static bool take_cached(struct hp_dwarf_sections *sections, const struct hp_cache_key *key,
-                        const packed_sections *wanted, size_t total)
-{
-    sections->cached = hp_cache_load(key);
-    if (sections->cached.size != total) {
-        hp_mapped_bytes_deinit(&sections->cached);
-        return false;
-    }
-    const char *next = sections->cached.bytes;
-    HP_EACH (section, *wanted) {
-        replace_contents(section, next, section->packing.ch_size);
-        next += section->packing.ch_size;
-    }
-    return true;
-}
-
-// Returns the sections one after another, or NULL unless all were inflated.
-static const char *inflate_all(struct hp_dwarf_sections *sections, const packed_sections *wanted,
-                               size_t total)
-{
-    char *start = allocate(sections, total), *out = start;
+    char *out = allocate(sections, total);
     if (!out)
-        return NULL;
+        return;
     HP_EACH (section, *wanted) {
         if (inflate(section, out))
             replace_contents(section, out, section->packing.ch_size);
@@ -173,7 +135,19 @@ static const char *inflate_all(struct hp_dwarf_sections *sections, const packed_
             sections->damaged = true;
         out += section->packing.ch_size;
     }
-    return sections->damaged ? NULL : start;
+}
+
+uint64_t hp_dwarf_sections_size(Elf *elf, int fd, enum hp_dwarf_use use)
+{
+    uint64_t total = 0;
+    for (struct packed_section each = {0}; (each.section = elf_nextscn(elf, each.section));) {
+        const char *name = debug_name(elf, &each);
+        if (name && is_wanted(name, use))
+            total += each.header.sh_flags & SHF_COMPRESSED && read_packing(elf, fd, &each)
+                         ? each.packing.ch_size
+                         : each.header.sh_size;
+    }
+    return total;
 }
 
 struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, int fd, enum hp_dwarf_use use)
@@ -193,21 +167,8 @@ struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, int fd, enum hp_dwa
             replace_contents(&packed, NULL, 0);
         }
     }
-    if (!total)
-        return sections;
-
-    sections.identity = identify(fd, &wanted);
-    sections.entry_name = sections.identity.count ? entry_name(elf, use, total) : NULL;
-    const struct hp_cache_key key = hp_cache_key_of(sections.entry_name, &sections.identity);
-    if (key.name && take_cached(&sections, &key, &wanted, total))
-        return sections;
-    const char *inflated = inflate_all(&sections, &wanted, total);
-    HP_AUTO_VEC hp_cache_words after = identify(fd, &wanted);
-    if (key.name && inflated && after.count == sections.identity.count &&
-        memcmp(after.items, key.bytes, key.size) == 0)
-        hp_cache_save(&key, inflated, total);
-    else
-        free(HP_MOVE(sections.entry_name));
+    if (total)
+        inflate_all(&sections, &wanted, total);
     return sections;
 }
 
@@ -215,7 +176,4 @@ void hp_dwarf_sections_deinit(struct hp_dwarf_sections *sections)
 {
     if (sections->memory)
         munmap(sections->memory, sections->size);
-    hp_mapped_bytes_deinit(&sections->cached);
-    free(sections->entry_name);
-    free(sections->identity.items);
 }

@@ -32,14 +32,17 @@ void scratch_enter(void)
 {
     // The test runner passes its worker state to children through this variable.
     unsetenv("BXFI_MAP");
-    static const char *const settings[] = {"HOTPROF_DB",     "HOTPROF_CPUID",   "XDG_DATA_HOME",
-                                           "XDG_CACHE_HOME", "TOPDOWN_DB_PATH", "TOPDOWN_BACKEND",
-                                           "TOPDOWN_DSN",    "HOTPROF_CACHE_MB"};
+    static const char *const settings[] = {"HOTPROF_DB",      "HOTPROF_CPUID",   "XDG_DATA_HOME",
+                                           "TOPDOWN_DB_PATH", "TOPDOWN_BACKEND", "TOPDOWN_DSN",
+                                           "HOTPROF_CACHE_MB"};
     for (size_t i = 0; i < HP_COUNT(settings); i++)
         unsetenv(settings[i]);
     umask(0);
     cr_assert(mkdtemp(scratch) && chmod(scratch, 0777) == 0 && chdir(scratch) == 0);
     setenv("HOME", scratch, true);
+    // One cache for all tests, or each would index the C library and the kernel again.
+    mkdir(HP_BUILD_DIR "/test-cache", 0755);
+    setenv("XDG_CACHE_HOME", HP_BUILD_DIR "/test-cache", true);
     setenv("PATH", keep(hp_format("%s/.bin:/usr/bin:%s", scratch, getenv("PATH"))), true);
     setenv("SOURCE", HP_SOURCE_DIR, true);
     setenv("BUILD", HP_BUILD_DIR, true);

@@ -1,22 +1,33 @@
 // The decoder of line tables, against libdw.
+#include "base/files.h"
 #include "symbolize/binary.h"
-#include "symbolize/dwarf/lines.h"
+#include "symbolize/index/line_rows.h"
 #include "tests/support/random.h"
 #include "tests/support/shell.h"
 
 SCRATCH_SUITE(lines);
 
-static void check_address(struct hp_line_table *table, Dwarf_Die *unit, uint64_t address)
+// The rows as they come back from an index.
+struct written {
+    struct hp_records records;
+    hp_record table;
+};
+
+static void check_address(const struct written *written, Dwarf_Die *unit, uint64_t address)
 {
     Dwarf_Line *expected = dwarf_getsrc_die(unit, address);
-    const struct hp_line_row *row = hp_line_table_find(table, address);
+    HP_AUTO_VEC hp_source_lines rows = {0};
+    hp_line_rows_find(&written->records, written->table, address, &rows);
+    struct hp_source_line row =
+        rows.count ? rows.items[rows.count - 1] : (struct hp_source_line){0};
     int line = 0;
     dwarf_lineno(expected, &line);
-    const char *file = row ? hp_line_table_file(table, row->file) : NULL,
-               *expected_file = dwarf_linesrc(expected, NULL, NULL);
-    if (!row != !expected || (row && row->line != (uint32_t)line) ||
-        !hp_equal(file ? file : "", expected_file ? expected_file : ""))
-        cr_assert_fail("at %#lx, libdw has %s:%d", address, expected_file, line);
+    const char *file = dwarf_linesrc(expected, NULL, NULL);
+    const char *base = file ? hp_basename(file) : "";
+    bool is_folder = file && !base[strspn(base, ".")]; // in a damaged table
+    if (row.line != (uint32_t)line ||
+        (!is_folder && !hp_equal(hp_basename(hp_record_string(&written->records, row.file)), base)))
+        cr_assert_fail("at %#lx, libdw has %s:%d", address, file, line);
 }
 
 // Returns false if libdw refuses the table.
@@ -31,12 +42,16 @@ static bool check_table(struct hp_line_table *table, Dwarf_Die *unit)
     cr_assert(table->rows.count == line_count && table->files.count == file_count);
     for (size_t i = 0; i < file_count; i++)
         cr_assert_str_eq(hp_line_table_file(table, i), dwarf_filesrc(files, i, NULL, NULL));
+    struct written written = {0};
+    HP_SCOPED(hp_describer_deinit) struct hp_describer describer = {.records = &written.records};
+    written.table = hp_line_rows_write(&describer, unit, 0);
     for (size_t i = 0; i < line_count; i++) {
         Dwarf_Addr address = 0;
         dwarf_lineaddr(dwarf_onesrcline(lines, i), &address);
-        check_address(table, unit, address - 1);
-        check_address(table, unit, address);
+        check_address(&written, unit, address - 1);
+        check_address(&written, unit, address);
     }
+    hp_records_deinit(&written.records);
     return true;
 }
 
@@ -60,11 +75,11 @@ static struct tally check_file(const char *path, uint64_t *seed)
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
         HP_SCOPED(hp_line_table_deinit) struct hp_line_table table = {0};
-        bool is_decoded = hp_line_table_decode(&die, NULL, &table);
+        bool is_decoded = hp_line_table_decode(&die, HP_LINES_FILES | HP_LINES_ROWS, &table);
         tally.decoded += is_decoded;
         tally.declined += !is_decoded;
         if (!is_decoded && !seed)
-            table = hp_line_table_read(&die, NULL);
+            table = hp_line_table_read(&die, HP_LINES_FILES | HP_LINES_ROWS);
         if ((is_decoded || !seed) && check_table(&table, &die))
             tally.rows += table.rows.count;
     }

@@ -9,17 +9,23 @@
 #include "tests/support/random.h"
 #include "tests/support/shell.h"
 
-SCRATCH_SUITE(cache);
+static void enter(void)
+{
+    scratch_enter();
+    unsetenv("XDG_CACHE_HOME");
+}
+
+TestSuite(cache, .init = enter, .fini = scratch_leave);
 
 #define BUILD_ID "00112233445566778899aabbccddeeff"
 #define FLAGS "-O2 -g -gz -fno-eliminate-unused-debug-types -Wl,--build-id=0x" BUILD_ID
-#define SECTIONS ".cache/hotprof/" BUILD_ID ".names"
-#define INDEX SECTIONS "-index"
+#define DWARF ".cache/hotprof/" BUILD_ID ".dwarf"
+#define SYMBOLS ".cache/hotprof/" BUILD_ID ".symbols"
 
 enum {
     NO_HIT,
-    SECTIONS_HIT,
-    INDEX_HIT,
+    DWARF_HIT,
+    SYMBOLS_HIT,
     BOTH_HIT
 };
 
@@ -39,7 +45,7 @@ static bool loads(struct hp_cache_key key, const void *bytes, size_t size)
 
 static void save(struct hp_cache_key key, const void *bytes, size_t size)
 {
-    hp_cache_save(&key, bytes, size);
+    hp_cache_save(&key, &(struct iovec){(void *)bytes, size}, 1);
 }
 
 static void damage(const char *path, uint64_t *seed)
@@ -128,14 +134,34 @@ Test(cache, processes_that_replace_one_entry_never_see_a_mixture)
     cr_assert_str_eq(shell_ok("ls .cache/hotprof"), "entry\n");
 }
 
-// The types give it enough debug information to be cached.
+// The types and the variables give it enough debug information and symbols to be cached.
 static void build(const char *inlined, const char *output)
 {
-    shell_ok("{ seq -f 'struct s%%g { long a, b, c, d; };' 2000; "
+    shell_ok("{ seq 2000 | sed 's/.*/struct s& { long a, b, c, d; } v&;/'; "
              "echo 'static inline int %s(int x) { return x * x + x / 7; }'; "
              "echo 'int main(int n, char **v) { return %s(n) + **v; }'; } >app.c && "
              "gcc " FLAGS " app.c -o %s",
              inlined, inlined, output);
+}
+
+static struct hp_name_source *open_app(void)
+{
+    HP_AUTO(hp_binary)
+    struct hp_binary *binary = hp_binary_create(hp_open_regular(-1, "app"), "./app");
+    return hp_binary_names_create(binary);
+}
+
+static uint64_t address_of(const char *function)
+{
+    return strtoull(shell_ok("nm app | grep ' T %s$'", function), NULL, 16);
+}
+
+static void name_only(const char *function)
+{
+    struct hp_name_source *source = open_app();
+    HP_SCOPED(hp_names_deinit) struct hp_names names = {0};
+    source->name(source, address_of(function), &names);
+    source->destroy(source);
 }
 
 // Every frame of every address of ./app. The caller frees it.
@@ -149,14 +175,15 @@ static char *all_names(int expected_hits)
         for (uint64_t offset = segment->start; offset < segment->end; offset++)
             source->name(source, offset + segment->value, &names);
     HP_AUTO_FREE char *mapped = hp_read_file(NULL, "/proc/self/maps");
-    cr_assert_eq((strstr(mapped, SECTIONS "\n") ? SECTIONS_HIT : 0) |
-                     (strstr(mapped, INDEX) ? INDEX_HIT : 0),
+    cr_assert_eq((strstr(mapped, DWARF) ? DWARF_HIT : 0) |
+                     (strstr(mapped, SYMBOLS) ? SYMBOLS_HIT : 0),
                  expected_hits);
     source->destroy(source);
-    char *text = NULL;
-    HP_EACH (frame, names.frames)
-        hp_append(&text, "%s %s:%u\n", names.functions.items[frame->function].name, frame->file,
-                  frame->line);
+    char *text = hp_format("gap %d\n", names.evidence.debug_gap);
+    HP_EACH (frame, names.frames) {
+        const struct hp_function *function = &names.functions.items[frame->function];
+        hp_append(&text, "%s %u %s:%u\n", function->name, function->line, frame->file, frame->line);
+    }
     return text;
 }
 
@@ -183,13 +210,13 @@ Test(cache, damage_changes_no_name_and_is_mended)
     uint64_t seed = 7;
     for (int i = 0; i < 30; i++) {
         check_names(expected, BOTH_HIT);
-        damage(i % 2 ? SECTIONS : INDEX, &seed);
-        check_names(expected, i % 2 ? INDEX_HIT : SECTIONS_HIT);
+        damage(i % 2 ? DWARF : SYMBOLS, &seed);
+        check_names(expected, i % 2 ? SYMBOLS_HIT : DWARF_HIT);
     }
     static const char *const obstacles[] = {"mkdir", "mkfifo", "ln -s ../../app"};
     for (size_t i = 0; i < HP_COUNT(obstacles); i++) {
-        shell_ok("rm -r " SECTIONS " && %s " SECTIONS, obstacles[i]);
-        check_names(expected, INDEX_HIT);
+        shell_ok("rm -r " DWARF " && %s " DWARF, obstacles[i]);
+        check_names(expected, SYMBOLS_HIT);
     }
     shell_ok("rm -r .cache && touch .cache");
     check_names(expected, NO_HIT);
@@ -200,7 +227,7 @@ Test(cache, a_debug_file_that_appears_changes_or_goes_is_followed_under_one_buil
     build("first", "one");
     build("other", "two");
     shell_ok("for f in one two; do objcopy --only-keep-debug $f $f.debug; done && "
-             "cp one.debug app.debug && objcopy -g --add-gnu-debuglink=app.debug one app && "
+             "cp one.debug app.debug && objcopy -S --add-gnu-debuglink=app.debug one app && "
              "rm app.debug");
     HP_AUTO_FREE char *bare = all_names(NO_HIT);
     assert_lacks(bare, "first");
@@ -216,28 +243,62 @@ Test(cache, a_debug_file_that_appears_changes_or_goes_is_followed_under_one_buil
     check_names(bare, NO_HIT);
 }
 
-Test(cache, the_index_grows_by_the_units_that_are_new)
+static char *build_two_units(const char *flags)
 {
     build("first", "app");
-    shell_ok("sed 's/first/second/; s/main/other/' app.c >other.c && gcc " FLAGS
-             " app.c other.c -o app");
-    HP_AUTO_FREE char *expected = names_without_cache();
+    shell_ok("tail -2 app.c | sed 's/first/second/; s/main/other/' >other.c && "
+             "echo 'int last(int n) { return second(n + 1); }' >>other.c && "
+             "gcc " FLAGS " %s app.c other.c -o app",
+             flags);
+    char *expected = names_without_cache();
     assert_contains(expected, "second ");
-    HP_AUTO(hp_binary)
-    struct hp_binary *binary = hp_binary_create(hp_open_regular(-1, "app"), "./app");
-    struct hp_name_source *source = hp_binary_names_create(binary);
+    return expected;
+}
+
+Test(cache, the_index_of_plain_dwarf_grows_by_what_is_new)
+{
+    HP_AUTO_FREE char *expected = build_two_units("-gz=none");
+    static const char *const functions[] = {"main", "other", "last"};
+    shell_ok("touch part");
+    for (size_t i = 0; i < HP_COUNT(functions); i++) {
+        name_only(functions[i]);
+        shell_ok("test $(stat -c %%s part) -lt $(stat -c %%s " DWARF ") && ln -f " DWARF " part");
+        name_only(functions[i]);
+        shell_ok("test part -ef " DWARF);
+    }
+    check_names(expected, BOTH_HIT);
+}
+
+Test(cache, compressed_dwarf_is_inflated_only_once)
+{
+    HP_AUTO_FREE char *expected = build_two_units("");
+    name_only("main");
+    shell_ok("ln " DWARF " whole && test $(stat -c %%s whole) -lt 2000");
+    check_names(expected, BOTH_HIT);
+    shell_ok("test whole -ef " DWARF);
+}
+
+Test(cache, a_debug_file_that_is_overwritten_before_it_is_read_gives_no_wrong_name)
+{
+    free(build_two_units("-gz=none"));
+    uint64_t in_main = address_of("main"), in_other = address_of("other");
+    shell_ok("objcopy --only-keep-debug app app.debug && "
+             "objcopy -g --add-gnu-debuglink=app.debug app");
+    name_only("main");
+    struct hp_name_source *source = open_app();
     HP_SCOPED(hp_names_deinit) struct hp_names names = {0};
-    source->name(source, strtoull(shell_ok("nm app | grep ' T main$'"), NULL, 16), &names);
+    source->name(source, in_main, &names);
+    shell_ok("ln " DWARF " before && sed 's/second/wrong_/' app.debug >new && cat new >app.debug");
+    for (uint64_t address = in_other; address < in_other + 16; address++)
+        source->name(source, address, &names);
     source->destroy(source);
-    shell_ok("ln " INDEX " part");
-    check_names(expected, BOTH_HIT);
-    shell_ok("test $(stat -c %%s part) -lt $(stat -c %%s " INDEX ") && ln " INDEX " whole");
-    check_names(expected, BOTH_HIT);
-    shell_ok("test whole -ef " INDEX);
+    cr_assert(hp_string_find(&names.strings, "other") && !hp_string_find(&names.strings, "wrong_"));
+    cr_assert_eq(names.evidence.debug_gap, HP_DEBUG_STALE);
+    shell_ok("test before -ef " DWARF);
 }
 
 // `inlined` is named only if `file` is there. The cache is filled while it is not.
-static void check_with_and_without(const char *file, const char *inlined)
+static void check_with_and_without(const char *file, const char *inlined, int hits_on_change)
 {
     HP_AUTO_FREE char *with = names_without_cache();
     assert_contains(with, inlined);
@@ -246,24 +307,25 @@ static void check_with_and_without(const char *file, const char *inlined)
     assert_lacks(without, inlined);
     check_names(without, NO_HIT);
     shell_ok("mv away %s", file);
+    check_names(with, hits_on_change);
     check_names(with, BOTH_HIT);
     shell_ok("rm %s", file);
-    check_names(without, BOTH_HIT);
+    check_names(without, hits_on_change);
 }
 
 Test(cache, split_and_shared_files_count_as_they_are_now)
 {
     require_tool("dwz");
     build("first", "app");
-    shell_ok("sed 's/first/apart/; s/main/split/' app.c >split.c && "
+    shell_ok("tail -2 app.c | sed 's/first/apart/; s/main/split/' >split.c && "
              "gcc -O2 -g -gsplit-dwarf -c split.c && gcc " FLAGS " app.c split.o -o app");
-    check_with_and_without("split.dwo", "apart ");
+    check_with_and_without("split.dwo", "apart ", BOTH_HIT);
     // Most types must stay in the program, for that to be large enough.
     shell_ok("seq -f 'struct both%%g { float a, b, c, d; };' 50 >>app.c && "
              "gcc " FLAGS " -gz=none app.c -o app && sed -i '1,2000s/.*//' app.c && "
              "gcc " FLAGS " -gz=none app.c -o twin && dwz -m shared.debug -r app twin && "
              "objcopy --compress-debug-sections app");
-    check_with_and_without("shared.debug", "first ");
+    check_with_and_without("shared.debug", "first ", SYMBOLS_HIT);
 }
 
 Test(cache, one_that_cannot_be_written_changes_no_name)
@@ -272,10 +334,10 @@ Test(cache, one_that_cannot_be_written_changes_no_name)
     HP_AUTO_FREE char *expected = names_without_cache();
     struct rlimit before;
     cr_assert_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
-    cr_assert_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){32 << 10, before.rlim_max}), 0);
+    cr_assert_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){256, before.rlim_max}), 0);
     check_names(expected, NO_HIT);
     cr_assert_eq(setrlimit(RLIMIT_FSIZE, &before), 0);
-    check_names(expected, INDEX_HIT); // which was small enough
+    check_names(expected, NO_HIT);
 
     // Root writes anywhere, so it hands the folder to another user and acts as that one.
     uid_t self = geteuid(), user = self ? self : 65534;

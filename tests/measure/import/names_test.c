@@ -120,6 +120,7 @@ Test(names, kallsyms_gives_the_function_at_or_before_an_address)
 
 Test(names, a_cached_kernel_table_is_used_unless_damaged_or_of_another_boot)
 {
+    unsetenv("XDG_CACHE_HOME");
     require_root();
     const char *command = "hotprof --no-store -o report.json dd if=/dev/zero of=/dev/null bs=1M "
                           "count=2000 status=none && cat report.json";

@@ -73,6 +73,7 @@ Test(perf, a_rebuilt_file_is_never_used)
 
 Test(perf, kernel_names_need_the_same_addresses)
 {
+    unsetenv("XDG_CACHE_HOME");
     require_root();
     require_tool("perf");
     shell_ok(RECORD "dd if=/dev/urandom of=/dev/null bs=1M count=40 2>/dev/null");
