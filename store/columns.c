@@ -1,44 +1,8 @@
 #include "store/columns.h"
 
 enum {
-    VARINT_MOST_BYTES = 10,
     MOST_ROWS = 1 << 26
 };
-
-void hp_put(hp_bytes *out, const void *bytes, size_t size)
-{
-    HP_RESERVE(*out, out->count + size);
-    if (size)
-        memcpy(out->items + out->count, bytes, size);
-    out->count += size;
-}
-
-static uint8_t *write_varint(uint8_t *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = value | 0x80;
-    *at++ = value;
-    return at;
-}
-
-void hp_put_varint(hp_bytes *out, uint64_t value)
-{
-    HP_RESERVE(*out, out->count + VARINT_MOST_BYTES);
-    out->count = write_varint(out->items + out->count, value) - out->items;
-}
-
-void hp_put_block(hp_bytes *out, const void *bytes, size_t size)
-{
-    hp_put_varint(out, size);
-    hp_put(out, bytes, size);
-}
-
-struct hp_cursor hp_take_block(struct hp_cursor *cursor)
-{
-    uint64_t size = hp_take_varint(cursor);
-    const void *bytes = hp_take(cursor, size);
-    return hp_cursor_over(bytes, bytes ? size : 0);
-}
 
 static bool holds_strings(const struct hp_column *column)
 {
@@ -70,17 +34,6 @@ static uint64_t string_code(const struct hp_column *column, const char *text,
     return optional && !text ? 0 : hp_string_id(hp_intern(strings, text)) + optional;
 }
 
-// Zigzag coding keeps small negative differences small.
-static uint64_t zigzag(uint64_t difference)
-{
-    return difference << 1 ^ -(difference >> 63);
-}
-
-static uint64_t unzigzag(uint64_t coded)
-{
-    return coded >> 1 ^ -(coded & 1);
-}
-
 // A copy of a size that the compiler knows is not a call.
 static uint64_t load_field(const void *field, size_t size)
 {
@@ -108,7 +61,8 @@ static uint8_t *write_cells(struct hp_column column, const char *field, size_t r
             last_text = *(const char *const *)(const void *)field;
             value = string_code(&column, last_text, strings);
         }
-        at = write_varint(at, column.type == HP_COLUMN_PLAIN ? value : zigzag(value - previous));
+        at = hp_write_varint(at,
+                             column.type == HP_COLUMN_PLAIN ? value : hp_zigzag(value - previous));
         previous = value;
     }
     return at;
@@ -118,7 +72,7 @@ void hp_columns_write(const struct hp_layout *layout, const void *rows, size_t c
                       struct hp_string_table *strings, hp_bytes *out)
 {
     hp_put_varint(out, count);
-    HP_AUTO_FREE uint8_t *cells = hp_realloc(NULL, count, VARINT_MOST_BYTES);
+    HP_AUTO_FREE uint8_t *cells = hp_realloc(NULL, count, HP_VARINT_MOST_BYTES);
     HP_AUTO_VEC column_list columns = columns_of(layout);
     HP_EACH (column, columns) {
         uint8_t *end = count ? write_cells(*column, (const char *)rows + column->offset,
@@ -174,7 +128,7 @@ struct hp_error *hp_columns_read(const struct hp_layout *layout, struct hp_curso
         for (uint64_t row = 0, value = 0; row < wanted && valid; row++) {
             void *field = (char *)*rows + row * layout->row_size + column->offset;
             uint64_t coded = present ? hp_take_varint(&cells) : 0;
-            value = column->type == HP_COLUMN_PLAIN ? coded : value + unzigzag(coded);
+            value = column->type == HP_COLUMN_PLAIN ? coded : value + hp_unzigzag(coded);
             valid = holds_strings(column) ? set_string(column, value, strings, field)
                                           : set_number(column, value, field);
         }

@@ -2,18 +2,9 @@
 #ifndef HP_STORE_COLUMNS_H
 #define HP_STORE_COLUMNS_H
 
-#include "base/cursor.h"
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/members.h"
-
-typedef HP_VEC(uint8_t) hp_bytes;
-
-void hp_put(hp_bytes *out, const void *bytes, size_t size);
-void hp_put_varint(hp_bytes *out, uint64_t value);
-
-// A block is its size and then its bytes.
-void hp_put_block(hp_bytes *out, const void *bytes, size_t size);
-struct hp_cursor hp_take_block(struct hp_cursor *cursor);
 
 enum hp_column_type {
     HP_COLUMN_PLAIN,    // the bits of the field
