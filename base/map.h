@@ -18,10 +18,21 @@ struct hp_map {
     size_t count, capacity;
 };
 
-static inline struct hp_map_slot *hp_map_probe(const struct hp_map *map, uint64_t a, uint64_t b)
+static inline uint64_t hp_map_hash(uint64_t a, uint64_t b)
 {
     __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
-    for (uint64_t i = (uint64_t)product ^ (uint64_t)(product >> 64);; i++) {
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline void hp_map_prefetch(const struct hp_map *map, uint64_t a, uint64_t b)
+{
+    if (map->capacity)
+        __builtin_prefetch(&map->slots[hp_map_hash(a, b) & (map->capacity - 1)]);
+}
+
+static inline struct hp_map_slot *hp_map_probe(const struct hp_map *map, uint64_t a, uint64_t b)
+{
+    for (uint64_t i = hp_map_hash(a, b);; i++) {
         struct hp_map_slot *slot = &map->slots[i & (map->capacity - 1)];
         if (!slot->value || (slot->key_a == a && slot->key_b == b))
             return slot;

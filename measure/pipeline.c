@@ -36,6 +36,11 @@ static void preview(void *context, const struct hp_event *event)
     hp_builder_preview(((struct hp_pipeline *)context)->assembly.builder, event);
 }
 
+static void expect(void *context, struct hp_event *const *events, size_t count)
+{
+    hp_builder_expect(((struct hp_pipeline *)context)->assembly.builder, events, count);
+}
+
 static void add_aid(struct hp_pipeline *pipeline, const struct hp_event *event)
 {
     size_t first_slot = pipeline->sampler->choices.count - pipeline->options.sampler.aids.count;
@@ -148,8 +153,9 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     }
     if (options->with_topdown)
         start_topdown(pipeline, &run->notes);
-    HP_TRY(hp_sampler_start(pipeline->sampler,
-                            (struct hp_event_sink){preview, consume, pause_builder, pipeline}));
+    HP_TRY(
+        hp_sampler_start(pipeline->sampler, (struct hp_event_sink){preview, consume, pause_builder,
+                                                                   pipeline, expect}));
     *out = HP_MOVE(pipeline);
     return NULL;
 }

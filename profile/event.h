@@ -163,6 +163,9 @@ struct hp_event_sink {
     // Called when no more events are at hand for now.
     void (*pause)(void *context);
     void *context;
+    // NULL, or told of events that will be consumed next, in this order and perhaps among switches.
+    // They last until it is called again, and it is called with none before a pause.
+    void (*expect)(void *context, struct hp_event *const *events, size_t count);
 };
 
 #endif

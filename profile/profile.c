@@ -2,6 +2,10 @@
 
 #include "base/text.h"
 
+enum {
+    FIRSTS_AT_ONCE = 128
+};
+
 struct hp_profile *hp_profile_create(void)
 {
     struct hp_profile *profile = HP_NEW(struct hp_profile);
@@ -27,7 +31,7 @@ void hp_profile_destroy(struct hp_profile *profile)
     hp_moments_deinit(&profile->moments);
     hp_map_deinit(&profile->function_index);
     hp_map_deinit(&profile->stack_index);
-    free(profile->first_callee.items);
+    free(profile->firsts.items);
     hp_map_deinit(&profile->sample_index);
     free(profile);
 }
@@ -69,17 +73,26 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
     return index;
 }
 
-// Most stacks have one callee, which is found without hashing.
+static inline struct hp_stack_firsts *firsts_of(struct hp_profile *profile, uint32_t stack)
+{
+    if (stack >= profile->firsts.count) {
+        size_t count = stack + FIRSTS_AT_ONCE;
+        HP_RESERVE(profile->firsts, count);
+        memset(profile->firsts.items + profile->firsts.count, 0,
+               (count - profile->firsts.count) * sizeof(*profile->firsts.items));
+        profile->firsts.count = count;
+    }
+    return &profile->firsts.items[stack];
+}
+
 uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location)
 {
-    while (profile->first_callee.count <= parent)
-        HP_PUSH(profile->first_callee, 0);
-    uint32_t first = profile->first_callee.items[parent];
-    if (!first)
-        return profile->first_callee.items[parent] = HP_PUSH(profile->stacks, {parent, location});
-    if (profile->stacks.items[first].location == location)
-        return first;
-
+    struct hp_stack_firsts *firsts = firsts_of(profile, parent);
+    if (!firsts->callee)
+        return firsts->callee = HP_PUSH(profile->stacks, {parent, location});
+    hp_map_prefetch(&profile->stack_index, parent, location);
+    if (profile->stacks.items[firsts->callee].location == location)
+        return firsts->callee;
     return HP_FIND_OR_PUSH(&profile->stack_index, parent, location, profile->stacks,
                            {parent, location});
 }
@@ -91,30 +104,33 @@ void hp_profile_reopen(struct hp_profile *profile)
         identify(profile, function, &who, &which);
         hp_map_put(&profile->function_index, who, which, function - profile->functions.items + 1);
     }
-    while (profile->first_callee.count < profile->stacks.count)
-        HP_PUSH(profile->first_callee, 0);
+
     for (uint32_t i = HP_STACK_ROOTS; i < profile->stacks.count; i++) {
         const struct hp_stack_node *node = &profile->stacks.items[i];
-        if (profile->first_callee.items[node->parent])
+        struct hp_stack_firsts *firsts = firsts_of(profile, node->parent);
+        if (firsts->callee)
             hp_map_put(&profile->stack_index, node->parent, node->location, i + 1);
         else
-            profile->first_callee.items[node->parent] = i;
+            firsts->callee = i;
     }
 }
 
 uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)
 {
-    uint64_t source = hp_pair(sample.event, sample.thread),
-             stacks = hp_pair(sample.fell_on, sample.stack);
-    uint64_t known = hp_map_get(&profile->sample_index, source, stacks);
-    if (known) {
-        profile->samples.items[known - 1].count += sample.count;
-        profile->samples.items[known - 1].weight += sample.weight;
-    } else {
-        known = HP_PUSH(profile->samples, sample) + 1;
-        hp_map_put(&profile->sample_index, source, stacks, known);
-    }
-    return known - 1;
+    struct hp_stack_firsts *firsts = firsts_of(profile, sample.stack);
+    struct hp_sample empty = sample;
+    empty.count = empty.weight = 0;
+    if (!firsts->row)
+        firsts->row = HP_PUSH(profile->samples, empty) + 1;
+    uint32_t row = firsts->row - 1;
+    const struct hp_sample *first = &profile->samples.items[row];
+    if (first->event != sample.event || first->thread != sample.thread ||
+        first->fell_on != sample.fell_on)
+        row = HP_FIND_OR_PUSH(&profile->sample_index, hp_pair(sample.event, sample.thread),
+                              hp_pair(sample.fell_on, sample.stack), profile->samples, empty);
+    profile->samples.items[row].count += sample.count;
+    profile->samples.items[row].weight += sample.weight;
+    return row;
 }
 
 double hp_profile_whole_weight(const struct hp_profile *profile, uint32_t event)

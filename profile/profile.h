@@ -211,7 +211,10 @@ struct hp_profile {
 
     // These serve the hp_profile_add functions, and know only what was added through them.
     struct hp_map function_index, stack_index, sample_index;
-    hp_index_vec first_callee; // by stack; the others are in `stack_index`
+    // By stack. Most have one callee and one row, which are then found without hashing.
+    HP_VEC(struct hp_stack_firsts {
+        uint32_t callee, row; // the row plus one
+    }) firsts;
 };
 
 HP_NEVER_NULL struct hp_profile *hp_profile_create(void);

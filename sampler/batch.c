@@ -62,6 +62,8 @@ void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink)
     struct hp_event change = {.type = HP_EVENT_SWITCH};
     HP_SORT(batch->events, earliest_first);
     hp_merge_begin(&batch->switches_by_cpu);
+    if (sink->expect)
+        sink->expect(sink->context, batch->events.items, batch->events.count);
     HP_EACH (event, batch->events) {
         // A loss bears the time of the first record after it, and must come before that.
         deliver_switches(batch, (*event)->time_ns - ((*event)->type == HP_EVENT_LOST), &change,
@@ -69,6 +71,8 @@ void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink)
         sink->consume(sink->context, *event);
     }
     deliver_switches(batch, UINT64_MAX, &change, sink);
+    if (sink->expect)
+        sink->expect(sink->context, NULL, 0);
 }
 
 void hp_batch_destroy(struct hp_batch *batch)

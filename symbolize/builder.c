@@ -7,6 +7,8 @@
 #include "symbolize/folding.h"
 #include "symbolize/frame_pointer.h"
 #include "symbolize/runtimes/runtimes.h"
+#include "symbolize/shards/paths.h"
+#include "symbolize/shards/shards.h"
 #include "symbolize/skid.h"
 
 enum {
@@ -22,6 +24,7 @@ struct stack {
     size_t count;
     enum hp_unwind_end end;
     uint64_t last_sp;               // of the outermost frame that was unwound
+    uint64_t base;                  // as hp_builder_stack_base()
     uint32_t node;                  // in the profile
     size_t first_unwound;           // the index of the innermost user frame, if `registers`
     struct hp_registers *registers; // from there on, if a runtime is to see them; else NULL
@@ -36,6 +39,7 @@ struct hp_builder {
     struct hp_modules modules;
     struct hp_tasks tasks;
     struct hp_sites sites;
+    struct hp_paths paths;
     struct hp_stalls *stalls;
     struct hp_runtimes *runtimes;
     struct hp_process *process; // of the sample at hand
@@ -52,6 +56,7 @@ struct hp_builder *hp_builder_create(struct hp_profile *profile, bool live)
     builder->modules = (struct hp_modules){.profile = profile, .origin = live ? NULL : &unknown};
     builder->tasks.modules = &builder->modules;
     hp_sites_init(&builder->sites, &builder->modules);
+    builder->modules.shards = hp_shards_create(&builder->tasks);
     builder->stalls = hp_stalls_create(&builder->sites, &builder->tasks);
     builder->runtimes = hp_runtimes_create(&builder->tasks);
     return builder;
@@ -66,6 +71,8 @@ void hp_builder_destroy(struct hp_builder *builder)
 {
     if (!builder)
         return;
+    hp_shards_destroy(HP_MOVE(builder->modules.shards));
+    hp_paths_deinit(&builder->paths);
     hp_runtimes_destroy(builder->runtimes);
     hp_stalls_destroy(builder->stalls);
     hp_sites_deinit(&builder->sites);
@@ -208,7 +215,6 @@ static void walk_kernel(struct hp_builder *builder, const struct hp_sample_event
     add_chain(builder, sample, PERF_CONTEXT_KERNEL);
     stack->count = HP_MAX(stack->count, 1);
     stack->sites[0] = site;
-    add_user_frames(builder, sample);
 }
 
 // Fills in the builder's stack. Returns the index of its innermost frame.
@@ -230,6 +236,7 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     if (!sample->in_kernel)
         return walk_user(builder, sample);
     walk_kernel(builder, sample);
+    add_user_frames(builder, sample);
     return 0;
 }
 
@@ -257,20 +264,60 @@ static void add_runtime_frames(struct hp_builder *builder, const struct hp_event
     stack->is_leaf_replaced = stack->sites[innermost] != leaf;
 }
 
+// Other roots, such as a goroutine's, are of stacks that move.
+static void note_root(struct hp_builder *builder, uint32_t module, uint64_t sp)
+{
+    builder->stack.base =
+        builder->profile->modules.items[module].kind == HP_MODULE_LIBRARY ? sp : 0;
+}
+
+// Puts the user frames in the profile and leaves the kernel's in the stack, or returns false.
+static bool walk_usual(struct hp_builder *builder, const struct hp_event *event)
+{
+    struct stack *stack = &builder->stack;
+    if (builder->process->in_exec || hp_runtimes_prepare(builder->runtimes, builder->process))
+        return false;
+    struct hp_walked walked;
+    const hp_code_key *keys =
+        hp_shards_take(builder->modules.shards, event, builder->process, &walked);
+    if (!keys)
+        return false;
+    stack->node = hp_paths_add(&builder->paths, &builder->sites, event->tid, keys, &walked);
+    stack->end = walked.outcome == HP_WALKED_WHOLE ? HP_UNWIND_COMPLETE : HP_UNWIND_TOO_DEEP;
+    if (stack->end == HP_UNWIND_COMPLETE)
+        note_root(builder, hp_key_module(keys[walked.count - 1]), walked.last_sp);
+    stack->count = 0;
+    if (event->sample.in_kernel)
+        walk_kernel(builder, &event->sample);
+    return true;
+}
+
+// Leaves all frames in the stack, and returns the index of the innermost.
+static size_t walk_any(struct hp_builder *builder, const struct hp_event *event)
+{
+    struct stack *stack = &builder->stack;
+    size_t innermost = walk(builder, &event->sample);
+    add_runtime_frames(builder, event, innermost);
+    stack->node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
+    const struct hp_code_site *last = stack->sites[stack->count - 1];
+    if (last->rule.kind == HP_RULE_ROOT)
+        note_root(builder, builder->profile->locations.items[last->location].module,
+                  stack->last_sp);
+    return innermost;
+}
+
 // Returns the event's thread.
 static uint32_t add_stack(struct hp_builder *builder, const struct hp_event *event)
 {
     struct stack *stack = &builder->stack;
     uint32_t thread;
     builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
-    stack->node = 0;
+    stack->node = stack->base = 0;
     stack->is_leaf_replaced = stack->is_outrun = stack->is_unsettled = false;
     stack->awaited = (struct hp_runtime_lock){0};
     if (event->polled && !event->sample.user.known)
         return thread;
-    size_t innermost = walk(builder, &event->sample);
-    add_runtime_frames(builder, event, innermost);
-    stack->node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
+    size_t innermost = walk_usual(builder, event) ? 0 : walk_any(builder, event);
     for (size_t i = stack->count; i-- > innermost;)
         stack->node =
             hp_profile_add_stack(builder->profile, stack->node, stack->sites[i]->location);
@@ -303,6 +350,11 @@ void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event
     hp_modules_for_mapping(&builder->modules, event);
 }
 
+void hp_builder_expect(struct hp_builder *builder, struct hp_event *const *events, size_t count)
+{
+    hp_shards_expect(builder->modules.shards, events, count);
+}
+
 uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event,
                         int64_t elapsed_ns)
 {
@@ -321,9 +373,7 @@ uint32_t hp_builder_locate(struct hp_builder *builder, const struct hp_event *ev
 {
     uint32_t thread;
     builder->process = hp_tasks_sampled(&builder->tasks, event, &thread);
-    size_t innermost = walk(builder, &event->sample);
-    add_runtime_frames(builder, event, innermost);
-    return builder->stack.sites[innermost]->location;
+    return builder->stack.sites[walk_any(builder, event)]->location;
 }
 
 uint32_t hp_builder_stack(const struct hp_builder *builder)
@@ -370,17 +420,9 @@ char *hp_builder_name_data(struct hp_builder *builder, uint64_t address)
                                              : hp_format("%s+%ju", name, (uintmax_t)place.offset);
 }
 
-// Other roots, such as a goroutine's, are of stacks that move.
 uint64_t hp_builder_stack_base(const struct hp_builder *builder)
 {
-    const struct stack *stack = &builder->stack;
-    const struct hp_profile *profile = builder->profile;
-    const struct hp_code_site *last = stack->sites[stack->count - 1];
-    uint32_t module = profile->locations.items[last->location].module;
-    return last->rule.kind == HP_RULE_ROOT &&
-                   profile->modules.items[module].kind == HP_MODULE_LIBRARY
-               ? stack->last_sp
-               : 0;
+    return builder->stack.base;
 }
 
 struct hp_stalls *hp_builder_stalls(const struct hp_builder *builder)

@@ -21,6 +21,9 @@ HP_DEFINE_CLEANUP(hp_builder, hp_builder_destroy)
 // Opens the file of a mapping ahead of its turn.
 void hp_builder_preview(struct hp_builder *builder, const struct hp_event *event);
 
+// As struct hp_event_sink's expect(). It lets their stacks be unwound on several threads.
+void hp_builder_expect(struct hp_builder *builder, struct hp_event *const *events, size_t count);
+
 // `elapsed_ns` counts from the start of the run. For a sample, returns its innermost location in
 // the profile; else 0.
 uint32_t hp_builder_add(struct hp_builder *builder, const struct hp_event *event,

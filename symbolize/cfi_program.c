@@ -11,17 +11,23 @@ enum {
 struct machine {
     struct hp_unwind_rule rule, initial, remembered[MOST_REMEMBERED];
     size_t remembered_count;
-    uint64_t vaddr;
+    uint64_t row_vaddr, vaddr; // the second is past the first while a row is complete
     bool gave_up_return_address;
 };
 
 // HP_SLOT_COUNT for a register that unwinding does not follow.
 static size_t slot_of(uint64_t number)
 {
-    size_t slot = 0;
-    while (slot < HP_SLOT_COUNT && hp_register_of_slot[slot] != number)
-        slot++;
-    return slot;
+    switch (number) {
+    case HP_RBX:
+        return HP_SLOT_RBX;
+    case HP_RBP:
+        return HP_SLOT_RBP;
+    case HP_R12 ... HP_RIP:
+        return HP_SLOT_R12 + number - HP_R12;
+    default:
+        return HP_SLOT_COUNT;
+    }
 }
 
 static bool save(struct machine *machine, uint64_t number, uint64_t words)
@@ -100,16 +106,22 @@ static bool step(struct machine *machine, struct hp_cursor *code)
     }
 }
 
-static bool run(struct machine *machine, struct hp_cursor code, uint64_t elf_vaddr)
+// Inlined, the steps keep the cursor in registers.
+__attribute__((flatten)) static bool run(struct machine *machine, struct hp_cursor code,
+                                         uint64_t elf_vaddr)
 {
-    while (code.left && machine->vaddr <= elf_vaddr)
+    while (machine->vaddr <= elf_vaddr) {
+        machine->row_vaddr = machine->vaddr;
+        if (!code.left)
+            break;
         if (!step(machine, &code))
             return false;
+    }
     return !code.overrun;
 }
 
 bool hp_cfi_program_run(const struct hp_cfi_program *program, uint64_t elf_vaddr,
-                        struct hp_unwind_rule *out)
+                        struct hp_unwind_rule *out, struct hp_range *valid)
 {
     const Dwarf_CIE *common = &program->common;
     if (common->code_alignment_factor != 1 || common->data_alignment_factor != DATA_ALIGNMENT ||
@@ -124,6 +136,10 @@ bool hp_cfi_program_run(const struct hp_cfi_program *program, uint64_t elf_vaddr
     machine.initial = machine.rule;
     if (!run(&machine, program->code, elf_vaddr))
         return false;
+    *valid =
+        (struct hp_range){machine.row_vaddr, .end = machine.vaddr > elf_vaddr
+                                                        ? HP_MIN(machine.vaddr, program->extent.end)
+                                                        : program->extent.end};
     bool returns = machine.rule.saved_at[HP_SLOT_RIP];
     *out = returns ? machine.rule : (struct hp_unwind_rule){.kind = HP_RULE_ROOT};
     return machine.rule.kind == HP_RULE_OFFSETS && (returns || machine.gave_up_return_address);

@@ -7,8 +7,9 @@
 #include "symbolize/unwind_rule.h"
 
 // Returns false unless the rule at `elf_vaddr` is HP_RULE_OFFSETS or HP_RULE_ROOT, and all
-// instructions on the way there are usual ones. libdw must then be asked.
+// instructions on the way there are usual ones. libdw must then be asked. The rule is the same for
+// all of `*valid`.
 bool hp_cfi_program_run(const struct hp_cfi_program *program, uint64_t elf_vaddr,
-                        struct hp_unwind_rule *out);
+                        struct hp_unwind_rule *out, struct hp_range *valid);
 
 #endif

@@ -238,12 +238,12 @@ static struct hp_unwind_rule rule_from_code(struct hp_code_rules *rules, struct 
 }
 
 bool hp_code_rules_find_usual(const struct hp_code_rules *rules, uint64_t elf_vaddr,
-                              struct hp_unwind_rule *out)
+                              struct hp_unwind_rule *out, struct hp_range *valid)
 {
     struct hp_cfi_program program;
     return !rules->go && rules->entries &&
            hp_unwind_ranges_find(rules->entries, elf_vaddr, &program) &&
-           hp_cfi_program_run(&program, elf_vaddr, out);
+           hp_cfi_program_run(&program, elf_vaddr, out, valid);
 }
 
 struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t elf_vaddr,
@@ -251,7 +251,7 @@ struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t e
 {
     struct hp_unwind_rule rule;
     if (hp_go_rule(rules->go, rules->files->binary, elf_vaddr, is_caller, &rule) ||
-        hp_code_rules_find_usual(rules, elf_vaddr, &rule) ||
+        hp_code_rules_find_usual(rules, elf_vaddr, &rule, &(struct hp_range){0}) ||
         hp_cfi_rule(rules->eh_frame, elf_vaddr, rules->arena, &rule))
         return rule;
     struct hp_plt_stub stub;

@@ -18,10 +18,10 @@ void hp_code_rules_destroy(struct hp_code_rules *rules);
 struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t elf_vaddr,
                                          bool is_caller);
 
-// That same rule, if it is a usual one from .eh_frame. Any number of threads may call this, even
-// while another uses the object.
+// That same rule, if it is a usual one from .eh_frame, and a range where it holds. Any number of
+// threads may call this, even while another uses the object.
 bool hp_code_rules_find_usual(const struct hp_code_rules *rules, uint64_t elf_vaddr,
-                              struct hp_unwind_rule *out);
+                              struct hp_unwind_rule *out, struct hp_range *valid);
 
 // The function around an address; zero if that is unknown.
 struct hp_range hp_code_rules_function(struct hp_code_rules *rules, uint64_t elf_vaddr);

@@ -30,6 +30,14 @@ static inline bool hp_frame_read(struct hp_frame_state *state, uint64_t address,
     return true;
 }
 
+// Tables go on naming a register's slot after an epilogue has popped it. The slot is then just
+// below the copy, and the register already holds the value.
+static inline bool hp_frame_was_popped(const struct hp_frame_state *state, uint64_t address)
+{
+    const uint64_t red_zone_bytes = 128;
+    return state->stack_address - address - 1 < red_zone_bytes;
+}
+
 // Evaluates the operations that unwind tables use; fails on others, and on unknown inputs.
 // `*is_value` says that the result is the register's value, and not where it is saved.
 bool hp_expression_evaluate(struct hp_expression expression, struct hp_frame_state *state,

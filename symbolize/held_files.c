@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "symbolize/binary_names.h"
 #include "symbolize/mapped_file.h"
+#include "symbolize/shards/shards.h"
 #include "symbolize/stalls/image.h"
 
 enum {
@@ -12,8 +13,10 @@ enum {
     FEWEST_WORTH_CLOSING = 8
 };
 
-void hp_module_drop_readers(struct hp_code_module *module)
+void hp_module_drop_readers(struct hp_modules *modules, struct hp_code_module *module)
 {
+    if (module->rules && modules->shards)
+        hp_shards_forget_rules(modules->shards);
     hp_code_rules_destroy(HP_MOVE(module->rules));
     hp_image_destroy(HP_MOVE(module->image));
 }
@@ -21,7 +24,7 @@ void hp_module_drop_readers(struct hp_code_module *module)
 // Returns true, for HP_KEEP().
 static bool let_go(struct hp_modules *modules, struct hp_code_module *module)
 {
-    hp_module_drop_readers(module);
+    hp_module_drop_readers(modules, module);
     HP_AUTO(hp_binary) struct hp_binary *binary = module->binary;
     module->binary = hp_binary_outline(binary);
     if (module->job && !module->job_is_retired)
@@ -85,7 +88,7 @@ static void note_mapping(struct hp_modules *modules, struct hp_code_module *modu
 void hp_module_hold(struct hp_modules *modules, struct hp_code_module *module,
                     struct hp_binary *binary, const struct hp_event *event)
 {
-    hp_module_drop_readers(module);
+    hp_module_drop_readers(modules, module);
     hp_binary_destroy(module->binary);
     module->binary = binary;
     note_mapping(modules, module, event);

@@ -30,7 +30,7 @@ HP_NEVER_NULL struct hp_image *hp_module_image(struct hp_modules *modules,
 // NULL if the file can no longer be had.
 struct hp_naming_job *hp_module_job(struct hp_modules *modules, struct hp_code_module *module);
 
-void hp_module_drop_readers(struct hp_code_module *module);
+void hp_module_drop_readers(struct hp_modules *modules, struct hp_code_module *module);
 
 // Call it when every mapping that was previewed has been applied.
 void hp_modules_close_unmapped(struct hp_modules *modules);

@@ -183,7 +183,7 @@ void hp_modules_deinit(struct hp_modules *modules)
     HP_EACH (module, modules->all) {
         if ((*module)->kernel_names)
             (*module)->kernel_names->destroy((*module)->kernel_names);
-        hp_module_drop_readers(*module);
+        hp_module_drop_readers(modules, *module);
         hp_jit_map_destroy((*module)->jit);
         hp_binary_destroy((*module)->binary);
         free(*module);

@@ -34,7 +34,8 @@ struct hp_modules {
     struct hp_map by_identity;
     HP_VEC(struct hp_code_module *) held; // those whose files are open
     struct hp_namer *namer;
-    struct hp_sites *sites; // of these modules
+    struct hp_sites *sites;   // of these modules
+    struct hp_shards *shards; // which read their rules; or NULL
     struct hp_arena rule_arena;
     struct hp_code_module *kernel, *unknown, *skipped;
     hp_ranges kernel_ranges; // of a recording; the value indexes `all`

@@ -57,14 +57,14 @@ static void request_name(struct hp_sites *sites, const struct hp_cached_site *si
         hp_namer_request(sites->modules->namer, job, location, site->address);
 }
 
-static uint64_t module_key(const struct hp_code_module *module, uint32_t jit_label, bool flag)
+static uint64_t module_key(uint32_t module, uint32_t jit_label, bool flag)
 {
-    return hp_pair(jit_label, module->index << 1 | flag);
+    return hp_pair(jit_label, module << 1 | flag);
 }
 
 static uint32_t location_of(struct hp_sites *sites, const struct hp_cached_site *site)
 {
-    uint64_t key = module_key(site->module, site->jit_label, site->in_binary);
+    uint64_t key = module_key(site->module->index, site->jit_label, site->in_binary);
     uint64_t known = hp_map_get(&sites->locations, key, site->address);
     if (known)
         return known - 1;
@@ -73,6 +73,21 @@ static uint32_t location_of(struct hp_sites *sites, const struct hp_cached_site 
     hp_map_put(&sites->locations, key, site->address, location + 1);
     request_name(sites, site, location);
     return location;
+}
+
+uint32_t hp_sites_locate(struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr)
+{
+    uint64_t known = hp_map_get(&sites->locations, module_key(module, 0, true), elf_vaddr);
+    return known ? known - 1
+                 : location_of(sites,
+                               &(struct hp_cached_site){.module = sites->modules->all.items[module],
+                                                        .in_binary = true,
+                                                        .address = elf_vaddr});
+}
+
+void hp_sites_prefetch(const struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr)
+{
+    hp_map_prefetch(&sites->locations, module_key(module, 0, true), elf_vaddr);
 }
 
 static void describe(struct hp_sites *sites, struct hp_cached_site *site, bool is_return_address)
@@ -105,7 +120,7 @@ const struct hp_code_site *hp_sites_find(struct hp_sites *sites, struct hp_code_
 {
     offset -= is_return_address;
     uint32_t jit_label = module->jit ? current_jit_label(sites, module, offset) : 0;
-    uint64_t key = module_key(module, jit_label, is_return_address);
+    uint64_t key = module_key(module->index, jit_label, is_return_address);
     uint64_t known = hp_map_get(&sites->by_offset, key, offset);
     if (known)
         return &sites->all.items[known - 1]->site;
@@ -306,7 +321,7 @@ static bool name_as_script(struct hp_sites *sites, struct hp_location *location,
 {
     struct hp_profile *profile = sites->modules->profile;
     struct hp_function function;
-    if (!label || !hp_node_function(&profile->strings, label, &function))
+    if (!hp_node_function(&profile->strings, label, &function))
         return false;
     if (!*scripts)
         *scripts = hp_modules_add_language(sites->modules, "[node]", HP_RUNTIME_NODE);
@@ -337,7 +352,10 @@ void hp_sites_finish(struct hp_sites *sites)
         struct hp_location *location = &profile->locations.items[site->site.location];
         const char *label =
             site->jit_label ? hp_jit_map_name(site->module->jit, site->jit_label) : NULL;
-        if (!location->frame_count && !name_as_script(sites, location, label, &scripts))
+        if (label && !location->frame_count && !name_as_script(sites, location, label, &scripts))
             name_plainly(profile, location, label);
     }
+    HP_EACH (location, profile->locations)
+        if (!location->frame_count)
+            name_plainly(profile, location, NULL);
 }

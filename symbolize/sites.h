@@ -24,6 +24,10 @@ void hp_sites_deinit(struct hp_sites *sites);
 const struct hp_code_site *hp_sites_find(struct hp_sites *sites, struct hp_code_module *module,
                                          uint64_t offset, bool is_return_address);
 
+// The location alone, of an ELF address in a module with a binary.
+uint32_t hp_sites_locate(struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr);
+void hp_sites_prefetch(const struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr);
+
 // The check of struct hp_code_lookup.
 bool hp_sites_confirm(struct hp_sites *sites, const struct hp_code_site *callee,
                       const struct hp_code_site *caller);

@@ -20,6 +20,7 @@ struct hp_process {
     struct hp_jit_heritage heritage;
     hp_ranges ranges; // the value indexes `mappings`
     HP_VEC(struct hp_mapping) mappings;
+    uint64_t layout_id; // of symbolize/shards/layout.h; 0 once the mappings have changed
 };
 
 struct hp_task {
@@ -42,6 +43,13 @@ struct hp_tasks {
 
 // Follows mappings, names, forks and exits.
 void hp_tasks_apply(struct hp_tasks *tasks, const struct hp_event *event);
+
+// NULL if it is unknown.
+static inline struct hp_process *hp_tasks_find(const struct hp_tasks *tasks, uint32_t pid)
+{
+    uint64_t known = hp_map_get(&tasks->by_pid, pid, 0);
+    return known ? &tasks->processes.items[known - 1] : NULL;
+}
 
 // The process of a sample, valid until the next call here, and its thread's row in the profile.
 struct hp_process *hp_tasks_sampled(struct hp_tasks *tasks, const struct hp_event *event,

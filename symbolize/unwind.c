@@ -3,25 +3,18 @@
 #include "symbolize/expression.h"
 
 enum {
-    RED_ZONE_BYTES = 128,
+
     FRAME_REGISTERS = 1 << HP_RSP | 1 << HP_RIP | 1 << HP_RBP,
     PRESERVED_REGISTERS =
         FRAME_REGISTERS | 1 << HP_RBX | 1 << HP_R12 | 1 << HP_R13 | 1 << HP_R14 | 1 << HP_R15,
 };
-
-// Tables go on naming a register's slot after an epilogue has popped it. The slot is then just
-// below the copy, and the register already holds the value.
-static bool was_popped(const struct hp_frame_state *state, uint64_t address)
-{
-    return state->stack_address - address - 1 < RED_ZONE_BYTES;
-}
 
 static void restore(struct hp_frame_state *state, struct hp_registers *caller, int number,
                     uint64_t address)
 {
     if (hp_frame_read(state, address, &caller->value[number]))
         caller->known |= 1U << number;
-    else if (number == HP_RIP || !was_popped(state, address))
+    else if (number == HP_RIP || !hp_frame_was_popped(state, address))
         caller->known &= ~(1U << number);
 }
 

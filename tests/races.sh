@@ -16,7 +16,7 @@ exercise() {
         hotprof -o report -F 4000 -e cpu-clock,page-faults ./threads 4 50 3 10 &&
         hotprof -o report --repeat 2 ./threads 100 1 1 0 &&
         hotprof -o report cc -O2 -I"$SOURCE" "$WORKLOADS/halves.c" -o halves &&
-        perf record -q -o perf.data --call-graph dwarf -e cpu-clock ./halves 100 &&
+        perf record -q -o perf.data --call-graph dwarf -e cpu-clock -c 50000 ./halves 200 &&
         hotprof import -o report perf.data &&
         PYTHONPATH=$SOURCE/tests/mcp python3 -B -m unittest -q collection_cases http_cases
 }

@@ -14,18 +14,24 @@ struct hp_mapped_state {
     uint8_t start[512];
 };
 
-static _Thread_local struct hp_mapped *guarded;
+// No mapped byte is read under the lock, so the handler may take it.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static HP_VEC(struct guard {
+    struct hp_cursor file;
+    struct hp_mapped *owner;
+}) guards;
 static struct sigaction usual_action;
 
 static void on_bus_error(int signal, siginfo_t *info, void *context)
 {
     (void)context;
-    for (size_t i = 0; guarded && i < guarded->files.count; i++) {
-        const struct hp_cursor *file = &guarded->files.items[i];
+    HP_LOCK(&lock);
+    HP_EACH (guard, guards) {
+        const struct hp_cursor *file = &guard->file;
         if ((uintptr_t)info->si_addr - (uintptr_t)file->next < file->left &&
             mmap((void *)file->next, file->left, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
                  -1, 0) != MAP_FAILED) {
-            guarded->faulted = true;
+            guard->owner->faulted = true;
             return;
         }
     }
@@ -66,7 +72,8 @@ struct hp_error *hp_mapped_add(struct hp_mapped *mapped, int fd)
     state.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     HP_PUSH(mapped->files, hp_cursor_over(bytes, size));
     HP_PUSH(mapped->states, state);
-    guarded = mapped;
+    HP_LOCK(&lock);
+    HP_PUSH(guards, {hp_cursor_over(bytes, size), mapped});
     return state.fd < 0 ? hp_error_from_errno(errno, "cannot hold it open") : NULL;
 }
 
@@ -88,7 +95,9 @@ struct hp_error *hp_mapped_check(const struct hp_mapped *mapped)
 
 void hp_mapped_deinit(struct hp_mapped *mapped)
 {
-    guarded = NULL;
+    pthread_mutex_lock(&lock);
+    HP_KEEP(guard, guards, guard->owner != mapped);
+    pthread_mutex_unlock(&lock);
     HP_EACH (file, mapped->files)
         if (file->left)
             munmap((void *)file->next, file->left);

@@ -1,5 +1,5 @@
 // Files to import, mapped into memory. If one shrinks meanwhile, it reads as zeros where it would
-// raise SIGBUS, and hp_mapped_check() tells. They are read on the thread that mapped them.
+// raise SIGBUS, and hp_mapped_check() tells. Any thread may read them.
 #ifndef HP_MEASURE_IMPORT_MAPPED_H
 #define HP_MEASURE_IMPORT_MAPPED_H
 
@@ -11,7 +11,7 @@
 struct hp_mapped {
     HP_VEC(struct hp_cursor) files;
     HP_VEC(struct hp_mapped_state) states;
-    volatile bool faulted;
+    _Atomic bool faulted;
 };
 
 HP_MUST_USE struct hp_error *hp_mapped_add(struct hp_mapped *mapped, int fd);

@@ -137,6 +137,11 @@ static void consume(void *context, const struct hp_event *event)
     }
 }
 
+static void expect(void *context, struct hp_event *const *events, size_t count)
+{
+    hp_builder_expect(((struct import *)context)->assembly.builder, events, count);
+}
+
 static void pause_builder(void *context)
 {
     struct import *import = context;
@@ -189,7 +194,8 @@ struct hp_error *hp_perf_import(const struct hp_import_source *source,
     hp_builder_set_origin(assembly->builder, &import.header.origin);
 
     struct hp_perf_flaws flaws;
-    struct hp_event_sink sink = {.consume = consume, .pause = pause_builder, .context = &import};
+    struct hp_event_sink sink = {
+        .consume = consume, .pause = pause_builder, .context = &import, .expect = expect};
     struct hp_error *error =
         hp_perf_data_read(hp_cursor_over(source->bytes, source->size), source->parts,
                           source->part_count, sink, &import.header, &flaws);

@@ -1,5 +1,6 @@
 #include "sampler/import/perf_data.h"
 
+#include "sampler/import/lookahead.h"
 #include "sampler/import/perf_events.h"
 #include "sampler/import/perf_order.h"
 #include "sampler/import/perf_zstd.h"
@@ -27,7 +28,6 @@ enum {
     SECTION_BYTES = 16,
     FEATURE_WORDS = 4,
     UPDATE_NAME = 2,
-    RECORDS_PER_PAUSE = 256,
 };
 
 struct reader {
@@ -37,12 +37,13 @@ struct reader {
     struct hp_perf_events events;
     struct hp_perf_order order;
     struct hp_perf_zstd zstd;
-    uint64_t delivered;
+    struct hp_lookahead lookahead;
     bool has_parts; // each of them spans the whole time, so no round ends early
 };
 
 static void reader_deinit(struct reader *reader)
 {
+    hp_lookahead_deinit(&reader->lookahead);
     hp_perf_events_deinit(&reader->events);
     hp_perf_order_deinit(&reader->order);
     hp_perf_zstd_deinit(&reader->zstd);
@@ -71,8 +72,7 @@ static struct hp_cursor take_part(struct hp_cursor *from, uint64_t size)
 static struct hp_error *deliver(void *context, const void *record, size_t size)
 {
     struct reader *reader = context;
-    if (++reader->delivered % RECORDS_PER_PAUSE == 0)
-        reader->events.sink.pause(reader->events.sink.context);
+
     return hp_perf_events_deliver(&reader->events, record, size);
 }
 
@@ -108,6 +108,7 @@ static struct hp_error *add_compressed(struct reader *reader, uint32_t type, str
 {
     if (is_unpacked)
         return hp_error_create(HP_ERROR_CORRUPT, "a compressed record holds another");
+    reader->lookahead.borrows = false;
     if (type == RECORD_COMPRESSED2) // it is padded, so it gives its own size
         body = take_part(&body, hp_take_u64(&body));
     return body.overrun ? hp_error_create(HP_ERROR_CORRUPT, "a compressed record is corrupt")
@@ -308,7 +309,9 @@ struct hp_error *hp_perf_data_read(struct hp_cursor file, const struct hp_cursor
         .file = file,
         .header = header,
         .flaws = flaws,
-        .events = {.header = header, .sink = sink},
+        .events = {.header = header,
+                   .sink = {.consume = hp_lookahead_add, .context = &reader.lookahead}},
+        .lookahead = {sink, .borrows = true},
         .order = {.deliver = deliver, .context = &reader},
     };
     *flaws = (struct hp_perf_flaws){0};
@@ -323,6 +326,7 @@ struct hp_error *hp_perf_data_read(struct hp_cursor file, const struct hp_cursor
     for (size_t i = 0; i < part_count; i++)
         HP_TRY(hp_error_context(read_stream(&reader, reader.file = parts[i]), "data.%zu", i));
     HP_TRY(hp_perf_order_finish(&reader.order));
+    hp_lookahead_flush(&reader.lookahead);
     if (!header->events.count)
         return hp_error_create(HP_ERROR_CORRUPT, "it is truncated before its list of events");
     flaws->orphan_samples = reader.events.orphans;

@@ -155,8 +155,7 @@ struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,
 
 void hp_runtimes_notice(struct hp_runtimes *runtimes, uint32_t pid)
 {
-    uint64_t known = hp_map_get(&runtimes->tasks->by_pid, pid, 0);
-    const struct hp_process *process = known ? &runtimes->tasks->processes.items[known - 1] : NULL;
+    const struct hp_process *process = hp_tasks_find(runtimes->tasks, pid);
     // Later mappings can wait for a sample, and a process may have thousands.
     if (process && process->started_ns && process->mappings.count <= MOST_EARLY_MAPPINGS)
         hp_runtimes_prepare(runtimes, process);

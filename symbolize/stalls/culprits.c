@@ -112,9 +112,8 @@ void hp_culprit_acquit(struct hp_culprit *culprit)
 static uint32_t location_of(struct hp_culprits *culprits, const struct hp_culprit *culprit,
                             const struct hp_flow *flow, uint32_t step)
 {
-    uint64_t distance = flow->start + flow->steps.items[step].offset - culprit->elf_vaddr;
-    return hp_sites_find(culprits->sites, culprit->module, culprit->file_offset + distance, false)
-        ->location;
+    return hp_sites_locate(culprits->sites, culprit->module->index,
+                           flow->start + flow->steps.items[step].offset);
 }
 
 static void take_blame(struct hp_culprits *culprits, struct hp_culprit *culprit,
@@ -181,7 +180,7 @@ static struct hp_culprit new_culprit(struct hp_culprits *culprits, uint32_t loca
                                      struct hp_code_module *module, uint64_t file_offset,
                                      bool is_precise)
 {
-    struct hp_culprit culprit = {.fell_on = location, .module = module, .file_offset = file_offset};
+    struct hp_culprit culprit = {.fell_on = location, .module = module};
     struct hp_range extent = {0};
     if (hp_binary_address(module->binary, file_offset, &culprit.elf_vaddr) && !is_precise)
         extent = hp_code_rules_extent(hp_module_rules(culprits->sites->modules, module),

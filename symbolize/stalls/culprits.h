@@ -28,7 +28,7 @@ struct hp_culprit {
 
     uint64_t samples;
     struct hp_code_module *module;
-    uint64_t file_offset, elf_vaddr;
+    uint64_t elf_vaddr;
     uint32_t function; // private
     bool is_blamed, is_studied;
 };

@@ -190,9 +190,13 @@ Test(names, our_own_reading_of_unwind_tables_agrees_with_libdw)
             uint64_t vaddr = text.sh_addr + random_below(&seed, text.sh_size);
             struct hp_cfi_program program;
             struct hp_unwind_rule ours, theirs;
+            struct hp_range valid;
             if (!hp_unwind_ranges_find(ranges, vaddr, &program) ||
-                !hp_cfi_program_run(&program, vaddr, &ours))
+                !hp_cfi_program_run(&program, vaddr, &ours, &valid))
                 continue;
+            if (vaddr < valid.start || vaddr >= valid.end)
+                cr_assert_fail("%s: 0x%" PRIx64 " is outside its rule's range", paths[i], vaddr);
+            vaddr = trial % 3 == 0 ? vaddr : trial % 3 == 1 ? valid.start : valid.end - 1;
             if (!hp_cfi_rule(cfi, vaddr, &arena, &theirs) || ours.kind != theirs.kind ||
                 ours.cfa_register != theirs.cfa_register || ours.cfa_offset != theirs.cfa_offset ||
                 memcmp(ours.saved_at, theirs.saved_at, sizeof(ours.saved_at)) != 0)
