@@ -5,24 +5,12 @@ import statistics
 from pathlib import Path
 from typing import Iterator
 
-from measure import (BUILD, COMPILE_REGEX, HOTPROF, ROOT, Command, Result, output, paired, record,
-                     seconds)
+from measure import (COMPILE_REGEX, FIRST_RELEASE, HOTPROF, ROOT, Command, Result, first_release,
+                     output, paired, record, seconds)
 
-FIRST_RELEASE = "76893f9"
 SAMPLES = 25_000
 TRIED_HZ = 4000
 TWO_FRAMES_MS = 2000 / 60
-
-
-def first_release() -> Path:
-    source = BUILD / "first-release"
-    if not (source / "build/hotprof").exists():
-        source.mkdir(exist_ok=True)
-        output(["git", "-C", ROOT, "archive", "-o", source / "all.tar", FIRST_RELEASE])
-        output(["tar", "-C", source, "-xf", source / "all.tar"])
-        output(["cmake", "-S", source, "-B", source / "build", "-DBUILD_TESTING=OFF"])
-        output(["cmake", "--build", source / "build", "--parallel", "2", "--target", "hotprof"])
-    return source / "build/hotprof"
 
 
 def writing(name: str) -> Command:

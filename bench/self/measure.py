@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 HOTPROF = BUILD / "hotprof"
 CACHE = Path("cache")
+FIRST_RELEASE = "76893f9"
 
 Command = Sequence[Union[str, Path]]
 COMPILE_REGEX: Command = ["clang++", "-O2", "-c", ROOT / "bench/self/regex.cpp", "-o", "/dev/null"]
@@ -57,6 +58,18 @@ def cold(measure: Callable[[], float]) -> float:
     """Measures with hotprof's cache empty. The kernel's page cache stays as it is."""
     shutil.rmtree(CACHE / "hotprof", ignore_errors=True)
     return measure()
+
+
+def first_release() -> Path:
+    """Its hotprof, built from the history."""
+    source = BUILD / "first-release"
+    if not (source / "build/hotprof").exists():
+        source.mkdir(exist_ok=True)
+        output(["git", "-C", ROOT, "archive", "-o", source / "all.tar", FIRST_RELEASE])
+        output(["tar", "-C", source, "-xf", source / "all.tar"])
+        output(["cmake", "-S", source, "-B", source / "build", "-DBUILD_TESTING=OFF"])
+        output(["cmake", "--build", source / "build", "--parallel", "2", "--target", "hotprof"])
+    return source / "build/hotprof"
 
 
 def record(arguments: Command) -> Any:

@@ -5,7 +5,6 @@ enum {
 };
 
 struct hp_path {
-    uint32_t root;
     HP_VEC(struct turn {
         hp_code_key key;
         uint32_t node;
@@ -18,14 +17,14 @@ uint32_t hp_paths_add(struct hp_paths *paths, struct hp_sites *sites, uint32_t t
     if (!paths->by_thread)
         paths->by_thread = hp_alloc(SLOTS, sizeof(*paths->by_thread));
     struct hp_path *path = &paths->by_thread[tid % SLOTS];
+    // The outermost frame decides this, so stacks that share it agree.
     uint32_t root = walked->outcome == HP_WALKED_WHOLE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
-    size_t count = walked->count, shared = 0,
-           shareable = path->root == root ? HP_MIN(path->turns.count, count) : 0;
+    size_t count = walked->count, shared = 0, shareable = HP_MIN(path->turns.count, count);
     HP_RESERVE(path->turns, count);
     struct turn *turns = path->turns.items;
     while (shared < shareable && turns[shared].key == keys[count - 1 - shared])
         shared++;
-    path->root = root;
+
     path->turns.count = count;
 
     uint32_t node = shared ? turns[shared - 1].node : root;
