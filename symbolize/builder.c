@@ -15,6 +15,7 @@ enum {
     MOST_CHAIN_FRAMES = 1024,
     PREFETCHED_BYTES = 2048,
     CACHE_LINE_BYTES = 64,
+    ENTRY_CODE_BYTES = 64,
     LARGEST_LOCK_BYTES = 56, // a read-write lock of glibc's
 };
 
@@ -264,11 +265,14 @@ static void add_runtime_frames(struct hp_builder *builder, const struct hp_event
     stack->is_leaf_replaced = stack->sites[innermost] != leaf;
 }
 
-// Other roots, such as a goroutine's, are of stacks that move.
-static void note_root(struct hp_builder *builder, uint32_t module, uint64_t sp)
+// Roots other than the C library's and a program's entry, such as a goroutine's, are of stacks that
+// move.
+static void note_root(struct hp_builder *builder, uint32_t module, uint64_t elf_vaddr, uint64_t sp)
 {
-    builder->stack.base =
-        builder->profile->modules.items[module].kind == HP_MODULE_LIBRARY ? sp : 0;
+    const struct hp_binary *binary = builder->modules.all.items[module]->binary;
+    bool stays = builder->profile->modules.items[module].kind == HP_MODULE_LIBRARY ||
+                 (binary && elf_vaddr - binary->entry < ENTRY_CODE_BYTES);
+    builder->stack.base = stays ? sp : 0;
 }
 
 // Puts the user frames in the profile and leaves the kernel's in the stack, or returns false.
@@ -285,7 +289,8 @@ static bool walk_usual(struct hp_builder *builder, const struct hp_event *event)
     stack->node = hp_paths_add(&builder->paths, &builder->sites, event->tid, keys, &walked);
     stack->end = walked.outcome == HP_WALKED_WHOLE ? HP_UNWIND_COMPLETE : HP_UNWIND_TOO_DEEP;
     if (stack->end == HP_UNWIND_COMPLETE)
-        note_root(builder, hp_key_module(keys[walked.count - 1]), walked.last_sp);
+        note_root(builder, hp_key_module(keys[walked.count - 1]),
+                  hp_key_address(keys[walked.count - 1]), walked.last_sp);
     stack->count = 0;
     if (event->sample.in_kernel)
         walk_kernel(builder, &event->sample);
@@ -300,9 +305,9 @@ static size_t walk_any(struct hp_builder *builder, const struct hp_event *event)
     add_runtime_frames(builder, event, innermost);
     stack->node = stack->end == HP_UNWIND_COMPLETE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
     const struct hp_code_site *last = stack->sites[stack->count - 1];
+    const struct hp_location *root = &builder->profile->locations.items[last->location];
     if (last->rule.kind == HP_RULE_ROOT)
-        note_root(builder, builder->profile->locations.items[last->location].module,
-                  stack->last_sp);
+        note_root(builder, root->module, root->address, stack->last_sp);
     return innermost;
 }
 

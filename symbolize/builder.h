@@ -54,7 +54,7 @@ uint32_t hp_builder_thread(struct hp_builder *builder, uint32_t pid, uint32_t ti
 // The caller frees it.
 HP_NEVER_NULL char *hp_builder_name_data(struct hp_builder *builder, uint64_t address);
 
-// Of the sample just added: where its stack begins, if libc made that stack for a thread; else 0.
+// Of the sample just added: where its stack begins, if that is its thread's own; else 0.
 uint64_t hp_builder_stack_base(const struct hp_builder *builder);
 
 // The evidence of why samples were held up (symbolize/stalls/stalls.h). The builder owns it.
