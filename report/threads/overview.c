@@ -20,7 +20,8 @@ static const double contention_share = 0.5; // of the run time
 struct totals {
     const struct hp_thread_use *busiest;
     double window_seconds, run_seconds, preempted_seconds;
-    size_t workers;
+    size_t workers, lesser; // the second ran too, but less
+    double lesser_seconds;
     size_t peers; // the other workers of the busiest one's process
     double peer_seconds;
     size_t leaders; // the workers that are the main thread of a process
@@ -38,6 +39,8 @@ static struct totals add_up(const struct hp_utilisation *utilisation)
         totals.preempted_seconds += thread->preempted_ns / 1e9;
         const struct hp_process_use *process = hp_utilisation_process(utilisation, thread);
         totals.workers += works;
+        totals.lesser += !works && thread->run_ns;
+        totals.lesser_seconds += works ? 0 : thread->run_ns / 1e9;
         totals.leaders += works && process && process->pid == thread->tid;
         totals.peers += is_peer;
         totals.peer_seconds += is_peer ? thread->run_ns / 1e9 : 0;
@@ -62,11 +65,14 @@ hp_thread_remarks hp_thread_remarks_of(const struct hp_utilisation *utilisation)
                                       100 * cpus)});
         return findings;
     }
+    HP_AUTO_FREE char *others = totals.lesser_seconds * 100 > totals.run_seconds * LEAST_WORKER_PCT
+                                    ? hp_format(", with %zu that ran less,", totals.lesser)
+                                    : hp_strdup("");
     if (totals.workers > 1)
         HP_PUSH(findings,
                 {"parallelism",
-                 hp_format("Parallelism: %zu %s kept %.2f of %d CPUs busy.", totals.workers,
-                           totals.leaders == totals.workers ? "processes" : "threads", cpus,
+                 hp_format("Parallelism: %zu %s%s kept %.2f of %d CPUs busy.", totals.workers,
+                           totals.leaders == totals.workers ? "processes" : "threads", others, cpus,
                            (int)utilisation->cpu_count)});
     if (!totals.busiest)
         return findings;
