@@ -8,8 +8,7 @@ static void check_parallelism(size_t lesser, const char *expected)
     struct hp_utilisation use = {
         .window_ns = HP_NS_PER_SECOND, .recorded_ns = HP_NS_PER_SECOND, .cpu_count = 4};
     for (size_t i = 0; i < 2 + lesser; i++)
-        HP_PUSH(use.threads,
-                {.tid = i + 1, .process = HP_NOBODY, .run_ns = (i < 2 ? 1000 : 10) * HP_NS_PER_MS});
+        HP_PUSH(use.threads, {.tid = i + 1, .run_ns = (i < 2 ? 1000 : 10) * HP_NS_PER_MS});
     hp_thread_remarks remarks = hp_thread_remarks_of(&use);
     cr_assert_str_eq(remarks.items->text, expected);
     hp_thread_remarks_deinit(&remarks);
