@@ -30,6 +30,12 @@ Test(findings, even_workers_show_only_their_parallelism)
     assert_lacks(text, "Imbalance");
 }
 
+Test(findings, lesser_threads_are_counted_where_they_add_up)
+{
+    assert_contains(findings_for((int[]){1000, 1000, 40, 40, 40}, 5),
+                    "2 threads, with 3 that ran less, kept 2.12 of 4 CPUs busy");
+}
+
 Test(findings, a_straggler_is_named)
 {
     assert_contains(findings_for((int[]){900, 400, 200}, 3),
