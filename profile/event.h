@@ -53,7 +53,8 @@ struct hp_sample_event {
     // IBS or PEBS noted `ip`, also in the registers, some time before the stack was taken.
     bool is_precise;
     bool is_32_bit;
-    bool of_cpu; // its period ran on across the threads of a CPU
+    bool is_kernel_only; // the task has no user side: it is the kernel's own, or is ending
+    bool of_cpu;         // its period ran on across the threads of a CPU
     uint64_t ip;
     uint64_t period;
     struct hp_registers user; // none is known for kernel threads, or if they were not recorded

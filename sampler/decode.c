@@ -41,6 +41,7 @@ static void take_user_registers(struct hp_cursor *body, uint64_t mask,
                                 struct hp_sample_event *sample)
 {
     uint64_t abi = hp_take_u64(body), by_perf_number[64];
+    sample->is_kernel_only = sample->in_kernel && abi == PERF_SAMPLE_REGS_ABI_NONE;
     if (abi == PERF_SAMPLE_REGS_ABI_NONE)
         return;
     sample->is_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;

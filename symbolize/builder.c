@@ -139,8 +139,7 @@ static size_t add_chain(struct hp_builder *builder, const struct hp_sample_event
 static void add_user_frames(struct hp_builder *builder, const struct hp_sample_event *sample)
 {
     struct stack *stack = &builder->stack;
-    // Kernel threads have no user stack, and neither has a process in the middle of exec or exit.
-    if (sample->in_kernel && (builder->process->in_exec || !builder->process->ranges.count))
+    if (hp_process_lacks_user_stack(builder->process, sample))
         return;
     if (sample->stack_size || !add_chain(builder, sample, PERF_CONTEXT_USER)) {
         size_t count = 0;

@@ -182,7 +182,7 @@ static void apply_name(struct hp_tasks *tasks, const struct hp_event *event)
     struct hp_process *process = &tasks->processes.items[task->process];
     if (event->name.is_exec) {
         restart(process, event->time_ns);
-        process->in_exec = true;
+        process->in_exec = process->is_fresh = true;
         task->row = 0;
         task->alive = false;
     }
@@ -249,8 +249,19 @@ struct hp_process *hp_tasks_sampled(struct hp_tasks *tasks, const struct hp_even
                     1;
     tasks->last_ns = HP_MAX(tasks->last_ns, event->time_ns);
     process->in_exec &= event->sample.in_kernel;
+    process->is_fresh &= event->sample.in_kernel;
     *thread_row = task->row - 1;
     return process;
+}
+
+// After its last mapping, exec still has the new stack to write.
+bool hp_process_lacks_user_stack(const struct hp_process *process,
+                                 const struct hp_sample_event *sample)
+{
+    return sample->in_kernel &&
+           (sample->is_kernel_only || process->in_exec || !process->ranges.count ||
+            (process->is_fresh && sample->user.known >> HP_RIP & 1 &&
+             !hp_ranges_find(&process->ranges, sample->user.value[HP_RIP])));
 }
 
 struct hp_code_module *hp_tasks_resolve(struct hp_tasks *tasks, struct hp_process *process,

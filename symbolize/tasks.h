@@ -14,7 +14,8 @@ struct hp_process {
     uint32_t pid, living_threads;
     const char *name;
     uint64_t started_ns;
-    bool in_exec; // its registers are still those of the program it is replacing
+    bool in_exec;  // its registers are still those of the program it is replacing
+    bool is_fresh; // they may be: no sample has been in its new program yet
     const struct hp_code_module *executable;
     struct hp_code_module *jit;
     struct hp_jit_heritage heritage;
@@ -54,6 +55,10 @@ static inline struct hp_process *hp_tasks_find(const struct hp_tasks *tasks, uin
 // The process of a sample, valid until the next call here, and its thread's row in the profile.
 struct hp_process *hp_tasks_sampled(struct hp_tasks *tasks, const struct hp_event *event,
                                     uint32_t *thread_row);
+
+// Kernel threads have none, and neither has a task in the middle of exec or exit.
+bool hp_process_lacks_user_stack(const struct hp_process *process,
+                                 const struct hp_sample_event *sample);
 
 // The module at `address`, or NULL. `*offset` is the offset in its file; in a JIT, the address.
 struct hp_code_module *hp_tasks_resolve(struct hp_tasks *tasks, struct hp_process *process,
