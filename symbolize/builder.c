@@ -257,7 +257,11 @@ static void add_runtime_frames(struct hp_builder *builder, const struct hp_event
                            stack->count - first,
                            stack->end,
                            .lookup = &(struct hp_code_lookup){user_site, confirm, builder, NULL}};
+    const struct hp_code_site *outermost = stack->sites[stack->count - 1];
     hp_runtimes_walk(builder->runtimes, &walk);
+    const struct hp_registers *last = &walk.registers[walk.count - 1];
+    if (walk.sites[walk.count - 1] != outermost)
+        stack->last_sp = last->known >> HP_RSP & 1 ? last->value[HP_RSP] : 0;
     stack->count = first + walk.count;
     stack->end = walk.end;
     stack->awaited = walk.awaited;
