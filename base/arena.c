@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 // Blocks stay below malloc's mmap threshold, so freed ones are reused without page faults.
@@ -14,6 +15,28 @@ struct hp_arena_block {
     char bytes[];
 };
 
+static struct hp_arena_block *take_block(struct hp_arena_pool *pool)
+{
+    HP_LOCK(&pool->lock);
+    struct hp_arena_block *block = pool->block;
+    if (block) {
+        pool->block = block->previous;
+        pool->room_bytes += block->capacity;
+    }
+    return block;
+}
+
+static bool keep_block(struct hp_arena_pool *pool, struct hp_arena_block *block)
+{
+    HP_LOCK(&pool->lock);
+    if (pool->room_bytes < block->capacity)
+        return false;
+    pool->room_bytes -= block->capacity;
+    block->previous = pool->block;
+    pool->block = block;
+    return true;
+}
+
 void *hp_arena_alloc(struct hp_arena *arena, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
@@ -21,8 +44,10 @@ void *hp_arena_alloc(struct hp_arena *arena, size_t size)
     if (!block || block->capacity - block->used < size) {
         size_t usual = HP_MIN(arena->used_bytes + FIRST_BLOCK_BYTES, LARGEST_BLOCK_BYTES);
         size_t capacity = HP_MAX(size, usual);
-        block = hp_realloc(NULL, 1, sizeof(*block) + capacity);
+        block = arena->pool && capacity == LARGEST_BLOCK_BYTES ? take_block(arena->pool) : NULL;
+        block = block ? block : hp_realloc(NULL, 1, sizeof(*block) + capacity);
         *block = (struct hp_arena_block){.previous = arena->block, .capacity = capacity};
+        arena->first = arena->block ? arena->first : block;
         arena->block = block;
     }
     block->used += size;
@@ -36,12 +61,30 @@ void *hp_arena_copy(struct hp_arena *arena, const void *bytes, size_t size)
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
+void hp_arena_absorb(struct hp_arena *arena, struct hp_arena *other)
+{
+    if (!other->block)
+        return;
+    other->first->previous = arena->block;
+    *arena = (struct hp_arena){other->block, arena->block ? arena->first : other->first,
+                               arena->used_bytes + other->used_bytes, other->pool};
+    *other = (struct hp_arena){.pool = other->pool};
+}
+
 void hp_arena_deinit(struct hp_arena *arena)
 {
     while (arena->block) {
         struct hp_arena_block *previous = arena->block->previous;
-        free(arena->block);
+        if (!arena->pool || arena->block->capacity != LARGEST_BLOCK_BYTES ||
+            !keep_block(arena->pool, arena->block))
+            free(arena->block);
         arena->block = previous;
     }
     arena->used_bytes = 0;
+}
+
+void hp_arena_pool_empty(struct hp_arena_pool *pool)
+{
+    for (struct hp_arena_block *block; (block = take_block(pool));)
+        free(block);
 }
