@@ -75,12 +75,31 @@ void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink)
         sink->expect(sink->context, NULL, 0);
 }
 
-void hp_batch_destroy(struct hp_batch *batch)
+void hp_batch_absorb(struct hp_batch *batch, struct hp_batch *part)
+{
+    size_t offset = batch->switches.count;
+    HP_EACH (event, part->events)
+        HP_PUSH(batch->events, *event);
+    HP_EACH (change, part->switches)
+        HP_PUSH(batch->switches, *change);
+    HP_EACH (head, part->switches_by_cpu)
+        HP_PUSH(batch->switches_by_cpu,
+                {head->time_ns, head->source, offset + head->position, offset + head->end});
+    part->events.count = part->switches.count = part->switches_by_cpu.count = 0;
+    hp_arena_absorb(&batch->arena, &part->arena);
+}
+
+void hp_batch_deinit(struct hp_batch *batch)
 {
     free(batch->switches.items);
     free(batch->switches_by_cpu.items);
     free(batch->events.items);
     hp_arena_deinit(&batch->arena);
+}
+
+void hp_batch_destroy(struct hp_batch *batch)
+{
+    hp_batch_deinit(batch);
     free(batch);
 }
 

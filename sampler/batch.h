@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "profile/event.h"
 #include "sampler/merge.h"
+#include "sampler/stack_bases.h"
 
 // A tenth of the size of an event, since there can be millions in a second.
 struct hp_switch {
@@ -32,15 +33,15 @@ void hp_batch_add_switch(struct hp_batch *batch, unsigned cpu, const struct hp_s
 // Hands over events and switches in time order. Call it once.
 void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink);
 
+// Takes over all that `part` holds, whose switches are of other CPUs, and leaves it empty.
+void hp_batch_absorb(struct hp_batch *batch, struct hp_batch *part);
+
+void hp_batch_deinit(struct hp_batch *batch);
 void hp_batch_destroy(struct hp_batch *batch);
 
-enum {
-    HP_STACK_BASE_SLOTS = 256
-};
-
 struct hp_batch_queue {
-    // The consumer's hints, by thread id. Threads may share a slot, as their stacks do not overlap.
-    _Atomic uint64_t stack_bases[HP_STACK_BASE_SLOTS];
+    struct hp_stack_bases *stack_bases; // the consumer's hints; borrowed
+    struct hp_arena_pool spare_blocks;
     _Atomic bool is_hurried; // the consumer wants each sample soon after it was taken
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -52,7 +53,8 @@ struct hp_batch_queue {
 
 #define HP_BATCH_QUEUE_INIT                                                                        \
     {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER                     \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,                    \
+        .spare_blocks.lock = PTHREAD_MUTEX_INITIALIZER                                             \
     }
 
 // Never waits for the consumer.

@@ -4,6 +4,7 @@
 
 // Every process does a little before its events start and after they end.
 static const double LEAST_GAP_SECONDS = 0.003, LEAST_GAP_SHARE = 0.02;
+static const double CHANCE_SIGMAS = 3;
 
 static double kernel_seconds(const struct hp_coverage *coverage)
 {
@@ -70,9 +71,15 @@ double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_to
     double unaccounted = coverage->cpu_seconds - coverage->user_seconds - coverage->system_seconds;
     struct hp_coverage own = *coverage;
     own.cpu_seconds -= fmax(fmin(unaccounted, coverage->stolen_seconds), 0);
+    // A CPU's clock meets the target by chance, so its samples are a measure with an error.
+    if (coverage->is_filtered && coverage->measures_time && coverage->is_clock &&
+        coverage->sees_kernel) {
+        own.cpu_seconds = 0;
+        own.error_seconds += CHANCE_SIGMAS * sqrt(coverage->cpu_seconds / coverage->rate_hz);
+    }
     double watched = settle(&own, totals),
            accounted = coverage->user_seconds + coverage->system_seconds, gap = accounted - watched;
-    if (gap <= coverage->error_seconds + LEAST_GAP_SECONDS + LEAST_GAP_SHARE * accounted)
+    if (gap <= own.error_seconds + LEAST_GAP_SECONDS + LEAST_GAP_SHARE * accounted)
         return watched;
     if (coverage->measures_time) {
         totals->unwatched_weight = gap / totals->seconds_per_weight;

@@ -6,6 +6,7 @@
 
 struct hp_coverage {
     bool measures_time, is_clock, sees_kernel;
+    bool is_filtered; // the samples are those of whole CPUs that met the target
     unsigned rate_hz;
     uint64_t samples, weight, lost_samples;
     double lost_period;   // the weight of each lost one, or 0 if it is that of the others

@@ -5,199 +5,62 @@
 #include <sys/eventfd.h>
 
 #include "base/clock.h"
+#include "sampler/handover.h"
 #include "sampler/priority.h"
-#include "sampler/short_tasks.h"
 #include "sampler/waits/thinning.h"
 
 enum {
-    // When analysis falls this far behind, stacks are cut; at twice this, samples are dropped.
-    BACKLOG_LIMIT_BYTES = 48 << 20,
-    SHED_STACK_BYTES = 512,
-    BACKLOG_LIMIT_SWITCHES = 2 << 20,
     // Lean samples take over when more than this share is lost, for at least this long.
     TOLERATED_LOSS_PCT = 1,
     LEAN_MS = 50,
     TOLERATED_FAST_LOSS_PCT = 10,
     HURRIED_MS = 2,
     LAST_REMINDER_MS = 500,
+    THREADS_BEFORE_HANDOVER = 128,
+    MOST_READY_RINGS = 1024,
 };
 
 struct hp_drain {
-    const struct hp_event_set *set;
+    struct hp_event_set *set; // that is running
     struct hp_batch_queue *queue;
-    struct hp_drain_counts *counts;
-    struct hp_poller *poller;
+    struct hp_harvest harvest;
+    struct hp_handover *handover;
     struct hp_thinning thinning;
     pthread_t thread;
     int epoll_fd, stop_fd;
     _Atomic bool stopping;
     int64_t lean_until_ns; // 0 while full samples are taken
     int64_t lean_span_ns;
-    struct hp_short_tasks tasks;
-    bool serves_short_tasks;
-    uint64_t serves_since_ns; // or does not
     uint64_t judged_weight;
     enum hp_role sampling;          // the one that is enabled
     int64_t chosen_ns, reminder_ns; // when, and how long after that to say so again
-    bool saw_only_threads;          // in the last pass: births or exits, and no mapping
-    uint64_t scratch[HP_RECORD_MAX_BYTES / 8];
 };
-
-// One pass over the rings.
-struct pass {
-    struct hp_batch *batch;
-    uint64_t horizon_ns;
-    size_t backlog_bytes, backlog_switches; // when it began
-    bool has_mapping, has_thread;
-};
-
-static void cut_at_base(const struct hp_drain *drain, struct hp_event *event)
-{
-    uint64_t used_bytes = drain->queue->stack_bases[event->tid % HP_STACK_BASE_SLOTS] -
-                          event->sample.user.value[HP_RSP];
-    if (used_bytes)
-        event->sample.stack_size = HP_MIN(event->sample.stack_size, used_bytes);
-}
-
-// A thread may miss a change of events and have two running, of which only one may count.
-static bool is_due(const struct hp_drain *drain, const struct hp_set_member *member,
-                   const struct hp_event *event)
-{
-    bool served = drain->serves_short_tasks == (event->time_ns >= drain->serves_since_ns);
-    return member->role == HP_ROLE_AIDS ||
-           ((member == drain->set->for_short_tasks) == served &&
-            (!event->sample.of_cpu ||
-             hp_short_tasks_watched(&drain->tasks, event->tid, event->time_ns)));
-}
-
-// Returns whether to keep the event. Records of mappings and threads are always kept.
-static bool admit(struct hp_drain *drain, enum hp_stream stream, const struct hp_set_member *member,
-                  struct hp_event *event, size_t backlog_bytes)
-{
-    struct hp_drain_counts *counts = drain->counts;
-    if (event->type == HP_EVENT_LOST) {
-        event->lost.stream = stream;
-        counts->announced[stream] += event->lost.count;
-    } else if (stream == HP_STREAM_WAITS) {
-        event->type = event->type == HP_EVENT_SAMPLE && backlog_bytes <= BACKLOG_LIMIT_BYTES / 2
-                          ? HP_EVENT_WAIT
-                          : HP_EVENT_OTHER;
-        cut_at_base(drain, event);
-    } else if (event->type == HP_EVENT_SAMPLE) {
-        const struct hp_event_choice *choice = &drain->set->choices->items[event->sample.event];
-        if (!is_due(drain, member, event))
-            return false;
-        // Only the kernel's timer honours exclude_idle. Outside our pid namespace, any task has id
-        // 0.
-        if (!event->pid && event->sample.in_kernel && !event->sample.user.known &&
-            (choice->measures_time || choice->is_aid)) {
-            counts->by_event[event->sample.event].idle_samples++;
-            counts->by_event[event->sample.event].idle_weight += event->sample.period;
-            return false;
-        }
-        if (backlog_bytes > 2 * BACKLOG_LIMIT_BYTES) {
-            counts->dropped[stream]++;
-            return false;
-        }
-        cut_at_base(drain, event);
-        bool cut =
-            backlog_bytes > BACKLOG_LIMIT_BYTES && event->sample.stack_size > SHED_STACK_BYTES;
-        if (cut)
-            event->sample.stack_size = SHED_STACK_BYTES;
-        counts->shed_samples += !choice->is_aid && (cut || drain->sampling == HP_ROLE_LEAN_SAMPLES);
-        counts->fast_weight += member->role == HP_ROLE_FAST_SAMPLES ? event->sample.period : 0;
-        counts->samples += !choice->is_aid;
-        counts->by_event[event->sample.event].samples++;
-        counts->by_event[event->sample.event].weight += event->sample.period;
-    }
-    if (drain->set->for_short_tasks)
-        hp_short_tasks_add(&drain->tasks, event);
-    counts->forks += event->type == HP_EVENT_FORK;
-    return event->type != HP_EVENT_OTHER;
-}
-
-// These two return false for a record that must wait for the next pass.
-static bool take_event(struct hp_drain *drain, struct pass *pass, enum hp_stream stream,
-                       unsigned cpu, const struct perf_event_header *record)
-{
-    struct hp_event event;
-    const struct hp_set_member *member = hp_event_set_decode(drain->set, stream, record, &event);
-    if (!member)
-        return true;
-    if (event.time_ns >= pass->horizon_ns)
-        return false;
-    event.cpu = cpu;
-    pass->has_mapping |= event.type == HP_EVENT_MAP;
-    pass->has_thread |= event.type == HP_EVENT_FORK || event.type == HP_EVENT_EXIT;
-    if (admit(drain, stream, member, &event, pass->backlog_bytes + pass->batch->arena.used_bytes))
-        hp_batch_add(pass->batch, &event);
-    return true;
-}
-
-static bool take_switch(struct pass *pass, const struct hp_switch *change, struct hp_event *loss)
-{
-    if (change->time_ns >= pass->horizon_ns)
-        return false;
-    if (pass->backlog_switches <= BACKLOG_LIMIT_SWITCHES) {
-        hp_batch_add_switch(pass->batch, loss->cpu, change);
-    } else {
-        loss->lost.count++;
-        loss->time_ns = change->time_ns;
-    }
-    return true;
-}
-
-static void drain_ring(struct hp_drain *drain, struct pass *pass, enum hp_stream stream,
-                       size_t cpu_index)
-{
-    unsigned cpu = drain->set->cpus.items[cpu_index];
-    struct hp_event loss = {.type = HP_EVENT_LOST, .cpu = cpu, .lost = {stream, 0}};
-    struct hp_ring_reader reader =
-        hp_ring_begin(&drain->set->rings[cpu_index * HP_STREAM_COUNT + stream]);
-    for (const struct perf_event_header *record; (record = hp_ring_peek(&reader, drain->scratch));
-         reader.position += record->size) {
-        struct hp_switch change;
-        if (hp_event_set_decode_switch(record, &change)
-                ? !take_switch(pass, &change, &loss)
-                : !take_event(drain, pass, stream, cpu, record))
-            break;
-    }
-    hp_ring_release(&reader);
-    drain->counts->dropped[stream] += loss.lost.count;
-    if (loss.lost.count)
-        hp_batch_add(pass->batch, &loss);
-}
 
 // PERF_EVENT_IOC_PERIOD would not reach the threads that have inherited an event.
-static void thin_wait_samples(struct hp_drain *drain, const struct pass *pass)
+static void enable_wait_samples(const struct hp_drain *drain)
 {
-    if (!hp_thinning_adapt(&drain->thinning, pass->batch->switches.count / 2, pass->horizon_ns))
-        return;
     hp_event_set_enable(drain->set, HP_ROLE_WAITS, drain->thinning.level == HP_SAMPLE_EACH);
     hp_event_set_enable(drain->set, HP_ROLE_FEW_WAITS, drain->thinning.level == HP_SAMPLE_FEW);
 }
 
-// Takes what happened before now, or in the last pass all. A mapping record is complete before any
-// sample that depends on it is timed, so the batch holds the mappings of all its samples.
+static void pass_on(struct hp_drain *drain, uint64_t horizon_ns, struct hp_batch *batch)
+{
+    hp_harvest_take(&drain->harvest, horizon_ns, batch);
+    if (batch->events.count || batch->switches.count)
+        hp_batch_queue_push(drain->queue, batch);
+    else
+        hp_batch_destroy(batch);
+}
+
+// Takes what happened before now, or in the last pass all.
 static void drain_rings(struct hp_drain *drain, bool is_last)
 {
-    static const enum hp_stream most_precious_first[] = {HP_STREAM_MAPPINGS, HP_STREAM_SAMPLES,
-                                                         HP_STREAM_SWITCHES, HP_STREAM_WAITS};
+    struct hp_poller *poller = drain->harvest.poller;
     uint64_t now_ns = hp_now_ns();
-    struct hp_batch *batch =
-        drain->poller ? hp_poller_take(drain->poller, &now_ns) : HP_NEW(struct hp_batch);
-    struct pass pass = {batch, is_last ? UINT64_MAX : now_ns, drain->queue->backlog_bytes,
-                        .backlog_switches = drain->queue->backlog_switches};
-    for (size_t i = 0; i < HP_COUNT(most_precious_first); i++)
-        for (size_t cpu_index = 0; cpu_index < drain->set->cpus.count; cpu_index++)
-            drain_ring(drain, &pass, most_precious_first[i], cpu_index);
-    drain->saw_only_threads = pass.has_thread && !pass.has_mapping;
-    if (!is_last)
-        thin_wait_samples(drain, &pass);
-    if (pass.batch->events.count || pass.batch->switches.count)
-        hp_batch_queue_push(drain->queue, pass.batch);
-    else
-        hp_batch_destroy(pass.batch);
+    struct hp_batch *batch = poller ? hp_poller_take(poller, &now_ns) : HP_NEW(struct hp_batch);
+    pass_on(drain, is_last ? UINT64_MAX : now_ns, batch);
+    if (!is_last && hp_thinning_adapt(&drain->thinning, drain->harvest.last.switches, now_ns))
+        enable_wait_samples(drain);
 }
 
 static uint64_t lost_samples(const struct hp_drain_counts *counts)
@@ -208,10 +71,11 @@ static uint64_t lost_samples(const struct hp_drain_counts *counts)
 // Each return to lean samples lasts twice as long, so steady pressure costs few samples.
 static void adapt_stack_depth(struct hp_drain *drain, bool just_lost)
 {
-    const struct hp_drain_counts *counts = drain->counts;
+    const struct hp_drain_counts *counts = drain->harvest.counts;
     bool was_lean = drain->lean_until_ns;
     if (just_lost && !was_lean &&
-        lost_samples(counts) * 100 > counts->samples * TOLERATED_LOSS_PCT) {
+        lost_samples(counts) * 100 >
+            (counts->samples + counts->foreign_samples) * TOLERATED_LOSS_PCT) {
         drain->lean_span_ns =
             drain->lean_span_ns ? drain->lean_span_ns * 2 : LEAN_MS * HP_NS_PER_MS;
         drain->lean_until_ns = hp_now_ns() + drain->lean_span_ns;
@@ -225,7 +89,7 @@ static void adapt_stack_depth(struct hp_drain *drain, bool just_lost)
 static bool should_serve_short_tasks(struct hp_drain *drain)
 {
     const struct hp_event_set *set = drain->set;
-    const struct hp_drain_counts *counts = drain->counts;
+    const struct hp_drain_counts *counts = drain->harvest.counts;
     if (!set->for_short_tasks ||
         (set->for_short_tasks->role == HP_ROLE_CPU_SAMPLES
              ? counts->announced[HP_STREAM_MAPPINGS] > 0
@@ -233,7 +97,7 @@ static bool should_serve_short_tasks(struct hp_drain *drain)
         return false;
     double fresh = counts->by_event[0].weight - drain->judged_weight;
     drain->judged_weight = counts->by_event[0].weight;
-    return hp_short_tasks_abound(&drain->tasks, fresh / set->samples->attr.sample_period,
+    return hp_short_tasks_abound(&drain->harvest.tasks, fresh / set->samples->attr.sample_period,
                                  hp_now_ns());
 }
 
@@ -255,50 +119,14 @@ static void choose_sampling(struct hp_drain *drain)
         return;
     }
     drain->sampling = wanted;
+    drain->harvest.is_lean = wanted == HP_ROLE_LEAN_SAMPLES;
     for (enum hp_role role = HP_ROLE_SAMPLES; role < HP_ROLE_AIDS; role++)
         if (role != wanted)
             hp_event_set_enable(drain->set, role, false);
-    if (serves != drain->serves_short_tasks)
-        drain->serves_since_ns = hp_now_ns();
-    drain->serves_short_tasks = serves;
+    if (serves != drain->harvest.serves_short_tasks)
+        drain->harvest.serves_since_ns = hp_now_ns();
+    drain->harvest.serves_short_tasks = serves;
     hp_event_set_enable(drain->set, wanted, true);
-}
-
-// Hurry is of no use while the target is idle, so the pause then doubles.
-static int pause_ms(const struct hp_drain *drain, uint64_t *samples, unsigned *last_ms)
-{
-    bool is_busy = *samples != drain->counts->samples;
-    *samples = drain->counts->samples;
-    bool is_hurried = drain->queue->is_hurried || drain->sampling == HP_ROLE_FAST_SAMPLES;
-    *last_ms = HP_MIN(is_hurried && is_busy ? HURRIED_MS : 2 * *last_ms, drain->set->plan.drain_ms);
-    return is_hurried ? *last_ms : drain->set->plan.drain_ms;
-}
-
-static void *run(void *argument)
-{
-    struct hp_drain *drain = argument;
-    uint64_t samples = 0;
-    unsigned last_ms = HURRIED_MS;
-    hp_ask_to_run_promptly();
-    while (!drain->stopping) {
-        struct epoll_event ready[64];
-        // Each birth and exit would wake us, at the target's cost.
-        if (drain->serves_short_tasks && drain->saw_only_threads)
-            usleep(HURRIED_MS * 1000);
-        else
-            epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready),
-                       pause_ms(drain, &samples, &last_ms));
-        uint64_t lost = lost_samples(drain->counts);
-        drain_rings(drain, false);
-        if (drain->set->plan.lean_stack_bytes)
-            adapt_stack_depth(drain, lost_samples(drain->counts) > lost);
-        choose_sampling(drain);
-    }
-    drain->counts->stopped_ns = hp_now_ns();
-    for (int role = 0; role < HP_ROLE_COUNT; role++)
-        hp_event_set_enable(drain->set, role, false);
-    drain_rings(drain, true);
-    return NULL;
 }
 
 // Edge-triggered, because the fd of a thread that has exited is always ready, while its ring
@@ -311,33 +139,116 @@ static int watch(const struct hp_drain *drain, int fd)
                : 0;
 }
 
+static int watch_rings(const struct hp_drain *drain, const struct hp_event_set *set)
+{
+    int errnum = 0;
+    for (size_t i = 0; !errnum && i < set->cpus.count * HP_STREAM_COUNT; i++)
+        if (set->rings[i].control)
+            errnum = watch(drain, set->rings[i].fd);
+    return errnum;
+}
+
+// Both sets run for a moment, and a record's time says which of them it is taken from.
+static void change_sets(struct hp_drain *drain, struct hp_event_set *successor)
+{
+    struct hp_harvest *harvest = &drain->harvest;
+    hp_event_set_start(successor);
+    uint64_t changed_ns = successor->opened_ns;
+    hp_event_set_stop(drain->set);
+    pass_on(drain, changed_ns, HP_NEW(struct hp_batch));
+    hp_short_tasks_bequeath(&harvest->tasks, changed_ns, successor->lineage);
+    harvest->set = drain->set = successor;
+    harvest->since_ns = changed_ns;
+    harvest->serves_short_tasks = harvest->is_lean = false;
+    drain->sampling = HP_ROLE_SAMPLES;
+    enable_wait_samples(drain);
+    if (harvest->poller)
+        hp_poller_read_again(harvest->poller, successor);
+    watch_rings(drain, successor); // else the timer does
+    hp_handover_complete(drain->handover);
+}
+
+// Processes cost much more than the events that they inherit, and need their mappings at once.
+static void consider_handover(struct hp_drain *drain)
+{
+    const struct hp_harvest *harvest = &drain->harvest;
+    if (!drain->set->for_short_tasks || harvest->counts->announced[HP_STREAM_MAPPINGS])
+        return;
+    if (!drain->handover && harvest->tasks.short_threads >= THREADS_BEFORE_HANDOVER)
+        drain->handover = hp_handover_begin(drain->set);
+    struct hp_event_set *successor =
+        drain->handover ? hp_handover_successor(drain->handover) : NULL;
+    if (successor)
+        change_sets(drain, successor);
+}
+
+// Hurry is of no use while the target is idle, so the pause then doubles. Where no mapping wakes
+// us, one says that more may follow.
+static int pause_ms(const struct hp_drain *drain, uint64_t *samples, unsigned *last_ms)
+{
+    const struct hp_event_set *set = drain->set;
+    bool is_busy = *samples != drain->harvest.counts->samples;
+    *samples = drain->harvest.counts->samples;
+    bool is_hurried = drain->queue->is_hurried || drain->sampling == HP_ROLE_FAST_SAMPLES;
+    bool expects_mappings =
+        drain->harvest.last.has_mapping && (set->lineage || set->layout == HP_MERGED_ON_THREADS);
+    *last_ms = HP_MIN((is_hurried && is_busy) || expects_mappings ? HURRIED_MS : 2 * *last_ms,
+                      set->plan.drain_ms);
+    return is_hurried || expects_mappings ? *last_ms : set->plan.drain_ms;
+}
+
+static void *run(void *argument)
+{
+    struct hp_drain *drain = argument;
+    const struct hp_harvest *harvest = &drain->harvest;
+    uint64_t samples = 0;
+    unsigned last_ms = HURRIED_MS;
+    hp_ask_to_run_promptly();
+    while (!drain->stopping) {
+        struct epoll_event ready[MOST_READY_RINGS];
+        // Each birth and exit would wake us, at the target's cost.
+        if (harvest->serves_short_tasks && harvest->last.has_thread && !harvest->last.has_mapping)
+            usleep(HURRIED_MS * 1000);
+        else
+            epoll_wait(drain->epoll_fd, ready, HP_COUNT(ready),
+                       pause_ms(drain, &samples, &last_ms));
+        uint64_t lost = lost_samples(harvest->counts);
+        drain_rings(drain, false);
+        if (drain->set->plan.lean_stack_bytes)
+            adapt_stack_depth(drain, lost_samples(harvest->counts) > lost);
+        choose_sampling(drain);
+        consider_handover(drain);
+    }
+    harvest->counts->stopped_ns = hp_now_ns();
+    hp_event_set_stop(drain->set);
+    drain_rings(drain, true);
+    return NULL;
+}
+
 static void destroy(struct hp_drain *drain)
 {
     hp_close(&drain->epoll_fd);
     hp_close(&drain->stop_fd);
-    hp_short_tasks_deinit(&drain->tasks);
+    hp_handover_destroy(drain->handover);
+    hp_harvest_deinit(&drain->harvest);
     free(drain);
 }
 
-struct hp_error *hp_drain_start(const struct hp_event_set *set, struct hp_batch_queue *queue,
+struct hp_error *hp_drain_start(struct hp_event_set *set, struct hp_batch_queue *queue,
                                 struct hp_poller *poller, struct hp_drain_counts *counts,
                                 struct hp_drain **out)
 {
     struct hp_drain *drain = HP_NEW(struct hp_drain);
     drain->set = set;
     drain->queue = queue;
-    drain->poller = poller;
-    drain->counts = counts;
+    drain->harvest = (struct hp_harvest){set, queue, counts, .poller = poller};
+    hp_harvest_init(&drain->harvest);
     drain->sampling = HP_ROLE_SAMPLES;
-    drain->tasks.period_ns = HP_NS_PER_SECOND / set->rate_hz;
-    HP_EACH (tid, set->threads)
-        hp_short_tasks_add_thread(&drain->tasks, *tid);
     drain->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     drain->stop_fd = eventfd(0, EFD_CLOEXEC);
     int errnum = drain->epoll_fd < 0 || drain->stop_fd < 0 ? errno : watch(drain, drain->stop_fd);
-    for (size_t i = 0; !errnum && i < set->cpus.count * HP_STREAM_COUNT; i++)
-        if (set->rings[i].control)
-            errnum = watch(drain, set->rings[i].fd);
+    if (!errnum)
+        errnum = watch_rings(drain, set);
     if (!errnum)
         errnum = pthread_create(&drain->thread, NULL, run, drain);
     if (errnum) {

@@ -2,187 +2,24 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "base/cursor.h"
+#include "base/text.h"
 #include "sampler/decode.h"
+#include "sampler/event_roles.h"
 #include "sampler/machine.h"
 #include "sampler/perf_open.h"
-#include "sampler/waits/thinning.h"
 
 enum {
     ATTACH_PASSES = 8,
     GROUP_TRIES = 4,
-    AID_STACK_BYTES = 1024, // enough for a runtime to tell which of its functions is running
-    AIDS_PER_EVENT = 4,     // from so many on they get the room of one event in the rings
-    FAST_RATE_HZ = 9973,
-    MOST_FAST_THREADS = 16, // of an attachment, where each takes another descriptor per CPU
+    // An attachment is small with so many threads, or so many pairs of a thread and a CPU.
+    FEW_THREADS = 16,
+    FEW_PAIRS = 256,
+    LEAST_OTHER_FILES = 48,
+    AMPLE_OTHER_FILES = 300,
 };
-
-static const enum hp_stream stream_of[HP_ROLE_COUNT] = {
-    [HP_ROLE_SAMPLES] = HP_STREAM_SAMPLES,      [HP_ROLE_LEAN_SAMPLES] = HP_STREAM_SAMPLES,
-    [HP_ROLE_AIDS] = HP_STREAM_SAMPLES,         [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES,
-    [HP_ROLE_WAITS] = HP_STREAM_WAITS,          [HP_ROLE_FEW_WAITS] = HP_STREAM_WAITS,
-    [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,    [HP_ROLE_CPU_SAMPLES] = HP_STREAM_SAMPLES,
-    [HP_ROLE_FAST_SAMPLES] = HP_STREAM_SAMPLES,
-};
-
-static struct perf_event_attr software_attr(uint64_t config)
-{
-    return (struct perf_event_attr){
-        .type = PERF_TYPE_SOFTWARE, .config = config, .exclude_kernel = 1, .exclude_hv = 1};
-}
-
-static struct perf_event_attr sampling_attr(struct perf_event_attr attr, unsigned stack_bytes,
-                                            bool system_wide)
-{
-    attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    // With a fixed period, asking for it makes software events sample every occurrence.
-    attr.sample_type |= attr.freq ? PERF_SAMPLE_PERIOD : 0;
-    attr.exclude_callchain_user = !(attr.sample_type & PERF_SAMPLE_CALLCHAIN);
-    attr.sample_type |= attr.exclude_kernel ? 0 : PERF_SAMPLE_CALLCHAIN;
-    attr.exclude_callchain_kernel = attr.exclude_kernel;
-    attr.exclude_idle = system_wide && hp_event_is_clock(&attr);
-    attr.sample_regs_user = hp_unwind_register_mask();
-    attr.sample_stack_user = stack_bytes;
-    return attr;
-}
-
-// Newer kernels give build ids (5.12) and a count of lost records (6.0).
-static struct perf_event_attr probe_features(void)
-{
-    struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
-    attr.read_format = PERF_FORMAT_LOST;
-    attr.build_id = 1;
-    if (hp_perf_probe(attr, -1) == EINVAL) {
-        attr.read_format = 0;
-        attr.build_id = hp_perf_probe(attr, -1) != EINVAL;
-    }
-    return attr;
-}
-
-// Several events may need more counters than there are. They then take turns, unpinned, since a
-// pinned one that finds no counter stops for good.
-static void add_sampling(struct hp_event_set *set, enum hp_role role, unsigned stack_bytes,
-                         bool system_wide, const hp_event_choices *choices)
-{
-    HP_EACH (choice, *choices) {
-        if (choice->is_aid != (role == HP_ROLE_AIDS))
-            continue;
-        struct perf_event_attr attr = sampling_attr(choice->attr, stack_bytes, system_wide);
-        attr.pinned &= choice == choices->items;
-        HP_PUSH(set->members,
-                {role, choice - choices->items, choice->name, choice->follows, .attr = attr});
-    }
-}
-
-static bool may_sample_cpus(const struct hp_event_set *set, struct perf_event_attr attr)
-{
-    if (attr.type != PERF_TYPE_SOFTWARE || attr.config != PERF_COUNT_SW_CPU_CLOCK)
-        return false;
-    attr.disabled = 1;
-    HP_AUTO_FD int fd = hp_perf_open(&attr, -1, set->cpus.items[0], -1);
-    return fd >= 0;
-}
-
-static bool has_few_threads(const struct hp_target *target)
-{
-    HP_AUTO_VEC hp_pids threads = hp_target_threads(target);
-    return threads.count <= MOST_FAST_THREADS;
-}
-
-// Returns whether it added a member.
-static bool add_for_short_tasks(struct hp_event_set *set, const struct hp_target *target,
-                                enum hp_short_task_means means)
-{
-    const hp_event_choices *choices = set->choices;
-    const struct hp_event_choice *first = choices->items;
-    if (means == HP_MISS_SHORT_TASKS || target->kind == HP_TARGET_SYSTEM || !first->measures_time ||
-        !hp_event_is_cpu_time(&first->attr) || (choices->count > 1 && !first[1].is_aid))
-        return false;
-    if (may_sample_cpus(set, first->attr)) {
-        add_sampling(set, HP_ROLE_CPU_SAMPLES, set->plan.stack_bytes, true, choices);
-        return true;
-    }
-    unsigned fast_hz = hp_allowed_rate(FAST_RATE_HZ);
-    if (means != HP_FASTER_RATE || fast_hz < 2 * set->rate_hz || !has_few_threads(target))
-        return false;
-    set->fast_rate_hz = fast_hz;
-    add_sampling(set, HP_ROLE_FAST_SAMPLES, hp_ring_plan_stack_at(&set->plan, fast_hz), false,
-                 choices);
-    struct perf_event_attr *attr = &set->members.items[set->members.count - 1].attr;
-    attr->sample_period = attr->sample_period * set->rate_hz / fast_hz;
-    return true;
-}
-
-static bool stands_by(enum hp_role role)
-{
-    return role == HP_ROLE_LEAN_SAMPLES || role == HP_ROLE_CPU_SAMPLES ||
-           role == HP_ROLE_FAST_SAMPLES || role == HP_ROLE_FEW_WAITS;
-}
-
-static struct perf_event_attr wait_attr(uint64_t period)
-{
-    return sampling_attr((struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
-                                                  .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
-                                                  .sample_period = period},
-                         HP_WAIT_STACK_BYTES, false);
-}
-
-// Mappings come last: a thread whose birth they report has inherited all the other events.
-static void describe_members(struct hp_event_set *set, const struct hp_target *target,
-                             enum hp_short_task_means means)
-{
-    enum hp_target_kind kind = target->kind;
-    const hp_event_choices *choices = set->choices;
-    struct perf_event_attr features = probe_features(),
-                           switches = software_attr(PERF_COUNT_SW_DUMMY), mappings = switches;
-    switches.context_switch = 1;
-    mappings.mmap = mappings.mmap2 = mappings.comm = mappings.comm_exec = mappings.task = 1;
-    mappings.build_id = features.build_id;
-    bool system_wide = kind == HP_TARGET_SYSTEM;
-    const char *name = choices->items[0].name;
-    if (!system_wide)
-        HP_PUSH(set->members,
-                {HP_ROLE_CLOCK, .name = name, .attr = software_attr(PERF_COUNT_SW_TASK_CLOCK)});
-    add_sampling(set, HP_ROLE_SAMPLES, set->plan.stack_bytes, system_wide, choices);
-    if (set->plan.lean_stack_bytes)
-        add_sampling(set, HP_ROLE_LEAN_SAMPLES, set->plan.lean_stack_bytes, system_wide, choices);
-    size_t for_short_tasks = add_for_short_tasks(set, target, means) ? set->members.count : 0;
-    add_sampling(set, HP_ROLE_AIDS, HP_MIN(AID_STACK_BYTES, set->plan.stack_bytes), system_wide,
-                 choices);
-    if (set->plan.ring_bytes[HP_STREAM_SWITCHES])
-        HP_PUSH(set->members, {HP_ROLE_SWITCHES, .name = name, .attr = switches});
-    if (set->plan.ring_bytes[HP_STREAM_WAITS]) {
-        HP_PUSH(set->members, {HP_ROLE_WAITS, .name = name, .attr = wait_attr(1)});
-        HP_PUSH(set->members,
-                {HP_ROLE_FEW_WAITS, .name = name, .attr = wait_attr(HP_FEW_SWITCHES_PERIOD)});
-    }
-    HP_PUSH(set->members, {HP_ROLE_MAPPINGS, .name = name, .attr = mappings});
-    set->samples = &set->members.items[!system_wide];
-    set->for_short_tasks = for_short_tasks ? &set->members.items[for_short_tasks - 1] : NULL;
-    set->mappings = &set->members.items[set->members.count - 1];
-    set->waits = set->plan.ring_bytes[HP_STREAM_WAITS] ? set->mappings - 1 : NULL;
-
-    HP_EACH (member, set->members) {
-        struct perf_event_attr *attr = &member->attr;
-        attr->inherit = !system_wide && member->role != HP_ROLE_CPU_SAMPLES;
-        attr->enable_on_exec = kind == HP_TARGET_LAUNCHED && !stands_by(member->role);
-        attr->disabled = kind == HP_TARGET_LAUNCHED || member->role != HP_ROLE_MAPPINGS;
-        // A group starts and stops with its leader.
-        if (member->follows)
-            attr->disabled = attr->enable_on_exec = 0;
-        attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | features.read_format;
-        attr->sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-        if (member->role != HP_ROLE_CLOCK && stream_of[member->role] == HP_STREAM_SAMPLES &&
-            (choices->count > 1 || for_short_tasks))
-            attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
-        attr->sample_id_all = attr->use_clockid = attr->watermark = 1;
-        attr->clockid = CLOCK_MONOTONIC;
-        attr->wakeup_watermark = set->plan.wake_bytes[stream_of[member->role]];
-    }
-}
 
 static struct hp_error *connect_ring(struct hp_ring *ring, int fd, size_t data_bytes)
 {
@@ -221,7 +58,7 @@ static struct hp_error *open_member(struct hp_event_set *set, struct hp_set_memb
                                     pid_t tid)
 {
     bool per_cpu = member->role != HP_ROLE_CLOCK;
-    enum hp_stream stream = stream_of[member->role];
+    enum hp_stream stream = hp_event_set_stream(set, member->role);
     for (size_t i = 0; i < (per_cpu ? set->cpus.count : 1); i++) {
         struct perf_event_attr attr = member->attr;
         if (!hp_event_for_cpu(&attr, set->cpus.items[i])) {
@@ -242,8 +79,8 @@ static struct hp_error *open_member(struct hp_event_set *set, struct hp_set_memb
             hp_map_put(&set->member_by_id, id, 0, member - set->members.items + 1);
         }
         if (per_cpu)
-            HP_TRY(connect_ring(&set->rings[i * HP_STREAM_COUNT + stream], fd,
-                                set->plan.ring_bytes[stream]));
+            HP_TRY(
+                connect_ring(hp_event_set_ring(set, i, stream), fd, set->plan.ring_bytes[stream]));
     }
     return NULL;
 }
@@ -257,61 +94,80 @@ static struct hp_error *open_thread(struct hp_event_set *set, pid_t tid)
     return NULL;
 }
 
+// A merged event samples from the start, and so its rings are emptied here.
 static void note_inheritors(const struct hp_event_set *set, struct hp_map *covered)
 {
-    HP_AUTO_FREE void *scratch = hp_alloc(1, HP_RECORD_MAX_BYTES);
+    enum hp_stream stream = hp_event_set_stream(set, HP_ROLE_MAPPINGS);
+    HP_AUTO_FREE void *scratch = hp_realloc(NULL, 1, HP_RECORD_MAX_BYTES);
     for (size_t i = 0; i < set->cpus.count; i++) {
-        struct hp_ring_reader reader =
-            hp_ring_begin(&set->rings[i * HP_STREAM_COUNT + HP_STREAM_MAPPINGS]);
+        struct hp_ring_reader reader = hp_ring_begin(hp_event_set_ring(set, i, stream));
         for (const struct perf_event_header *record; (record = hp_ring_peek(&reader, scratch));
              reader.position += record->size) {
             struct hp_event event;
-            if (hp_event_set_decode(set, HP_STREAM_MAPPINGS, record, &event) &&
-                event.type == HP_EVENT_FORK)
+            if (record->type == PERF_RECORD_FORK &&
+                hp_event_set_decode(set, stream, record, &event))
                 hp_map_put(covered, event.tid, 0, true);
         }
+        if (set->layout == HP_MERGED_ON_THREADS)
+            hp_ring_release(&reader);
     }
 }
 
-static struct hp_error *name_file_limit(const struct hp_event_set *set, size_t threads,
-                                        struct hp_error *error)
+static size_t files_needed(const struct hp_event_set *set, size_t threads)
 {
-    enum {
-        OTHER_FILES = 300
-    };
-    size_t each = 0;
+    size_t files = 0;
     HP_EACH (member, set->members)
-        if (member->role != HP_ROLE_CPU_SAMPLES)
-            each += member->role == HP_ROLE_CLOCK ? 1 : set->cpus.count;
-    return error->errnum != EMFILE
-               ? error
-               : hp_error_hint(error,
-                               "%zu threads need `ulimit -n %zu`{|}{no_switches} takes fewer",
-                               threads, threads * each + set->cpus.count + OTHER_FILES);
+        files += (member->attr.inherit ? threads : 1) *
+                 (member->role == HP_ROLE_CLOCK ? 1 : set->cpus.count);
+    return files;
+}
+
+static struct hp_error *name_file_limit(const struct hp_event_set *set, size_t threads)
+{
+    size_t files = files_needed(set, threads);
+    struct hp_error *error = hp_error_create(
+        HP_ERROR_FAILED,
+        "watching %zu thread%s on %zu CPU%s takes %zu open files, and the limit is %zu", threads,
+        hp_plural(threads), set->cpus.count, hp_plural(set->cpus.count), files, hp_file_limit());
+    error->errnum = EMFILE;
+    return hp_error_hint(
+        error, "raise it with `ulimit -n %zu`%s", files + AMPLE_OTHER_FILES,
+        set->layout == HP_MERGED_ON_THREADS && geteuid()
+            ? ", or run as root or with CAP_PERFMON, which takes a few for each CPU"
+            : "");
 }
 
 // Threads are born while we attach, so the list is read until it holds no new one.
-static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_target *target)
+static struct hp_error *open_threads(struct hp_event_set *set)
 {
+    const struct hp_target *target = set->target;
+    bool attaches = target->kind == HP_TARGET_ATTACHED;
     HP_SCOPED(hp_map_deinit) struct hp_map covered = {0};
     HP_AUTO(hp_error) struct hp_error *exited = NULL;
-    for (int pass = 0; pass < (target->kind == HP_TARGET_ATTACHED ? ATTACH_PASSES : 1); pass++) {
+    for (int pass = 0; pass < (attaches ? ATTACH_PASSES : 1); pass++) {
         HP_AUTO_VEC hp_pids threads = hp_target_threads(target);
+        if (attaches && !pass &&
+            files_needed(set, threads.count) + LEAST_OTHER_FILES > hp_file_limit())
+            return name_file_limit(set, threads.count);
         note_inheritors(set, &covered);
-        size_t known = covered.count;
+        bool found_any = false;
         HP_EACH (tid, threads) {
             if (hp_map_get(&covered, *tid, 0))
                 continue;
+            found_any = true;
             hp_map_put(&covered, *tid, 0, true);
-            struct hp_error *error = open_thread(set, *tid);
+            HP_AUTO(hp_error) struct hp_error *error = open_thread(set, *tid);
             if (hp_target_may_lack(target, *tid, error))
                 HP_PUSH(set->denied, *tid);
             else if (error && error->errnum != ESRCH)
-                return name_file_limit(set, threads.count, error);
+                return error->errnum == EMFILE ? name_file_limit(set, threads.count)
+                                               : HP_MOVE(error);
             hp_error_destroy(exited);
-            exited = error;
+            exited = HP_MOVE(error);
+            if (set->layout == HP_MERGED_ON_THREADS)
+                note_inheritors(set, &covered);
         }
-        if (covered.count == known)
+        if (!found_any)
             break;
     }
     if (!set->threads.count)
@@ -322,76 +178,187 @@ static struct hp_error *open_threads(struct hp_event_set *set, const struct hp_t
     return NULL;
 }
 
-struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_event_choices *choices,
-                                   unsigned rate_hz, enum hp_scheduling_detail detail,
-                                   enum hp_short_task_means means, struct hp_event_set **out)
+// Births are being recorded by the time of the listing, so no process falls between the two.
+static struct hp_error *open_cpus(struct hp_event_set *set)
 {
-    bool with_switches = detail != HP_NO_SCHEDULING,
-         samples_waits = detail == HP_SWITCHES_AND_WAITS && !hp_perf_probe(wait_attr(1), -1);
-    unsigned aids = 0, tries = 1;
-    HP_EACH (choice, *choices)
-        aids += choice->is_aid;
-    unsigned ring_rate_hz = rate_hz * (choices->count - aids + (aids >= AIDS_PER_EVENT));
+    HP_AUTO(hp_error) struct hp_error *error = open_thread(set, -1);
+    if (error)
+        return error->errnum == EMFILE ? name_file_limit(set, 1) : HP_MOVE(error);
+    HP_AUTO_VEC hp_pids processes = set->lineage ? hp_target_processes(set->target) : (hp_pids){0};
+    HP_EACH (pid, processes)
+        hp_lineage_add(set->lineage, *pid, hp_now_ns());
+    return NULL;
+}
+
+// Of `like` it takes the target, choices, rate, detail and CPUs.
+static struct hp_error *open_set(const struct hp_event_set *like, enum hp_set_layout layout,
+                                 enum hp_short_task_means means, struct hp_event_set **out)
+{
+    const struct hp_target *target = like->target;
+    unsigned tries = 1;
     // The allowance is shared with this user's other profilers, so less may be left than it says.
-    for (size_t allowance = SIZE_MAX;;) {
+    for (size_t allowance = hp_ring_allowance(like->cpus.count);;) {
         HP_AUTO(hp_event_set) struct hp_event_set *set = HP_NEW(struct hp_event_set);
-        set->choices = choices;
-        set->rate_hz = rate_hz;
-        set->cpus = hp_online_cpus();
+        *set = (struct hp_event_set){target, layout, like->detail, .rate_hz = like->rate_hz,
+                                     .choices = like->choices};
+        HP_EACH (cpu, like->cpus)
+            HP_PUSH(set->cpus, *cpu);
         set->rings = hp_alloc(set->cpus.count * HP_STREAM_COUNT, sizeof(*set->rings));
-        size_t stated = hp_ring_allowance(set->cpus.count);
-        if (!hp_ring_plan_make(HP_MIN(allowance, stated), set->cpus.count, ring_rate_hz,
-                               with_switches, &set->plan))
+        if (layout == HP_ON_CPUS && target->kind != HP_TARGET_SYSTEM)
+            set->lineage = hp_lineage_create();
+        if (!hp_event_roles_assign(set, means, allowance))
             return hp_error_hint(
                 hp_error_create(HP_ERROR_DENIED,
                                 "too little locked memory is left for the sample rings"),
                 "raise `ulimit -l` or kernel.perf_event_mlock_kb, or wait for this user's other "
                 "profilers to end");
-        if (samples_waits)
-            hp_ring_plan_add_waits(&set->plan, HP_MIN(allowance, stated), set->cpus.count);
-        describe_members(set, target, means);
 
-        HP_AUTO(hp_error) struct hp_error *error = open_threads(set, target);
-        if (error && error->errnum == EAGAIN && target->kind == HP_TARGET_ATTACHED &&
-            tries++ < GROUP_TRIES)
-            continue;
-        if (error && error->errnum != ENOBUFS)
-            return HP_MOVE(error);
-        if (error) {
+        HP_AUTO(hp_error)
+        struct hp_error *error = layout == HP_ON_CPUS ? open_cpus(set) : open_threads(set);
+        if (!error) {
+            *out = HP_MOVE(set);
+            return NULL;
+        }
+        if (error->errnum == ENOBUFS)
             allowance = hp_ring_plan_locked_bytes(&set->plan, set->cpus.count) * 2 / 3;
-            continue;
-        }
-        if (target->kind != HP_TARGET_LAUNCHED) {
-            hp_event_set_enable(set, HP_ROLE_SWITCHES, true);
-            hp_event_set_enable(set, HP_ROLE_WAITS, true);
-            hp_event_set_enable(set, HP_ROLE_CLOCK, true);
-            hp_event_set_enable(set, HP_ROLE_SAMPLES, true);
-            hp_event_set_enable(set, HP_ROLE_AIDS, true);
-        }
-        set->opened_ns = hp_now_ns();
-        *out = HP_MOVE(set);
-        return NULL;
+        else if (error->errnum != EAGAIN || target->kind != HP_TARGET_ATTACHED ||
+                 tries++ == GROUP_TRIES)
+            return HP_MOVE(error);
     }
 }
 
-void hp_event_set_destroy(struct hp_event_set *set)
+static struct hp_error *open_best(const struct hp_event_set *like, enum hp_short_task_means means,
+                                  struct hp_event_set **out)
 {
-    if (!set)
-        return;
+    enum hp_target_kind kind = like->target->kind;
+    if (kind != HP_TARGET_ATTACHED)
+        return open_set(like, kind == HP_TARGET_SYSTEM ? HP_ON_CPUS : HP_ON_THREADS, means, out);
+    HP_AUTO_VEC hp_pids threads = hp_target_threads(like->target);
+    if (threads.count <= FEW_THREADS || threads.count * like->cpus.count <= FEW_PAIRS) {
+        HP_AUTO(hp_error) struct hp_error *error = open_set(like, HP_ON_THREADS, means, out);
+        if (!error || error->errnum != EMFILE)
+            return HP_MOVE(error);
+    }
+    return open_set(like,
+                    hp_event_roles_fit_cpus(like->choices) ? HP_ON_CPUS : HP_MERGED_ON_THREADS,
+                    means, out);
+}
+
+struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_event_choices *choices,
+                                   unsigned rate_hz, enum hp_scheduling_detail detail,
+                                   enum hp_short_task_means means, struct hp_event_set **out)
+{
+    HP_AUTO_VEC hp_index_vec cpus = hp_online_cpus();
+    HP_TRY(open_best(&(struct hp_event_set){target, .detail = detail, .rate_hz = rate_hz,
+                                            .choices = choices, .cpus = cpus},
+                     means, out));
+    struct hp_event_set *set = *out;
+    if (target->kind == HP_TARGET_LAUNCHED)
+        set->opened_ns = hp_now_ns();
+    else
+        hp_event_set_start(set);
+    return NULL;
+}
+
+struct hp_error *hp_event_set_open_successor(const struct hp_event_set *set,
+                                             struct hp_event_set **out)
+{
+    if (!hp_event_roles_fit_cpus(set->choices))
+        return hp_error_create(HP_ERROR_DENIED, "these events cannot be opened on whole CPUs");
+    return open_set(set, HP_ON_CPUS, HP_MISS_SHORT_TASKS, out);
+}
+
+static void add_reading(struct hp_role_reading *sum, struct hp_role_reading part)
+{
+    sum->count += part.count;
+    sum->running_ns += part.running_ns;
+    sum->lost += part.lost;
+    sum->is_evicted |= part.is_evicted;
+}
+
+static struct hp_role_reading read_member(const struct hp_set_member *member)
+{
+    struct hp_role_reading sum = member->carried;
+    HP_EACH (fd, member->fds) {
+        uint64_t words[3] = {0};
+        bool is_evicted = read(*fd, words, sizeof(words)) == 0;
+        add_reading(&sum, (struct hp_role_reading){words[0], words[1], words[2], is_evicted});
+    }
+    return sum;
+}
+
+static void close_events(struct hp_event_set *set)
+{
     for (size_t i = 0; i < set->cpus.count * HP_STREAM_COUNT; i++)
         hp_ring_unmap(&set->rings[i]);
     HP_EACH (member, set->members) {
         HP_EACH (fd, member->fds)
             hp_close(fd);
-        free(member->fds.items);
+        member->fds.count = 0;
     }
+}
+
+void hp_event_set_retire(struct hp_event_set *set, struct hp_event_set *successor)
+{
+    HP_EACH (member, set->members)
+        member->carried = read_member(member);
+    close_events(set);
+    set->successor = successor;
+}
+
+static void free_set(struct hp_event_set *set)
+{
+    close_events(set);
+    HP_EACH (member, set->members)
+        free(member->fds.items);
     free(set->members.items);
     free(set->threads.items);
     free(set->denied.items);
     hp_map_deinit(&set->member_by_id);
+    hp_lineage_destroy(set->lineage);
     free(set->rings);
     free(set->cpus.items);
     free(set);
+}
+
+void hp_event_set_destroy(struct hp_event_set *set)
+{
+    if (set && set->successor)
+        free_set(set->successor);
+    if (set)
+        free_set(set);
+}
+
+// A merged event has run since it was opened, and what it took so far is taken back.
+static void restart_merged(struct hp_event_set *set)
+{
+    HP_EACH (member, set->members) {
+        struct hp_role_reading early = read_member(member);
+        member->carried =
+            (struct hp_role_reading){-early.count, -early.running_ns, .lost = -early.lost};
+    }
+    for (size_t i = 0; i < set->cpus.count; i++) {
+        struct hp_ring_reader reader = hp_ring_begin(hp_event_set_ring(set, i, HP_STREAM_SAMPLES));
+        reader.position = reader.head;
+        hp_ring_release(&reader);
+    }
+}
+
+void hp_event_set_start(struct hp_event_set *set)
+{
+    static const enum hp_role first_roles[] = {HP_ROLE_SWITCHES, HP_ROLE_WAITS, HP_ROLE_CLOCK,
+                                               HP_ROLE_SAMPLES, HP_ROLE_AIDS};
+    for (size_t i = 0; i < HP_COUNT(first_roles); i++)
+        hp_event_set_enable(set, first_roles[i], true);
+    if (set->layout == HP_MERGED_ON_THREADS)
+        restart_merged(set);
+    set->opened_ns = hp_now_ns();
+}
+
+void hp_event_set_stop(const struct hp_event_set *set)
+{
+    for (int role = 0; role < HP_ROLE_COUNT; role++)
+        hp_event_set_enable(set, role, false);
 }
 
 void hp_event_set_enable(const struct hp_event_set *set, enum hp_role role, bool enable)
@@ -423,7 +390,7 @@ const struct hp_set_member *hp_event_set_decode(const struct hp_event_set *set,
     bool valid = hp_record_decode(&member->attr, record, record->size, out);
     if (is_sample) {
         out->sample.event = member->event;
-        out->sample.of_cpu = member->role == HP_ROLE_CPU_SAMPLES;
+        out->sample.of_cpu = !member->attr.inherit;
     }
     if (out->type == HP_EVENT_THROTTLE) {
         uint64_t known = hp_map_get(&set->member_by_id, out->throttle.id, 0);
@@ -432,12 +399,13 @@ const struct hp_set_member *hp_event_set_decode(const struct hp_event_set *set,
     return valid ? member : NULL;
 }
 
-// The record ends with the task and the time, which are all the sample fields that we ask for.
-bool hp_event_set_decode_switch(const struct perf_event_header *record, struct hp_switch *out)
+// The record ends with the task, the time and perhaps an id: all the sample fields that we ask for.
+bool hp_event_set_decode_switch(const struct hp_event_set *set,
+                                const struct perf_event_header *record, struct hp_switch *out)
 {
-    const size_t trailer_bytes = 16;
     if (record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_SWITCH_CPU_WIDE)
         return false;
+    size_t trailer_bytes = set->mappings->attr.sample_type & PERF_SAMPLE_IDENTIFIER ? 24 : 16;
     struct hp_cursor body = hp_cursor_over(record, record->size);
     hp_take(&body, record->size - trailer_bytes);
     out->pid = hp_take_u32(&body);
@@ -449,20 +417,16 @@ bool hp_event_set_decode_switch(const struct perf_event_header *record, struct h
     return !body.overrun;
 }
 
+// A merged event runs whenever the target does, and so is its clock too.
 struct hp_role_reading hp_event_set_read(const struct hp_event_set *set, enum hp_role role,
                                          uint32_t event)
 {
+    if (role == HP_ROLE_CLOCK && set->layout == HP_MERGED_ON_THREADS)
+        return (struct hp_role_reading){.count = read_member(set->samples).running_ns};
     struct hp_role_reading sum = {0};
-    HP_EACH (member, set->members) {
-        HP_EACH (fd, member->fds) {
-            if (member->role != role || member->event != event)
-                break;
-            uint64_t words[3] = {0};
-            sum.is_evicted |= read(*fd, words, sizeof(words)) == 0;
-            sum.count += words[0];
-            sum.running_ns += words[1];
-            sum.lost += words[2];
-        }
-    }
+    for (; set; set = set->successor)
+        HP_EACH (member, set->members)
+            if (member->role == role && member->event == event)
+                add_reading(&sum, read_member(member));
     return sum;
 }

@@ -88,6 +88,13 @@ size_t hp_ring_allowance(size_t cpu_count)
            cpu_count * 1024 * hp_read_number(516, "/proc/sys/kernel/perf_event_mlock_kb");
 }
 
+size_t hp_file_limit(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur;
+}
+
 void hp_raise_file_limit(void)
 {
     struct rlimit limit;

@@ -29,6 +29,8 @@ bool hp_has_capability(int capability);
 // Bytes of ring that this user may lock, over all CPUs; SIZE_MAX if there is no limit.
 size_t hp_ring_allowance(size_t cpu_count);
 
+size_t hp_file_limit(void);
+
 // Lifts the soft limit on open files to the hard one. Call it after launching a target.
 void hp_raise_file_limit(void);
 

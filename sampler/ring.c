@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/cleanup.h"
+
 int hp_ring_map(struct hp_ring *ring, int fd, size_t data_bytes)
 {
     void *pages = mmap(NULL, HP_PAGE_BYTES + data_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -29,6 +31,19 @@ struct hp_ring_reader hp_ring_begin(const struct hp_ring *ring)
                                    __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE)};
 }
 
+static void copy_out(const struct hp_ring_reader *reader, char *scratch, size_t from, size_t size)
+{
+    const char *data = (const char *)reader->ring->control + HP_PAGE_BYTES;
+    size_t offset = (reader->position + from) & (reader->ring->data_bytes - 1);
+    size_t first = HP_MIN(size, reader->ring->data_bytes - offset);
+    memcpy(mempcpy(scratch + from, data + offset, first), data, size - first);
+}
+
+void hp_ring_fill(const struct hp_ring_reader *reader, void *scratch, size_t size)
+{
+    copy_out(reader, scratch, 0, size);
+}
+
 const struct perf_event_header *hp_ring_peek(const struct hp_ring_reader *reader, void *scratch)
 {
     if (reader->position >= reader->head)
@@ -43,12 +58,21 @@ const struct perf_event_header *hp_ring_peek(const struct hp_ring_reader *reader
         return NULL;
     if (record->size <= until_end)
         return record;
-    memcpy(mempcpy(scratch, record, until_end), data, record->size - until_end);
+    const size_t last_bytes = 64; // what can follow a stack
+    bool is_long = record->type == PERF_RECORD_SAMPLE && record->size > HP_PEEKED_BYTES;
+    copy_out(reader, scratch, 0, is_long ? HP_PEEKED_BYTES : record->size);
+    if (is_long)
+        copy_out(reader, scratch, record->size - last_bytes, last_bytes);
     return scratch;
 }
 
-void hp_ring_release(const struct hp_ring_reader *reader)
+bool hp_ring_release(struct hp_ring_reader *reader)
 {
-    if (reader->ring->control)
-        __atomic_store_n(&reader->ring->control->data_tail, reader->position, __ATOMIC_RELEASE);
+    const size_t small_record_bytes = 1024;
+    struct perf_event_mmap_page *control = reader->ring->control;
+    if (!control)
+        return false;
+    uint64_t tail = __atomic_exchange_n(&control->data_tail, reader->position, __ATOMIC_ACQ_REL);
+    reader->head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
+    return reader->head - tail + small_record_bytes > reader->ring->data_bytes;
 }

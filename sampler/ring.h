@@ -3,12 +3,14 @@
 #define HP_SAMPLER_RING_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
     HP_PAGE_BYTES = 4096,
-    HP_RECORD_MAX_BYTES = 65536
+    HP_RECORD_MAX_BYTES = 65536,
+    HP_PEEKED_BYTES = 2048,
 };
 
 struct hp_ring {
@@ -30,10 +32,15 @@ void hp_ring_unmap(struct hp_ring *ring);
 struct hp_ring_reader hp_ring_begin(const struct hp_ring *ring);
 
 // The record at the reader's position, or NULL at the end. One that wraps is copied to `scratch`,
-// of HP_RECORD_MAX_BYTES. Add its size to `position` to move on.
+// of HP_RECORD_MAX_BYTES, but of a sample only the first HP_PEEKED_BYTES and the last words: most
+// of the rest is unused. Add its size to `position` to move on.
 const struct perf_event_header *hp_ring_peek(const struct hp_ring_reader *reader, void *scratch);
 
-// Gives the space before `position` back to the kernel.
-void hp_ring_release(const struct hp_ring_reader *reader);
+// Copies the first `size` bytes of the record at the reader's position to `scratch`.
+void hp_ring_fill(const struct hp_ring_reader *reader, void *scratch, size_t size);
+
+// Gives the space before `position` back to the kernel, and brings `head` up to date. Returns
+// whether the ring had become so full that even a small record may have been lost.
+bool hp_ring_release(struct hp_ring_reader *reader);
 
 #endif

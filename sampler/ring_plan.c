@@ -21,6 +21,9 @@ enum {
     LEAST_MS = 8,
     LONGEST_DRAIN_MS = 50,
     SHORTEST_DRAIN_MS = 5,
+    UNWOKEN_DRAIN_MS = 10, // where no mapping wakes us
+    CPUS_A_DRAIN_THREAD = 8,
+    MOST_DRAIN_THREADS = 32,
 };
 
 static size_t power_of_two_within(size_t bytes)
@@ -78,6 +81,8 @@ bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_h
         .ring_bytes = {samples, mappings, switches},
         .stack_bytes = stack,
         .lean_stack_bytes = stack > stack_lasting(samples, rate_hz, SAFE_MS) ? ample : 0,
+        .most_drain_threads =
+            HP_MIN(HP_MAX(cpu_count / CPUS_A_DRAIN_THREAD, 1), MOST_DRAIN_THREADS),
     };
     plan_waking(out, rate_hz);
     return true;
@@ -92,6 +97,24 @@ void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, s
     plan->ring_bytes[HP_STREAM_WAITS] =
         power_of_two_within(HP_MIN(HP_MIN(left - HP_PAGE_BYTES, fair), LARGEST_WAIT_RING));
     plan->wake_bytes[HP_STREAM_WAITS] = plan->ring_bytes[HP_STREAM_WAITS] / 2;
+}
+
+void hp_ring_plan_share(struct hp_ring_plan *plan)
+{
+    plan->wake_bytes[HP_STREAM_MAPPINGS] = plan->ring_bytes[HP_STREAM_MAPPINGS] / 4;
+    plan->drain_ms = HP_MIN(plan->drain_ms, UNWOKEN_DRAIN_MS);
+}
+
+// No event stands by with a smaller copy, so the only one must be safe.
+void hp_ring_plan_merge(struct hp_ring_plan *plan, unsigned rate_hz)
+{
+    size_t ring_bytes = plan->ring_bytes[HP_STREAM_SAMPLES];
+    unsigned safe = stack_lasting(ring_bytes, rate_hz, SAFE_MS);
+    *plan = (struct hp_ring_plan){.ring_bytes[HP_STREAM_SAMPLES] = ring_bytes,
+                                  .stack_bytes = HP_MIN(plan->stack_bytes, safe),
+                                  .most_drain_threads = plan->most_drain_threads};
+    plan_waking(plan, rate_hz);
+    plan->drain_ms = HP_MIN(plan->drain_ms, UNWOKEN_DRAIN_MS);
 }
 
 unsigned hp_ring_plan_stack_at(const struct hp_ring_plan *plan, unsigned rate_hz)

@@ -14,6 +14,7 @@ struct hp_ring_plan {
     // The rings are emptied this often, and whenever one holds its `wake_bytes`.
     unsigned drain_ms;
     size_t wake_bytes[HP_STREAM_COUNT];
+    unsigned most_drain_threads;
 };
 
 // Fits the rings of `cpu_count` CPUs into `allowance_bytes`. Returns false if not even the
@@ -27,6 +28,12 @@ enum {
 
 // Gives samples of context switches a ring from what the plan leaves, if that is enough.
 void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count);
+
+// For rings that take all programs' mappings, which must not each wake us.
+void hp_ring_plan_share(struct hp_ring_plan *plan);
+
+// Leaves one ring for all streams.
+void hp_ring_plan_merge(struct hp_ring_plan *plan, unsigned rate_hz);
 
 // The stack copy that the planned rings bear at a higher rate.
 unsigned hp_ring_plan_stack_at(const struct hp_ring_plan *plan, unsigned rate_hz);

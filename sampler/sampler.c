@@ -12,6 +12,7 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
     HP_AUTO(hp_sampler) struct hp_sampler *sampler = HP_NEW(struct hp_sampler);
     *sampler = (struct hp_sampler){
         .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
+    sampler->queue.stack_bases = HP_NEW(struct hp_stack_bases);
     HP_TRY(hp_events_choose(options->events, &sampler->rate_hz, target->kind == HP_TARGET_SYSTEM,
                             &sampler->notes, &sampler->choices));
     HP_EACH (choice, sampler->choices) {
@@ -101,7 +102,7 @@ struct hp_error *hp_sampler_start(struct hp_sampler *sampler, struct hp_event_si
 
 void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64_t base)
 {
-    sampler->queue.stack_bases[tid % HP_STACK_BASE_SLOTS] = base;
+    hp_stack_bases_set(sampler->queue.stack_bases, tid, base);
 }
 
 void hp_sampler_hurry(struct hp_sampler *sampler, bool is_hurried)
@@ -117,6 +118,7 @@ void hp_sampler_stop(struct hp_sampler *sampler)
     if (sampler->analysing)
         pthread_join(sampler->analysis, NULL);
     sampler->analysing = false;
+    hp_arena_pool_empty(&sampler->queue.spare_blocks);
 }
 
 struct hp_role_reading hp_sampler_read(const struct hp_sampler *sampler, uint32_t event)
@@ -157,14 +159,25 @@ uint64_t hp_sampler_lost(const struct hp_sampler *sampler, enum hp_stream stream
     return HP_MAX(counted, sampler->counts.announced[stream]) + sampler->counts.dropped[stream];
 }
 
+static bool is_filtered(const struct hp_event_set *set)
+{
+    return set->lineage || set->successor;
+}
+
+// With other programs or other streams, so that a count of lost records is only a bound.
+static bool shares_rings(const struct hp_event_set *set)
+{
+    return is_filtered(set) || set->layout == HP_MERGED_ON_THREADS;
+}
+
 static void warn_of_pressure(const struct hp_sampler *sampler, hp_notes *notes)
 {
     uint64_t lost_mappings = hp_sampler_lost(sampler, HP_STREAM_MAPPINGS);
     if (lost_mappings)
         hp_fix(hp_warn(notes, HP_NOTE_MAPPINGS_LOST,
-                       "%" PRIu64 " records of mappings and threads were lost, so code loaded "
+                       "%s%" PRIu64 " records of mappings and threads were lost, so code loaded "
                        "around then may be unnamed or misplaced.",
-                       lost_mappings),
+                       shares_rings(sampler->set) ? "Up to " : "", lost_mappings),
                "raise `ulimit -l`, or use a less busy machine");
     if (sampler->counts.shed_samples * 100 > sampler->counts.samples)
         hp_fix(hp_warn(notes, HP_NOTE_STACKS_SHORTENED,
@@ -215,6 +228,34 @@ static double lost_period(const struct hp_sampler *sampler, uint64_t lost_sample
            lost_samples;
 }
 
+// The counters' totals are of all programs, so the target's time is the kernel's account of it.
+static void cover_filtered(const struct hp_sampler *sampler, struct hp_coverage *coverage)
+{
+    const struct hp_event_set *set = sampler->set;
+    double watched_seconds = (sampler->counts.stopped_ns - set->opened_ns) / 1e9 * set->cpus.count;
+    coverage->cpu_seconds = coverage->user_seconds + coverage->system_seconds;
+    if (coverage->measures_time && coverage->cpu_seconds < coverage->error_seconds)
+        coverage->cpu_seconds = (double)coverage->samples / coverage->rate_hz;
+    coverage->counting_seconds =
+        coverage->cpu_seconds *
+        (set->successor ? 1 : fmin(coverage->counting_seconds / watched_seconds, 1));
+    coverage->event_count = coverage->counters = 0;
+    coverage->is_filtered = true;
+}
+
+// No more of the target's samples were lost than its time has room for.
+static uint64_t own_losses(const struct hp_sampler *sampler, const struct hp_event_choice *choice,
+                           const struct hp_coverage *coverage)
+{
+    const struct hp_drain_counts *counts = &sampler->counts;
+    if (!choice->measures_time || choice->attr.freq)
+        return llround(coverage->lost_samples * (counts->samples + 1.0) /
+                       (counts->samples + counts->foreign_samples + 1.0));
+    double room = coverage->cpu_seconds * coverage->rate_hz -
+                  (double)coverage->weight / choice->attr.sample_period;
+    return llround(fmin(coverage->lost_samples, fmax(room, 0)));
+}
+
 // `unclaimed` samples were lost of no known event, and are shared out as those taken were. Returns
 // the target's CPU seconds.
 static double account_event(const struct hp_sampler *sampler, uint32_t event, uint64_t unclaimed,
@@ -248,6 +289,10 @@ static double account_event(const struct hp_sampler *sampler, uint32_t event, ui
         .error_seconds = target->kind == HP_TARGET_SYSTEM ? INFINITY : target->times_error_seconds,
         .counters = (set->threads.count + sampler->counts.forks) * set->cpus.count,
     };
+    if (is_filtered(set))
+        cover_filtered(sampler, &coverage);
+    if (shares_rings(set))
+        coverage.lost_samples = own_losses(sampler, choice, &coverage);
     coverage.lost_period = lost_period(sampler, coverage.lost_samples);
     if (target->kind == HP_TARGET_SYSTEM) {
         // A clock that sees everything but the idle task is a better measure than the kernel's
@@ -291,6 +336,7 @@ void hp_sampler_destroy(struct hp_sampler *sampler)
     hp_event_set_destroy(sampler->set);
     hp_event_choices_deinit(&sampler->choices);
     hp_notes_deinit(&sampler->notes);
+    free(sampler->queue.stack_bases);
     free(sampler->existing.items);
     free(sampler);
 }

@@ -15,7 +15,7 @@ enum {
 
 static struct hp_task_life *life_of(struct hp_short_tasks *tasks, uint32_t tid)
 {
-    uint64_t index = HP_FIND_OR_PUSH(&tasks->by_tid, tid, 0, tasks->lives, {0});
+    uint64_t index = HP_FIND_OR_PUSH(&tasks->by_tid, tid, 0, tasks->lives, {.tid = tid});
     return &tasks->lives.items[index];
 }
 
@@ -30,6 +30,7 @@ void hp_short_tasks_add(struct hp_short_tasks *tasks, const struct hp_event *eve
         !(event->type == HP_EVENT_NAME && event->name.is_exec))
         return;
     struct hp_task_life *life = life_of(tasks, event->tid);
+    life->pid = event->pid;
     if (event->type == HP_EVENT_EXIT)
         life->ended_ns = HP_MAX(life->ended_ns, event->time_ns);
     // A thread that calls exec takes over the id of its leader, which has just ended.
@@ -41,6 +42,7 @@ void hp_short_tasks_add(struct hp_short_tasks *tasks, const struct hp_event *eve
     if (life->born_ns && life->born_ns <= life->ended_ns &&
         life->ended_ns - life->born_ns < SHORT_LIFE_PERIODS * tasks->period_ns) {
         tasks->credit += CREDIT_PER_TASK;
+        tasks->short_threads += event->pid != event->tid;
         tasks->last_ended_ns = HP_MAX(tasks->last_ended_ns, life->ended_ns);
     }
 }
@@ -60,7 +62,16 @@ bool hp_short_tasks_abound(struct hp_short_tasks *tasks, double sampled_periods,
 {
     tasks->credit = fmin(fmax(tasks->credit - sampled_periods, 0), MOST_CREDIT);
     tasks->abound = tasks->abound ? tasks->credit > 0 : tasks->credit >= ENOUGH_CREDIT;
+    tasks->short_threads = tasks->credit > 0 ? tasks->short_threads : 0;
     return tasks->abound && now_ns < tasks->last_ended_ns + HP_NS_PER_SECOND;
+}
+
+void hp_short_tasks_bequeath(const struct hp_short_tasks *tasks, uint64_t time_ns,
+                             struct hp_lineage *lineage)
+{
+    HP_EACH (life, tasks->lives)
+        if (life->pid == life->tid && hp_short_tasks_watched(tasks, life->tid, time_ns))
+            hp_lineage_add(lineage, life->pid, time_ns);
 }
 
 void hp_short_tasks_deinit(struct hp_short_tasks *tasks)

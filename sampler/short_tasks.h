@@ -5,13 +5,17 @@
 
 #include "base/map.h"
 #include "base/vec.h"
-#include "profile/event.h"
+#include "sampler/lineage.h"
 
 struct hp_short_tasks {
-    uint64_t period_ns; // of the usual samples
+    uint64_t period_ns;     // of the usual samples
+    uint64_t short_threads; // since short tasks were last few; processes apart
 
     // The rest is private.
-    HP_VEC(struct hp_task_life { uint64_t born_ns, ended_ns; }) lives;
+    HP_VEC(struct hp_task_life {
+        uint64_t born_ns, ended_ns;
+        uint32_t pid, tid;
+    }) lives;
     struct hp_map by_tid;
     double credit; // in periods: short tasks add to it, and samples use it up
     uint64_t last_ended_ns;
@@ -29,6 +33,10 @@ bool hp_short_tasks_watched(const struct hp_short_tasks *tasks, uint32_t tid, ui
 
 // Takes the usual periods that samples have covered since the last call.
 bool hp_short_tasks_abound(struct hp_short_tasks *tasks, double sampled_periods, uint64_t now_ns);
+
+// Adds the processes whose main threads are watched at that time.
+void hp_short_tasks_bequeath(const struct hp_short_tasks *tasks, uint64_t time_ns,
+                             struct hp_lineage *lineage);
 
 void hp_short_tasks_deinit(struct hp_short_tasks *tasks);
 

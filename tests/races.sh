@@ -15,6 +15,8 @@ exercise() {
     cc -O2 -g -pthread -I"$SOURCE" "$WORKLOADS/thread_clocks.c" -o threads &&
         hotprof -o report -F 4000 -e cpu-clock,page-faults ./threads 4 50 3 10 &&
         hotprof -o report --repeat 2 ./threads 100 1 1 0 &&
+        hotprof -o report ./threads 600 0.1 1 0 &&
+        harvest_races &&
         hotprof -o report cc -O2 -I"$SOURCE" "$WORKLOADS/halves.c" -o halves &&
         perf record -q -o perf.data --call-graph dwarf -e cpu-clock -c 50000 ./halves 200 &&
         hotprof import -o report perf.data &&

@@ -31,12 +31,12 @@ enum {
 };
 
 struct hp_poller {
-    const struct hp_event_set *set;
     const struct hp_batch_queue *queue;
     pthread_t thread;
     _Atomic uint32_t stopping; // a futex: a condition variable would make a second call each tick
 
     pthread_mutex_t lock; // for these
+    const struct hp_event_set *set;
     struct hp_sleepers sleepers;
     uint64_t *positions; // by CPU: how far its ring of switches has been read
     struct hp_batch *found;
@@ -50,20 +50,32 @@ struct hp_poller {
     uint8_t stack[HP_RECORD_MAX_BYTES];
 };
 
-static void catch_up(struct hp_poller *poller)
+static void read_switches(struct hp_poller *poller)
 {
-    for (size_t i = 0; i < poller->set->cpus.count; i++) {
+    const struct hp_event_set *set = poller->set;
+    for (size_t i = 0; i < set->cpus.count; i++) {
         struct hp_ring_reader reader =
-            hp_ring_begin(&poller->set->rings[i * HP_STREAM_COUNT + HP_STREAM_SWITCHES]);
+            hp_ring_begin(hp_event_set_ring(set, i, hp_event_set_stream(set, HP_ROLE_SWITCHES)));
         reader.position = HP_MAX(reader.position, poller->positions[i]);
         for (const struct perf_event_header *record;
              (record = hp_ring_peek(&reader, poller->scratch)); reader.position += record->size) {
             struct hp_switch change;
-            if (hp_event_set_decode_switch(record, &change))
+            if (hp_event_set_decode_switch(set, record, &change) && change.tid != HP_REAPED_ID &&
+                (!set->lineage || hp_lineage_holds(set->lineage, change.pid, change.time_ns)))
                 hp_sleepers_switch(&poller->sleepers, &change);
         }
         poller->positions[i] = reader.position;
     }
+}
+
+static void catch_up(struct hp_poller *poller)
+{
+    struct hp_lineage *lineage = poller->set->lineage;
+    if (lineage)
+        pthread_mutex_lock(&lineage->lock);
+    read_switches(poller);
+    if (lineage)
+        pthread_mutex_unlock(&lineage->lock);
 }
 
 // Timed under the lock, so that it is in the batch of its time.
@@ -106,9 +118,9 @@ static struct hp_registers registers_of(const struct hp_blocked_call *call)
 static int read_stack(struct hp_poller *poller, const struct hp_blocked_call *call,
                       struct hp_sample_event *out)
 {
-    uint64_t used_bytes = poller->queue->stack_bases[call->tid % HP_STACK_BASE_SLOTS] - call->sp;
-    ssize_t size = hp_peek(call->tid, call->sp, poller->stack,
-                           HP_MIN(used_bytes ? used_bytes : UINT64_MAX, sizeof(poller->stack)));
+    ssize_t size = hp_peek(
+        call->tid, call->sp, poller->stack,
+        hp_stack_bases_cut(poller->queue->stack_bases, call->tid, call->sp, sizeof(poller->stack)));
     if (size < 0)
         return errno;
     *out = (struct hp_sample_event){
@@ -244,6 +256,14 @@ struct hp_batch *hp_poller_take(struct hp_poller *poller, uint64_t *now_ns)
     struct hp_batch *found = poller->found;
     poller->found = HP_NEW(struct hp_batch);
     return found;
+}
+
+void hp_poller_read_again(struct hp_poller *poller, const struct hp_event_set *set)
+{
+    HP_LOCK(&poller->lock);
+    poller->set = set;
+    memset(poller->positions, 0, set->cpus.count * sizeof(*poller->positions));
+    catch_up(poller);
 }
 
 void hp_poller_stop(struct hp_poller *poller)

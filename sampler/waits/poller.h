@@ -17,6 +17,10 @@ HP_MUST_USE struct hp_error *hp_poller_start(const struct hp_event_set *set,
 // `*now_ns`, which it sets.
 HP_NEVER_NULL struct hp_batch *hp_poller_take(struct hp_poller *poller, uint64_t *now_ns);
 
+// Reads the switches that are still in the rings of `set`, which it follows from then on. Call it
+// when the set's lineage has grown, before those are released.
+void hp_poller_read_again(struct hp_poller *poller, const struct hp_event_set *set);
+
 // Accepts NULL.
 void hp_poller_stop(struct hp_poller *poller);
 

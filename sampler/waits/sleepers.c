@@ -36,7 +36,7 @@ void hp_sleepers_switch(struct hp_sleepers *sleepers, const struct hp_switch *ch
     struct hp_sleeper *thread = &sleepers->threads.items[index];
     bool blocks = change->out && !change->preempted;
     sleepers->blockings += blocks;
-    if (change->time_ns < thread->since_ns)
+    if (change->time_ns <= thread->since_ns)
         return;
     thread->call.pid = change->pid;
     thread->since_ns = change->time_ns;

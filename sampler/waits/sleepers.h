@@ -26,7 +26,7 @@ struct hp_sleepers {
     size_t kept_count;   // at the last clean-up
 };
 
-// A thread's switches may come out of order.
+// A thread's switches may come out of order, or again.
 void hp_sleepers_switch(struct hp_sleepers *sleepers, const struct hp_switch *change);
 
 // For a thread that was there before the records began, unless they tell of it.

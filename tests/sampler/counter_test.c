@@ -36,11 +36,13 @@ static void rig_cycles(void)
                                     .cpus = {&cpu, 1, 1},
                                     .threads = {&tid, 1, 1},
                                     .rate_hz = 1000};
+    static struct hp_stack_bases bases;
     rig.sampler = (struct hp_sampler){.choices = {&rig.choice, 1, 1},
                                       .event_count = 1,
                                       .set = &rig.set,
                                       .rate_hz = 1000,
                                       .queue = HP_BATCH_QUEUE_INIT};
+    rig.sampler.queue.stack_bases = &bases;
 }
 
 TestSuite(counter, .init = rig_cycles);

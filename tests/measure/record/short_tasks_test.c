@@ -66,3 +66,23 @@ Test(short_tasks, the_rate_is_higher_only_while_they_last_and_only_by_default)
     cr_assert_lt(samples_a_second(shell_json("%s ./app threads 2 50000", record)), 1200);
     cr_assert_lt(samples_a_second(shell_json("%s -F 999 ./app threads 100 500", record)), 1200);
 }
+
+// The old events go soon after the 128th thread. The number of ours that are open shows it.
+Test(short_tasks, a_stream_of_threads_moves_the_events_to_the_cpus_and_none_is_missed)
+{
+    require_root();
+    build_workload("halves.c", "&& mv app later");
+    build_workload("short_tasks.c", "");
+    write_file("run.sh", "events() { ls -l /proc/$PPID/fd 2>&1 | grep -c perf_event; }\n"
+                         "before=$(events); ./app threads 1000 0\n"
+                         "for _ in $(seq 200); do\n"
+                         "    [ $(events) -lt $before ] && exec ./later 100; sleep 0.01\n"
+                         "done\n");
+    const cJSON *report = shell_json("hotprof --no-store --json -o - sh run.sh");
+    cr_assert_gt(total_pct(report, "heavy"), 0);
+    int threads = 0;
+    HP_EACH_JSON (thread, hp_json_get(hp_json_get(report, "utilisation"), "threads"))
+        threads += hp_equal(hp_json_text(thread, "name"), "app");
+    // A birth can fall between the two sets' readings of the clock.
+    assert_near(threads, 1001, 1);
+}
