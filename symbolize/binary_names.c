@@ -5,8 +5,8 @@
 #include "base/files.h"
 #include "base/system_files.h"
 #include "base/text.h"
-#include "symbolize/demangle.h"
 #include "symbolize/dwarf/debuginfod.h"
+#include "symbolize/index/demangled.h"
 #include "symbolize/index/dwarf_index.h"
 #include "symbolize/runtimes/go/go.h"
 #include "symbolize/symbols.h"
@@ -26,6 +26,7 @@ struct binary_names {
     struct hp_dwarf_index *index;
     struct hp_map paths;     // from a record to a string's id, plus one
     struct hp_map functions; // to an index in the names, plus one
+    struct hp_memo *demangled;
     struct hp_go_table *go;
     struct hp_map go_functions;
 };
@@ -77,6 +78,12 @@ static uint32_t remember(struct binary_names *self, struct hp_names *names, enum
     return index;
 }
 
+static struct hp_demangled demangle(struct binary_names *self, struct hp_names *names,
+                                    const char *symbol)
+{
+    return hp_demangle_once(&self->demangled, self->binary, &names->strings, symbol);
+}
+
 static const char *string_of(const struct binary_names *self, hp_record record)
 {
     return hp_record_string(hp_dwarf_index_records(self->index), record);
@@ -108,7 +115,7 @@ static struct hp_function describe(struct binary_names *self, struct hp_names *n
     struct hp_frame start = frame_at(self, names, source.start);
     struct hp_function function = {.file = start.file, .line = start.line};
     if (source.name && source.is_symbol) {
-        struct hp_demangled demangled = hp_demangle(&names->strings, string_of(self, source.name));
+        struct hp_demangled demangled = demangle(self, names, string_of(self, source.name));
         function.name = demangled.name;
         function.signature = demangled.signature;
     } else if (source.name) {
@@ -141,7 +148,7 @@ static void describe_twins(struct binary_names *self, struct hp_names *names,
     HP_SCOPED(hp_map_deinit) struct hp_map seen = {0};
     HP_AUTO_FREE char *list = NULL;
     HP_EACH (twin, twins) {
-        struct hp_demangled demangled = hp_demangle(&names->strings, *twin);
+        struct hp_demangled demangled = demangle(self, names, *twin);
         if (hp_map_get(&seen, hp_string_id(demangled.signature), 0))
             continue;
         hp_map_put(&seen, hp_string_id(demangled.signature), 0, 1);
@@ -171,7 +178,7 @@ static uint32_t symbol_function(struct binary_names *self, struct hp_names *name
         function = describe(self, names,
                             (struct hp_source_function){.start = source_of(self, record).start});
     struct hp_demangled demangled =
-        symbol->name ? hp_demangle(&names->strings, symbol->name) : (struct hp_demangled){0};
+        symbol->name ? demangle(self, names, symbol->name) : (struct hp_demangled){0};
     if (symbol->name && !symbol->is_stub) {
         function.name = demangled.name;
         function.signature = demangled.signature;
@@ -287,9 +294,16 @@ static void name(struct hp_name_source *source, uint64_t address, struct hp_name
     }
 }
 
+static bool work_ahead(struct hp_name_source *source)
+{
+    struct binary_names *self = (struct binary_names *)source;
+    return self->index && hp_dwarf_index_complete_some(self->index);
+}
+
 static void destroy(struct hp_name_source *source)
 {
     struct binary_names *self = (struct binary_names *)source;
+    hp_memo_destroy(self->demangled);
     hp_go_table_destroy(self->go);
     hp_map_deinit(&self->go_functions);
     hp_dwarf_index_destroy(self->index);
@@ -305,7 +319,7 @@ static void destroy(struct hp_name_source *source)
 struct hp_name_source *hp_binary_names_create(struct hp_binary *binary)
 {
     struct binary_names *self = HP_NEW(struct binary_names);
-    self->source = (struct hp_name_source){name, destroy};
+    self->source = (struct hp_name_source){name, destroy, work_ahead};
     self->binary = hp_binary_share(binary);
     return &self->source;
 }

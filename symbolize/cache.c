@@ -20,6 +20,7 @@
 enum {
     DEFAULT_MEGABYTES = 1024,
     SPARE_DISK_FACTOR = 10, // an entry takes at most this part of the free space
+    MOST_ENTRIES = 1000,    // since each is looked at whenever one is saved
     CHECKED_AT_ONCE = 16 << 20,
 };
 
@@ -163,7 +164,7 @@ static void shrink_to(int directory, uint64_t room)
     closedir(listing);
     HP_SORT(entries, latest_first);
     HP_EACH (entry, entries) {
-        if (entry->size <= room) {
+        if (entry->size <= room && entry - entries.items < MOST_ENTRIES) {
             room -= entry->size;
             continue;
         }
@@ -211,6 +212,9 @@ void hp_cache_save(const struct hp_cache_key *key, const struct iovec *parts, si
         hp_write_all(fd, &header, sizeof(header)) && hp_write_all(fd, key->bytes, key->size);
     for (const struct iovec *part = parts; is_written && part < parts + count; part++)
         is_written = hp_write_all(fd, part->iov_base, part->iov_len);
+    // To rename over a file would make ext4 write the new one out at once.
+    if (is_written)
+        unlinkat(directory, key->name, 0);
     if (!is_written || renameat(directory, draft, directory, key->name) < 0)
         unlinkat(directory, draft, 0);
     shrink_to(directory, bound_bytes());

@@ -7,6 +7,8 @@
 #include "symbolize/cfi_program.h"
 #include "symbolize/code_walk.h"
 #include "symbolize/dwarf/sections.h"
+#include "symbolize/index/extents.h"
+#include "symbolize/index/rule_rows.h"
 #include "symbolize/plt.h"
 #include "symbolize/runtimes/go/go.h"
 #include "symbolize/symbols.h"
@@ -24,6 +26,7 @@ enum {
 struct hp_code_rules {
     struct hp_elf_files *files;
     struct hp_unwind_ranges *entries;
+    struct hp_memo *rows, *extents;
     Dwarf_CFI *eh_frame;
     Dwarf *dwarf; // for .debug_frame; like `symbols`, read only when .eh_frame has a hole
     bool looked_for_dwarf;
@@ -58,6 +61,7 @@ struct hp_code_rules *hp_code_rules_create(const struct hp_binary *binary, struc
     rules->eh_frame = open_eh_frame(rules->files->main);
     rules->go = hp_go_table_create(rules->files->main);
     rules->entries = hp_unwind_ranges_create(rules->files->main);
+    rules->rows = hp_memo_create(binary, "rules");
     if (!hp_binary_unchanged(binary)) {
         dwarf_cfi_end(HP_MOVE(rules->eh_frame));
         hp_unwind_ranges_destroy(HP_MOVE(rules->entries));
@@ -70,6 +74,8 @@ void hp_code_rules_destroy(struct hp_code_rules *rules)
 {
     if (!rules)
         return;
+    hp_memo_destroy(rules->rows);
+    hp_memo_destroy(rules->extents);
     hp_go_table_destroy(rules->go);
     hp_symbols_destroy(rules->symbols);
     hp_unwind_ranges_destroy(rules->entries);
@@ -114,9 +120,10 @@ struct hp_range hp_code_rules_function(struct hp_code_rules *rules, uint64_t elf
 // The unwind tables come first, since they are open already.
 struct hp_range hp_code_rules_extent(struct hp_code_rules *rules, uint64_t elf_vaddr)
 {
-    struct hp_cfi_program program;
-    if (rules->entries && hp_unwind_ranges_find(rules->entries, elf_vaddr, &program))
-        return program.extent;
+    struct hp_range extent;
+    if (rules->entries &&
+        hp_extent_at(&rules->extents, rules->files->binary, rules->entries, elf_vaddr, &extent))
+        return extent;
     uint64_t start = symbol_at(rules, elf_vaddr).start, last = elf_vaddr;
     for (uint64_t step = 1U << 31; start && step; step /= 2)
         last += symbol_at(rules, last + step).start == start ? step : 0;
@@ -241,9 +248,16 @@ bool hp_code_rules_find_usual(const struct hp_code_rules *rules, uint64_t elf_va
                               struct hp_unwind_rule *out, struct hp_range *valid)
 {
     struct hp_cfi_program program;
-    return !rules->go && rules->entries &&
-           hp_unwind_ranges_find(rules->entries, elf_vaddr, &program) &&
-           hp_cfi_program_run(&program, elf_vaddr, out, valid);
+    if (rules->go || !rules->entries)
+        return false;
+    if (hp_rule_rows_find(rules->rows, elf_vaddr, out, valid))
+        return true;
+    if (!hp_unwind_ranges_find(rules->entries, elf_vaddr, &program) ||
+        !hp_cfi_program_run(&program, elf_vaddr, out, valid))
+        return false;
+    valid->end = HP_MIN(valid->end, program.next_vaddr);
+    hp_rule_rows_add(rules->rows, *valid, out);
+    return true;
 }
 
 struct hp_unwind_rule hp_code_rules_find(struct hp_code_rules *rules, uint64_t elf_vaddr,

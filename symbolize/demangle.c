@@ -15,6 +15,8 @@ static void cut_suffixes(char *symbol)
 {
     static const char *const numbered[] = {".constprop.", ".isra.", ".part.",   ".cold.",
                                            ".lto_priv.",  ".llvm.", ".__uniq.", ".specialized."};
+    if (!strpbrk(symbol, ".@"))
+        return;
     for (size_t i = 0; i < HP_COUNT(numbered); i++) {
         char *suffix = strstr(symbol, numbered[i]);
         if (suffix && suffix > symbol && strspn(suffix + strlen(numbered[i]), "0123456789"))

@@ -53,7 +53,7 @@ struct hp_name_source *hp_kernel_names_create(struct hp_kallsyms *table,
                                               const struct hp_kernel_anchor *anchor)
 {
     struct kernel_names *self = HP_NEW(struct kernel_names);
-    self->source = (struct hp_name_source){name, destroy};
+    self->source = (struct hp_name_source){.name = name, .destroy = destroy};
     self->choices[0] = table;
     if (anchor) {
         self->choices[1] = anchor->second_choice;

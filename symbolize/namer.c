@@ -10,7 +10,10 @@ enum {
     // A source that is retired stays open for this many times what it took to load, so that a
     // program that is run again and again is not read again and again.
     LINGER_FACTOR = 10,
-    LONGEST_LINGER_MS = 2000
+    LONGEST_LINGER_MS = 2000,
+    // To wake a thread costs more than a few names, so requests gather up to one of these limits.
+    MOST_GATHERED = 256,
+    LONGEST_GATHERING_MS = 250
 };
 
 struct request {
@@ -28,6 +31,7 @@ struct hp_naming_job {
     struct hp_name_source *source; // NULL once it is closed
     requests waiting;
     bool claimed;
+    bool may_work_ahead;
     int64_t retired_ns; // 0 while more requests may come
     int64_t longest_answer_ns;
 
@@ -39,7 +43,11 @@ struct hp_namer {
     pthread_mutex_t lock;
     pthread_cond_t work, progress;
     HP_VEC(struct hp_naming_job *) jobs; // grows under the lock
-    bool has_fresh, closing;
+    // These three are the requesting thread's.
+    size_t fresh_count;
+    int64_t flushed_ns;
+    bool is_urgent; // a file is waiting to be opened or closed
+    bool closing;
     bool hurried; // retired sources are not to linger
     pthread_t threads[THREADS];
     size_t thread_count;
@@ -62,6 +70,7 @@ struct hp_naming_job *hp_namer_add_module(struct hp_namer *namer, uint32_t modul
     pthread_mutex_lock(&namer->lock);
     HP_PUSH(namer->jobs, job);
     pthread_mutex_unlock(&namer->lock);
+    namer->is_urgent = true;
     return job;
 }
 
@@ -69,7 +78,7 @@ void hp_namer_request(struct hp_namer *namer, struct hp_naming_job *job, uint32_
                       uint64_t address)
 {
     HP_PUSH(job->fresh, {.address = address, .location = location});
-    namer->has_fresh = true;
+    namer->fresh_count++;
 }
 
 void hp_namer_retire(struct hp_namer *namer, struct hp_naming_job *job)
@@ -79,7 +88,7 @@ void hp_namer_retire(struct hp_namer *namer, struct hp_naming_job *job)
         HP_PUSH(job->waiting, *request);
     job->fresh.count = 0;
     job->retired_ns = hp_now_ns();
-    namer->has_fresh = true;
+    namer->is_urgent = true;
 }
 
 void hp_namer_revive(struct hp_namer *namer, struct hp_naming_job *job,
@@ -87,24 +96,29 @@ void hp_namer_revive(struct hp_namer *namer, struct hp_naming_job *job,
 {
     HP_LOCK(&namer->lock);
     job->retired_ns = 0;
+    namer->is_urgent = true;
     if (job->source)
         source->destroy(source);
     else
         job->source = source;
 }
 
-// A job with requests, or one whose source is due to be closed. Else `*due_ns` says when one is.
+// A job with requests, or one whose source is due to be closed, or else one that may work ahead.
+// `*due_ns` says when the next source is due.
 static struct hp_naming_job *unclaimed_work(const struct hp_namer *namer, int64_t *due_ns)
 {
     int64_t now_ns = hp_now_ns();
     *due_ns = now_ns + 3600 * HP_NS_PER_SECOND;
+    struct hp_naming_job *idle_work = NULL;
     HP_EACH (entry, namer->jobs) {
         struct hp_naming_job *job = *entry;
         if (job->claimed || !job->source)
             continue;
         if (job->waiting.count)
             return job;
-        if (!job->retired_ns || namer->closing)
+        if (job->may_work_ahead && (job->retired_ns || !namer->hurried))
+            idle_work = job;
+        if (job->may_work_ahead || !job->retired_ns || namer->closing)
             continue;
         int64_t close_ns = job->retired_ns + HP_MIN(LINGER_FACTOR * job->longest_answer_ns,
                                                     LONGEST_LINGER_MS * HP_NS_PER_MS);
@@ -112,7 +126,7 @@ static struct hp_naming_job *unclaimed_work(const struct hp_namer *namer, int64_
             return job;
         *due_ns = HP_MIN(*due_ns, close_ns);
     }
-    return NULL;
+    return idle_work;
 }
 
 // Returns how long the slowest answer took, which is the one that loaded the source.
@@ -136,14 +150,17 @@ static int64_t answer(struct hp_naming_job *job, struct hp_name_source *source,
 static void serve(struct hp_namer *namer, struct hp_naming_job *job)
 {
     HP_AUTO_VEC requests batch = job->waiting;
-    struct hp_name_source *source = batch.count ? job->source : HP_MOVE(job->source);
+    bool closes = !batch.count && !job->may_work_ahead;
+    struct hp_name_source *source = closes ? HP_MOVE(job->source) : job->source;
     job->waiting = (requests){0};
     job->claimed = true;
     pthread_mutex_unlock(&namer->lock);
     int64_t longest_ns = answer(job, source, &batch);
-    if (!batch.count)
+    bool may_work_ahead = !closes && source->work_ahead && source->work_ahead(source);
+    if (closes)
         source->destroy(source);
     pthread_mutex_lock(&namer->lock);
+    job->may_work_ahead = may_work_ahead;
     job->longest_answer_ns = HP_MAX(job->longest_answer_ns, longest_ns);
     job->claimed = false;
     pthread_cond_broadcast(&namer->progress);
@@ -190,9 +207,13 @@ void hp_namer_close_retired(struct hp_namer *namer)
 
 void hp_namer_flush(struct hp_namer *namer)
 {
-    if (!namer->has_fresh)
+    if (!namer->is_urgent && namer->fresh_count < MOST_GATHERED &&
+        (!namer->fresh_count ||
+         hp_now_ns() - namer->flushed_ns < LONGEST_GATHERING_MS * HP_NS_PER_MS))
         return;
-    namer->has_fresh = false;
+    namer->is_urgent = false;
+    namer->fresh_count = 0;
+    namer->flushed_ns = hp_now_ns();
     pthread_mutex_lock(&namer->lock);
     HP_EACH (job, namer->jobs) {
         HP_EACH (request, (*job)->fresh)
@@ -245,6 +266,7 @@ static void copy_to_profile(const struct hp_naming_job *job, struct hp_profile *
 
 void hp_namer_finish(struct hp_namer *namer, struct hp_profile *profile)
 {
+    namer->is_urgent |= namer->fresh_count > 0;
     hp_namer_flush(namer);
     close_and_join(namer);
     HP_EACH (job, namer->jobs)

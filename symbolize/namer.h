@@ -28,7 +28,7 @@ void hp_namer_revive(struct hp_namer *namer, struct hp_naming_job *job,
 // Returns once the sources of all retired jobs are destroyed.
 void hp_namer_close_retired(struct hp_namer *namer);
 
-// Sets the threads to work on the requests made so far.
+// Sets the threads to work on the requests made so far, unless those are few and recent.
 void hp_namer_flush(struct hp_namer *namer);
 
 // Completes all requests, and gives `profile` the frames of those that have a name.

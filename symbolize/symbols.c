@@ -4,9 +4,9 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "symbolize/code_walk.h"
+#include "symbolize/index/extents.h"
 #include "symbolize/index/symbol_table.h"
 #include "symbolize/plt.h"
-#include "symbolize/unwind_ranges.h"
 
 enum {
     NEIGHBOURHOOD_BYTES = 32 << 10, // where the callers of a local routine are looked for
@@ -19,7 +19,8 @@ struct hp_symbols {
     struct hp_map
         routines; // of the labels that are known: the range that each is part of, plus one
     struct hp_unwind_ranges *unwind_ranges; // made on first use
-    struct hp_cfi_program found;            // by the last lookup there
+    struct hp_memo *extents;
+    struct hp_range found; // by the last lookup there
     bool damaged;
 };
 
@@ -42,8 +43,9 @@ static const struct hp_range *unwind_range_at(struct hp_symbols *symbols, uint64
             symbols->unwind_ranges = hp_unwind_ranges_create(NULL);
         }
     }
-    return hp_unwind_ranges_find(symbols->unwind_ranges, elf_vaddr, &symbols->found)
-               ? &symbols->found.extent
+    return hp_extent_at(&symbols->extents, symbols->files->binary, symbols->unwind_ranges,
+                        elf_vaddr, &symbols->found)
+               ? &symbols->found
                : NULL;
 }
 
@@ -91,6 +93,7 @@ void hp_symbols_destroy(struct hp_symbols *symbols)
         return;
     hp_symbol_table_deinit(&symbols->table);
     hp_map_deinit(&symbols->routines);
+    hp_memo_destroy(symbols->extents);
     hp_unwind_ranges_destroy(symbols->unwind_ranges);
     free(symbols);
 }

@@ -85,7 +85,7 @@ static bool read_entry(const struct hp_unwind_ranges *ranges, Dwarf_Off *offset,
     if (*common.cie.augmentation == 'z')
         hp_take(&fde, hp_take_varint(&fde));
     if (!fde.overrun)
-        *out = (struct hp_cfi_program){{start, start + size, here}, common.cie, fde};
+        *out = (struct hp_cfi_program){{start, start + size, here}, common.cie, .code = fde};
     return true;
 }
 
@@ -143,9 +143,13 @@ static struct index_row row_at(const struct hp_unwind_ranges *ranges, size_t num
 }
 
 // The offset of the last entry that starts at or before an address; past the end if there is none.
-static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t elf_vaddr)
+static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
+                              uint64_t *next_vaddr)
 {
+    *next_vaddr = UINT64_MAX;
     const struct hp_range *listed = hp_ranges_floor(&ranges->all, elf_vaddr);
+    if (listed && listed + 1 < ranges->all.items + ranges->all.count)
+        *next_vaddr = listed[1].start;
     if (listed)
         return listed->value;
     size_t low = 0;
@@ -156,6 +160,8 @@ static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t el
         else
             high = middle;
     }
+    if (low < ranges->index_rows)
+        *next_vaddr = ranges->index_vaddr + row_at(ranges, low).start;
     return low ? ranges->index_vaddr + row_at(ranges, low - 1).entry - ranges->frames_vaddr
                : UINT64_MAX;
 }
@@ -163,7 +169,10 @@ static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t el
 bool hp_unwind_ranges_find(const struct hp_unwind_ranges *ranges, uint64_t elf_vaddr,
                            struct hp_cfi_program *out)
 {
-    Dwarf_Off offset = entry_before(ranges, elf_vaddr);
-    return ranges->frames && read_entry(ranges, &offset, out) && out->extent.start <= elf_vaddr &&
-           elf_vaddr < out->extent.end;
+    uint64_t next_vaddr;
+    Dwarf_Off offset = entry_before(ranges, elf_vaddr, &next_vaddr);
+    if (!ranges->frames || !read_entry(ranges, &offset, out))
+        return false;
+    out->next_vaddr = next_vaddr;
+    return out->extent.start <= elf_vaddr && elf_vaddr < out->extent.end;
 }

@@ -11,6 +11,7 @@ struct hp_cfi_program {
     struct hp_range extent; // ELF addresses
     Dwarf_CIE common;
     struct hp_cursor code;
+    uint64_t next_vaddr; // where the next entry starts, and takes over if the two overlap
 };
 
 struct hp_unwind_ranges;

@@ -100,27 +100,41 @@ static struct hp_unit *unit_create(struct hp_units *units, Dwarf_CU *handle)
 
 static enum hp_field field_of(unsigned name)
 {
-    static const unsigned names[HP_FIELD_COUNT] = {
-        [HP_FIELD_NAME] = DW_AT_name,
-        [HP_FIELD_LINKAGE_NAME] = DW_AT_linkage_name,
-        [HP_FIELD_DECLARATION] = DW_AT_declaration,
-        [HP_FIELD_DECL_FILE] = DW_AT_decl_file,
-        [HP_FIELD_DECL_LINE] = DW_AT_decl_line,
-        [HP_FIELD_CALL_FILE] = DW_AT_call_file,
-        [HP_FIELD_CALL_LINE] = DW_AT_call_line,
-        [HP_FIELD_ABSTRACT_ORIGIN] = DW_AT_abstract_origin,
-        [HP_FIELD_SPECIFICATION] = DW_AT_specification,
-        [HP_FIELD_CALL_ORIGIN] = DW_AT_call_origin,
-        [HP_FIELD_RETURN_PC] = DW_AT_call_return_pc,
-        [HP_FIELD_LOW_PC] = DW_AT_low_pc,
-        [HP_FIELD_HIGH_PC] = DW_AT_high_pc,
-        [HP_FIELD_RANGES] = DW_AT_ranges,
-        [HP_FIELD_SIBLING] = DW_AT_sibling,
-    };
-    enum hp_field field = 0;
-    while (field < HP_FIELD_COUNT && names[field] != name)
-        field++;
-    return name == DW_AT_MIPS_linkage_name ? HP_FIELD_LINKAGE_NAME : field;
+    switch (name) {
+    case DW_AT_name:
+        return HP_FIELD_NAME;
+    case DW_AT_linkage_name:
+    case DW_AT_MIPS_linkage_name:
+        return HP_FIELD_LINKAGE_NAME;
+    case DW_AT_declaration:
+        return HP_FIELD_DECLARATION;
+    case DW_AT_decl_file:
+        return HP_FIELD_DECL_FILE;
+    case DW_AT_decl_line:
+        return HP_FIELD_DECL_LINE;
+    case DW_AT_call_file:
+        return HP_FIELD_CALL_FILE;
+    case DW_AT_call_line:
+        return HP_FIELD_CALL_LINE;
+    case DW_AT_abstract_origin:
+        return HP_FIELD_ABSTRACT_ORIGIN;
+    case DW_AT_specification:
+        return HP_FIELD_SPECIFICATION;
+    case DW_AT_call_origin:
+        return HP_FIELD_CALL_ORIGIN;
+    case DW_AT_call_return_pc:
+        return HP_FIELD_RETURN_PC;
+    case DW_AT_low_pc:
+        return HP_FIELD_LOW_PC;
+    case DW_AT_high_pc:
+        return HP_FIELD_HIGH_PC;
+    case DW_AT_ranges:
+        return HP_FIELD_RANGES;
+    case DW_AT_sibling:
+        return HP_FIELD_SIBLING;
+    default:
+        return HP_FIELD_COUNT;
+    }
 }
 
 static int size_of_form(const struct hp_unit *unit, uint64_t form)

@@ -38,6 +38,14 @@ static bool is_wanted(const char *name, enum hp_dwarf_use use)
     return false;
 }
 
+// libdw reads every section that it knows, and some of these are the largest.
+static bool is_unwanted_bulk(const char *name, enum hp_dwarf_use use)
+{
+    return name && !is_wanted(name, use) &&
+           (use == HP_DWARF_FOR_UNWINDING || hp_starts_with(name, "loc") ||
+            hp_starts_with(name, "mac") || hp_starts_with(name, "pub"));
+}
+
 // gelf_getchdr() would read the whole section.
 static bool read_packing(Elf *elf, int fd, struct packed_section *packed)
 {
@@ -163,7 +171,7 @@ struct hp_dwarf_sections hp_dwarf_sections_prepare(Elf *elf, int fd, enum hp_dwa
         if (name && is_wanted(name, use)) {
             HP_PUSH(wanted, packed);
             total += packed.packing.ch_size;
-        } else if (name) {
+        } else if (name || is_unwanted_bulk(debug_name(elf, &packed), use)) {
             replace_contents(&packed, NULL, 0);
         }
     }

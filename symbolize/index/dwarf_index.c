@@ -7,7 +7,8 @@
 
 enum {
     LEAST_CACHED_BYTES = 64 << 10, // of DWARF
-    USUAL_SHRINKING = 4,           // an index is smaller than its DWARF by at least this factor
+    COMPLETED_AT_ONCE = 256 << 10,
+    USUAL_SHRINKING = 4, // an index is smaller than its DWARF by at least this factor
 };
 
 // The cache's entry is this, then the directory, then the records.
@@ -34,6 +35,8 @@ struct hp_dwarf_index {
     bool has_grown;
     bool is_open, is_to_be_completed;
     uint64_t dwarf_size;
+    hp_ranges to_complete; // each starts at the offset of a unit
+    size_t completed;
     struct hp_records records;
     struct hp_describer describer;
     HP_VEC(struct hp_body) bodies;
@@ -202,28 +205,22 @@ static hp_record find_unit(struct hp_dwarf_index *index, uint64_t elf_vaddr)
 }
 
 // In the order of the file, which is quicker to read.
-static void write_all_units(struct hp_dwarf_index *index)
+static void list_all_units(struct hp_dwarf_index *index)
 {
-    HP_AUTO_VEC hp_ranges offsets = {0};
     hp_ranges units = listed_units(index);
     HP_EACH (range, units)
-        HP_PUSH(offsets, {.start = range->value});
+        HP_PUSH(index->to_complete, {.start = range->value});
     units = stated_units(index);
     HP_EACH (range, units)
-        HP_PUSH(offsets, {.start = range->value});
-    hp_ranges_sort(&offsets);
-    HP_EACH (offset, offsets)
-        unit_at(index, offset->start, false);
+        HP_PUSH(index->to_complete, {.start = range->value});
+    hp_ranges_sort(&index->to_complete);
 }
 
 static void save(struct hp_dwarf_index *index)
 {
     if (!index->has_grown || !hp_debug_info_is_whole(index->info))
         return;
-    if (index->is_to_be_completed)
-        write_all_units(index);
-    else if (hp_debug_info_was_inflated(index->info))
-        return;
+    index->has_grown = false;
     struct hp_records *records = &index->records;
     hp_records_align(records);
     index->roots.directory_count = index->directory.count;
@@ -235,11 +232,32 @@ static void save(struct hp_dwarf_index *index)
     hp_cache_entry_save(&index->entry, parts, HP_COUNT(parts));
 }
 
+bool hp_dwarf_index_complete_some(struct hp_dwarf_index *index)
+{
+    if (!index->is_to_be_completed)
+        return false;
+    if (!index->to_complete.count)
+        list_all_units(index);
+    const hp_ranges *all = &index->to_complete;
+    for (size_t first = index->completed; index->completed < all->count; index->completed++) {
+        uint64_t offset = all->items[index->completed].start;
+        if (offset - all->items[first].start > COMPLETED_AT_ONCE)
+            return true;
+        unit_at(index, offset, false);
+    }
+    save(index);
+    return false;
+}
+
 void hp_dwarf_index_destroy(struct hp_dwarf_index *index)
 {
     if (!index)
         return;
-    save(index);
+    while (hp_dwarf_index_complete_some(index))
+        continue;
+    if (!hp_debug_info_was_inflated(index->info))
+        save(index);
+    free(index->to_complete.items);
     HP_EACH (body, index->bodies)
         hp_body_deinit(body);
     free(index->bodies.items);

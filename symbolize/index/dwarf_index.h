@@ -19,10 +19,13 @@ struct hp_dwarf_index;
 // `info` must outlive the index.
 HP_NEVER_NULL struct hp_dwarf_index *hp_dwarf_index_create(struct hp_debug_info *info);
 
-// Saves what is new. A compressed section can only be inflated whole, so if one was, the functions
-// that no sample fell in are indexed first. Otherwise each later run would inflate it for one of
-// them.
+// Completes it, and saves what is new.
 void hp_dwarf_index_destroy(struct hp_dwarf_index *index);
+
+// A compressed section can only be inflated whole. So if one was, the functions that no sample fell
+// in are indexed too, or each later run would inflate it for one of them. This does a few, and
+// returns whether any are left.
+bool hp_dwarf_index_complete_some(struct hp_dwarf_index *index);
 
 // NULL if no unit covers the address. The result lasts until the next call.
 const struct hp_dwarf_position *hp_dwarf_index_find(struct hp_dwarf_index *index,

@@ -2,10 +2,13 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <zlib.h>
 
+#include "base/bytes.h"
 #include "base/files.h"
 #include "symbolize/binary_names.h"
 #include "symbolize/cache.h"
+#include "symbolize/code_rules.h"
 #include "tests/support/random.h"
 #include "tests/support/shell.h"
 
@@ -109,6 +112,15 @@ Test(cache, the_bound_drops_what_was_unused_for_longest_and_nothing_foreign)
     save(key_of("d", "key"), bytes, third);
     save(key_of("too-large", "key"), bytes, sizeof(bytes));
     cr_assert_str_eq(shell_ok("ls .cache/hotprof | xargs"), "a c d mine\n");
+}
+
+Test(cache, small_entries_are_bounded_in_number)
+{
+    save(key_of("first", "key"), "x", 1);
+    shell_ok("cd .cache/hotprof && for h in $(seq 0 9); do tee $(seq $((h*100)) $((h*100+99))) "
+             "<first; done >/dev/null && touch -d @1 first 7");
+    save(key_of("last", "key"), "x", 1);
+    shell_ok("cd .cache/hotprof && test $(ls | wc -l) = 1000 -a -e last -a ! -e first -a ! -e 7");
 }
 
 Test(cache, processes_that_replace_one_entry_never_see_a_mixture)
@@ -351,4 +363,65 @@ Test(cache, one_that_cannot_be_written_changes_no_name)
     check_names(expected, NO_HIT);
     cr_assert_eq(seteuid(self), 0);
     shell_ok("chmod -R u+w .cache");
+}
+
+// A checksum of the rule, the extent and the name at each `stride`th byte of the code of ./library.
+static uint32_t sum_of_answers(uint64_t stride, size_t expected_hits)
+{
+    HP_AUTO(hp_binary)
+    struct hp_binary *binary = hp_binary_create(hp_open_regular(-1, "library"), "./library");
+    HP_SCOPED(hp_arena_deinit) struct hp_arena arena = {0};
+    HP_SCOPED(hp_names_deinit) struct hp_names names = {0};
+    struct hp_code_rules *rules = hp_code_rules_create(binary, &arena);
+    struct hp_name_source *source = hp_binary_names_create(binary);
+    HP_AUTO_VEC hp_bytes answers = {0};
+    HP_EACH (segment, binary->code) {
+        for (uint64_t offset = segment->start; offset < segment->end; offset += stride) {
+            uint64_t vaddr = offset + segment->value;
+            struct hp_unwind_rule rule;
+            struct hp_range valid, extent = hp_code_rules_extent(rules, vaddr);
+            if (hp_code_rules_find_usual(rules, vaddr, &rule, &valid)) {
+                const uint64_t numbers[] = {rule.kind, rule.cfa_register, rule.cfa_offset,
+                                            valid.start, valid.end};
+                hp_put(&answers, numbers, sizeof(numbers));
+                hp_put(&answers, rule.saved_at, sizeof(rule.saved_at));
+            }
+            hp_put(&answers, &extent, sizeof(extent));
+            source->name(source, vaddr, &names);
+        }
+    }
+    HP_EACH (frame, names.frames) {
+        const struct hp_function *function = &names.functions.items[frame->function];
+        hp_put(&answers, function->name, strlen(function->name));
+        if (function->signature)
+            hp_put(&answers, function->signature, strlen(function->signature));
+    }
+    static const char *const kinds[] = {".rules\n", ".extents\n", ".demangled\n"};
+    HP_AUTO_FREE char *mapped = hp_read_file(NULL, "/proc/self/maps");
+    size_t hits = 0;
+    for (size_t i = 0; i < HP_COUNT(kinds); i++)
+        hits += strstr(mapped, kinds[i]) != NULL;
+    cr_assert_eq(hits, expected_hits);
+    source->destroy(source);
+    hp_code_rules_destroy(rules);
+    return crc32(0, answers.items, answers.count);
+}
+
+Test(cache, rules_and_demangled_names_are_the_same_cold_warm_damaged_and_without)
+{
+    shell_ok("cp $(gcc -print-file-name=libstdc++.so.6) library");
+    setenv("HOTPROF_CACHE_MB", "0", true);
+    uint32_t sparse = sum_of_answers(1009, 0), dense = sum_of_answers(97, 0);
+    unsetenv("HOTPROF_CACHE_MB");
+    cr_assert_eq(sum_of_answers(1009, 0), sparse);
+    cr_assert_eq(sum_of_answers(1009, 3), sparse);
+    shell_ok("ln .cache/hotprof/*.rules few");
+    cr_assert_eq(sum_of_answers(97, 3), dense);
+    shell_ok("ln .cache/hotprof/*.rules more && test $(stat -c %%s few) -lt $(stat -c %%s more)");
+    cr_assert_eq(sum_of_answers(97, 3), dense);
+    shell_ok("test more -ef .cache/hotprof/*.rules");
+    shell_ok("for f in .cache/hotprof/*; do printf 'damage!!' | dd of=$f bs=1 seek=999 "
+             "conv=notrunc; done");
+    cr_assert_eq(sum_of_answers(1009, 0), sparse);
+    cr_assert_eq(sum_of_answers(97, 3), dense);
 }
