@@ -134,6 +134,13 @@ static struct hp_error *compare_commands(struct hp_reply *reply)
     return NULL;
 }
 
+// Their count stays, and compare_runs lists them.
+static void trim_unchanged(const struct hp_reply *reply, struct hp_view *view, cJSON *data)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(data, "unchanged_functions");
+    trim(reply, view, data);
+}
+
 const struct hp_tool hp_compare_commands_tool = {
     .name = "compare_commands",
     .title = "Compare two commands",
@@ -141,9 +148,9 @@ const struct hp_tool hp_compare_commands_tool = {
     .details = "This sees far smaller changes than compare_runs, and notices different output.",
     .params = HP_PARAMS(HP_LIKE(hp_param_command_a, .required = true),
                         HP_LIKE(hp_param_command_b, .required = true), HP_PAIR_PARAMS,
-                        &hp_param_labels, &hp_param_top),
+                        &hp_param_labels, HP_LIKE(hp_param_top, .fallback = "4")),
     .keys = comparison_keys,
-    .trim = trim,
+    .trim = trim_unchanged,
     .effects = HP_EFFECT_MEASURES | HP_EFFECT_STORES | HP_EFFECT_CALLER_PATHS,
     .more = "compare_runs",
     .run = compare_commands,
