@@ -131,8 +131,10 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
     struct hp_runtime_host *runtimes = hp_builder_runtime_host(assembly->builder);
     runtimes->shows_inner = options->shows_interpreter;
     runtimes->is_launched = target->kind == HP_TARGET_LAUNCHED;
+    if (options->with_topdown)
+        start_topdown(pipeline, &run->notes);
+    int64_t opened_ns = hp_sampler_enable(sampler);
     // A launched program's first event is its exec.
-    int64_t opened_ns = pipeline->sampler->set->opened_ns;
     assembly->start_ns = target->kind == HP_TARGET_LAUNCHED ? 0 : opened_ns;
     assembly->credits_tails = target->kind != HP_TARGET_SYSTEM && !options->keeps &&
                               hp_event_is_clock(&pipeline->sampler->choices.items->attr);
@@ -151,8 +153,6 @@ struct hp_error *hp_pipeline_start(const struct hp_pipeline_options *options,
             hp_assembly_follow_waits(assembly, HP_WAIT_MISSED);
         pipeline->cpufreq = (struct hp_cpufreq){HP_CPU_DIRECTORY, .cpus = hp_online_cpus()};
     }
-    if (options->with_topdown)
-        start_topdown(pipeline, &run->notes);
     HP_TRY(
         hp_sampler_start(pipeline->sampler, (struct hp_event_sink){preview, consume, pause_builder,
                                                                    pipeline, expect}));

@@ -172,6 +172,8 @@ static struct hp_error *open_threads(struct hp_event_set *set)
     }
     if (!set->threads.count)
         return HP_MOVE(exited);
+    if (set->layout == HP_MERGED_ON_THREADS)
+        hp_event_set_stop(set);
     HP_EACH (member, set->members)
         if (member->role == HP_ROLE_CPU_SAMPLES)
             HP_TRY(open_member(set, member, -1));
@@ -249,15 +251,9 @@ struct hp_error *hp_event_set_open(const struct hp_target *target, const hp_even
                                    enum hp_short_task_means means, struct hp_event_set **out)
 {
     HP_AUTO_VEC hp_index_vec cpus = hp_online_cpus();
-    HP_TRY(open_best(&(struct hp_event_set){target, .detail = detail, .rate_hz = rate_hz,
+    return open_best(&(struct hp_event_set){target, .detail = detail, .rate_hz = rate_hz,
                                             .choices = choices, .cpus = cpus},
-                     means, out));
-    struct hp_event_set *set = *out;
-    if (target->kind == HP_TARGET_LAUNCHED)
-        set->opened_ns = hp_now_ns();
-    else
-        hp_event_set_start(set);
-    return NULL;
+                     means, out);
 }
 
 struct hp_error *hp_event_set_open_successor(const struct hp_event_set *set,
@@ -329,8 +325,8 @@ void hp_event_set_destroy(struct hp_event_set *set)
         free_set(set);
 }
 
-// A merged event has run since it was opened, and what it took so far is taken back.
-static void restart_merged(struct hp_event_set *set)
+// A merged event ran while it was being opened, and what it took then is taken back.
+static void reset_merged(struct hp_event_set *set)
 {
     HP_EACH (member, set->members) {
         struct hp_role_reading early = read_member(member);
@@ -348,10 +344,10 @@ void hp_event_set_start(struct hp_event_set *set)
 {
     static const enum hp_role first_roles[] = {HP_ROLE_SWITCHES, HP_ROLE_WAITS, HP_ROLE_CLOCK,
                                                HP_ROLE_SAMPLES, HP_ROLE_AIDS};
-    for (size_t i = 0; i < HP_COUNT(first_roles); i++)
-        hp_event_set_enable(set, first_roles[i], true);
     if (set->layout == HP_MERGED_ON_THREADS)
-        restart_merged(set);
+        reset_merged(set);
+    for (size_t i = 0; !set->samples->attr.enable_on_exec && i < HP_COUNT(first_roles); i++)
+        hp_event_set_enable(set, first_roles[i], true);
     set->opened_ns = hp_now_ns();
 }
 

@@ -84,7 +84,7 @@ struct hp_event_set {
     int64_t opened_ns;
 };
 
-// Events on a launched program start at its exec; others are running on return. `target` and
+// Events on a launched program start at its exec; others at hp_event_set_start(). `target` and
 // `choices` must outlive the set.
 HP_MUST_USE struct hp_error *hp_event_set_open(const struct hp_target *target,
                                                const hp_event_choices *choices, unsigned rate_hz,

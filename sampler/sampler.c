@@ -83,6 +83,12 @@ static void *analyse(void *argument)
     return NULL;
 }
 
+int64_t hp_sampler_enable(struct hp_sampler *sampler)
+{
+    hp_event_set_start(sampler->set);
+    return sampler->set->opened_ns;
+}
+
 struct hp_error *hp_sampler_start(struct hp_sampler *sampler, struct hp_event_sink sink)
 {
     sampler->sink = sink;

@@ -43,6 +43,10 @@ HP_MUST_USE struct hp_error *hp_sampler_create(const struct hp_sampler_options *
 void hp_sampler_destroy(struct hp_sampler *sampler);
 HP_DEFINE_CLEANUP(hp_sampler, hp_sampler_destroy)
 
+// Turns the events on, unless they await a program's exec, and returns the time. The rings then
+// fill, so nothing slow may come before hp_sampler_start().
+int64_t hp_sampler_enable(struct hp_sampler *sampler);
+
 // Samples carry their event's index among the choices.
 HP_MUST_USE struct hp_error *hp_sampler_start(struct hp_sampler *sampler,
                                               struct hp_event_sink sink);

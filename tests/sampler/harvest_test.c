@@ -150,6 +150,21 @@ Test(harvest, only_the_target_and_its_descendants_pass_and_only_while_the_id_is_
     cr_assert(machine->counts.samples == 5 && machine->counts.foreign_samples == 7);
 }
 
+Test(harvest, once_births_may_be_lost_only_the_listed_stay_in)
+{
+    machine = made_up_create(4, HP_ON_CPUS, 8 << 20);
+    struct hp_lineage *lineage = machine->set->lineage;
+    hp_lineage_add(lineage, TARGET, 0);
+    hp_lineage_add(lineage, 101, 0);
+    hp_lineage_doubt(lineage, 10);
+    hp_lineage_add(lineage, TARGET, 20);
+    add_all_kinds(101, 9);
+    add_all_kinds(101, 15);
+    add_all_kinds(TARGET, 15);
+    take(UINT64_MAX);
+    cr_assert(count_of(HP_EVENT_SAMPLE, 101) == 1 && count_of(HP_EVENT_SAMPLE, TARGET) == 1);
+}
+
 Test(harvest, a_reaped_thread_is_the_last_that_ended_on_its_cpu)
 {
     machine = made_up_create(2, HP_ON_CPUS, 8 << 20);
