@@ -18,14 +18,17 @@ def share_error(command: Command) -> float:
     return float(abs(shares.get("short_task", 0) - shares["long_task"]))
 
 
-def cpu_seconds(profiler: Command, program: Command) -> float:
-    output([*profiler, "/usr/bin/time", "-f", "%U %S", "-o", "times.txt", *program])
-    return sum(map(float, Path("times.txt").read_text().split()))
+def cpu_seconds(profiler: Command, program: Command, folder: str) -> float:
+    times = Path(folder, "times.txt")
+    output([*profiler, "/usr/bin/time", "-f", "%U %S", "-o", times, *program])
+    seconds = sum(map(float, times.read_text().split()))
+    times.unlink()  # the next user may not replace it
+    return seconds
 
 
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:  # that an ordinary user can reach
-        os.chmod(folder, 0o755)
+        os.chmod(folder, 0o777)
         hotprof, app = shutil.copy(HOTPROF, folder), Path(folder, "app")
         output(["gcc", "-O2", "-g", "-pthread", ROOT / "tests/workloads/short_tasks.c", "-o", app])
         users: dict[str, Command] = {"this user": []}
@@ -41,5 +44,7 @@ def run() -> Iterator[Result]:
         churn: Command = [app, "threads", "10000", "0"]
         perf: Command = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "971", "--call-graph",
                          "dwarf", "-o", "perf.data", "--"]
-        yield paired("CPU time of 10,000 empty threads / under perf",
-                     lambda: cpu_seconds([hotprof], churn), lambda: cpu_seconds(perf, churn), 5, 1)
+        for user, prefix in users.items():
+            yield paired(f"CPU time of 10,000 empty threads, as {user} / under perf",
+                         lambda: cpu_seconds([*prefix, hotprof, "--no-store"], churn, folder),
+                         lambda: cpu_seconds(perf, churn, folder), 5, 1)
