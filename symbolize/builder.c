@@ -282,7 +282,8 @@ static void note_root(struct hp_builder *builder, uint32_t module, uint64_t elf_
 static bool walk_usual(struct hp_builder *builder, const struct hp_event *event)
 {
     struct stack *stack = &builder->stack;
-    if (builder->process->in_exec || hp_runtimes_prepare(builder->runtimes, builder->process))
+    if (hp_process_lacks_user_stack(builder->process, &event->sample) ||
+        hp_runtimes_prepare(builder->runtimes, builder->process))
         return false;
     struct hp_walked walked;
     const hp_code_key *keys =

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libdeflate.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -88,9 +89,13 @@ static int open_cache_directory(bool create)
         return -1;
     const char *chosen = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     bool is_chosen = chosen && *chosen == '/';
-    HP_AUTO_FD int home_fd = !is_chosen && home ? open_own_directory(AT_FDCWD, home, false) : -1;
-    HP_AUTO_FD int caches = is_chosen ? open_own_directory(AT_FDCWD, chosen, false)
-                                      : open_own_directory(home_fd, ".cache", create);
+    if (!is_chosen && !home)
+        return -1;
+    HP_AUTO_FREE char *path = is_chosen ? hp_strdup(chosen) : hp_format("%s/.cache", home),
+                      *copy = hp_strdup(path);
+    HP_AUTO_FD int parent = open(dirname(copy), O_PATH | O_DIRECTORY | O_CLOEXEC);
+    HP_AUTO_FD int caches =
+        is_chosen || is_ours(parent) ? open_own_directory(parent, basename(path), create) : -1;
     return open_own_directory(caches, "hotprof", create);
 }
 

@@ -95,6 +95,15 @@ Test(cache, a_damaged_entry_or_another_key_is_a_miss)
     }
 }
 
+Test(cache, a_chosen_folder_that_is_missing_is_made)
+{
+    HP_AUTO_FREE char *here = getcwd(NULL, 0), *chosen = hp_format("%s/new/", here);
+    setenv("XDG_CACHE_HOME", chosen, true);
+    save(key_of("entry", "key"), "bytes", 5);
+    cr_assert(loads(key_of("entry", "key"), "bytes", 5));
+    shell_ok("test -f new/hotprof/entry");
+}
+
 Test(cache, the_bound_drops_what_was_unused_for_longest_and_nothing_foreign)
 {
     static const char bytes[1100 << 10];
