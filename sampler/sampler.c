@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/affinity.h"
 #include "sampler/coverage.h"
 #include "sampler/ibs_event.h"
 #include "sampler/snapshot.h"
@@ -49,9 +50,21 @@ static hp_pids processes_of(const struct hp_target *target)
     return target->kind == HP_TARGET_SYSTEM ? hp_all_processes() : hp_target_processes(target);
 }
 
+// On the target's CPU we take its time, and each read of its memory shows the one moment at which
+// it was preempted.
+static void avoid_target(const struct hp_batch *batch)
+{
+    cpu_set_t busy = {0};
+    HP_EACH (event, batch->events)
+        if ((*event)->type == HP_EVENT_SAMPLE)
+            CPU_SET((*event)->cpu, &busy);
+    hp_step_aside(&busy);
+}
+
 static void deliver(struct hp_sampler *sampler, struct hp_batch *batch)
 {
     bool lost_mappings = false;
+    avoid_target(batch);
     hp_batch_deliver(batch, &sampler->sink);
     HP_EACH (each, batch->events) {
         const struct hp_event *event = *each;

@@ -1,6 +1,7 @@
 // An access alternates if the one sampled before or after it on its cache line came from another
-// thread, soon enough, and one of the two wrote. Threads that take long turns have few such
-// accesses. It is contended if that thread was on another CPU; on a busy machine, many are not.
+// thread of the same time, soon enough, and one of the two wrote. Threads that take long turns have
+// few such accesses. It is contended if that thread was on another CPU; on a busy machine, many are
+// not.
 #include "measure/findings/sharing.h"
 
 #include "base/clock.h"
@@ -50,6 +51,24 @@ static void mark(struct hp_sharing *sharing, size_t index, int direction, int ma
     }
 }
 
+enum {
+    FIRST,
+    LAST
+};
+
+// When each thread was first and last seen, plus one.
+static struct hp_map spans_of(const hp_accesses *accesses)
+{
+    struct hp_map spans = {0};
+    HP_EACH (access, *accesses) {
+        uint64_t first = hp_map_get(&spans, access->tid, FIRST),
+                 last = hp_map_get(&spans, access->tid, LAST), time = access->time_ns + 1;
+        hp_map_put(&spans, access->tid, FIRST, first ? HP_MIN(first, time) : time);
+        hp_map_put(&spans, access->tid, LAST, HP_MAX(last, time));
+    }
+    return spans;
+}
+
 struct hp_sharing hp_sharing_of(const struct hp_stalls *stalls, bool knows_cpus)
 {
     const hp_accesses *all = &stalls->accesses;
@@ -58,13 +77,15 @@ struct hp_sharing hp_sharing_of(const struct hp_stalls *stalls, bool knows_cpus)
         if (access->kind == HP_ACCESS_HELD)
             HP_PUSH(sharing.by_line, access);
     HP_SORT(sharing.by_line, by_line_and_time);
+    HP_SCOPED(hp_map_deinit) struct hp_map spans = spans_of(all);
     // The fewer accesses are kept, the further apart they are.
     double longest_gap_ns =
         (double)LONGEST_GAP_MS * HP_NS_PER_MS * stalls->access_count / HP_MAX(all->count, 1);
     for (size_t i = 1; i < sharing.by_line.count; i++) {
         const struct hp_access *a = sharing.by_line.items[i - 1], *b = sharing.by_line.items[i];
         if (!share_line(a, b) || a->tid == b->tid || !(a->writes || b->writes) ||
-            b->time_ns - a->time_ns > longest_gap_ns)
+            b->time_ns - a->time_ns > longest_gap_ns ||
+            hp_map_get(&spans, a->tid, LAST) < hp_map_get(&spans, b->tid, FIRST))
             continue;
         bool overlaps = a->address < b->address + b->bytes && b->address < a->address + a->bytes;
         int marks = ALTERNATES | (!knows_cpus || a->cpu != b->cpu ? CONTENDED : 0) |

@@ -148,9 +148,10 @@ static void warn_of_unseen_time(const struct hp_selection *selection, hp_notes *
     if (unsampled >= NOTABLE_PCT && selection->account.samples >= FEW_SAMPLES &&
         !lost_its_counter(selection->run))
         hp_fix(hp_warn(notes, HP_NOTE_UNSAMPLED, "%.0f%% was not sampled: %s.", unsampled,
-                       event->seconds_per_weight ? "threads or processes ended within one sampling "
-                                                   "period, or a hypervisor held the CPU"
-                                                 : "it came after a thread's last sample"),
+                       event->seconds_per_weight
+                           ? "threads or processes ended or fell asleep before their "
+                             "next sample was due, or a hypervisor held the CPU"
+                           : "it came after a thread's last sample"),
                "raise the rate ({frequency=%u})", higher_rate_hz(selection->run));
 }
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "base/affinity.h"
 #include "base/clock.h"
 #include "symbolize/sites.h"
 
@@ -54,6 +55,7 @@ struct hp_shards {
     pthread_mutex_t lock;
     pthread_cond_t work, progress;
     size_t offered, claimed; // chunks so far; these change under the lock
+    int caller_cpu;
     bool closing;
 };
 
@@ -84,7 +86,11 @@ static void walk_next_chunk(struct hp_shards *shards, struct hp_walker *walker)
 {
     struct chunk *chunk = &shards->chunks[shards->claimed++ % CHUNKS];
     struct hp_event *const *events = shards->events;
+    cpu_set_t callers = {0};
+    CPU_SET(shards->caller_cpu, &callers);
     pthread_mutex_unlock(&shards->lock);
+    if (walker != shards->walker)
+        hp_step_aside(&callers);
     chunk->keys.count = 0;
     for (struct job *job = chunk->jobs; job < chunk->jobs + chunk->count; job++) {
         if (job + 1 < chunk->jobs + chunk->count)
@@ -221,6 +227,7 @@ static void offer_chunks(struct hp_shards *shards)
     start_thread_if_busy(shards);
     HP_LOCK(&shards->lock);
     shards->offered = end;
+    shards->caller_cpu = sched_getcpu();
     if (end - shards->next_chunk > 1)
         pthread_cond_broadcast(&shards->work);
 }

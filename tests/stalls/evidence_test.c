@@ -124,4 +124,6 @@ Test(evidence, sharing_takes_a_writer_and_threads_that_alternate)
     cr_expect_str_eq(sharing(), "none", "one CPU");
     MAKE(BY(i / 40 % 2), access->address = heap);
     cr_expect_str_eq(sharing(), "none", "long turns");
+    MAKE(BY(i / 2), access->cpu %= 2, access->address = heap);
+    cr_expect_str_eq(sharing(), "none", "short threads, one after another");
 }
