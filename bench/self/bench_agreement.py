@@ -75,7 +75,7 @@ def run() -> Iterator[Result]:
     output(["go", "build", "-o", "collatz", ROOT / "tests/workloads/collatz.go"])
     output(["cmake", "-S", ROOT, "-B", "tree", "-DBUILD_TESTING=OFF"])
     yield from launched("clang++", COMPILE_REGEX)
-    yield from launched("python3", ["/usr/bin/python3", "-c", PYTHON])
+    yield from launched("python3", ["--interpreter-frames", "/usr/bin/python3", "-c", PYTHON])
     yield from launched("sqlite3", ["sqlite3", ":memory:", SQL])
     yield from redis()
     yield from launched("Rust", ["./primes", "5000000"])

@@ -57,6 +57,9 @@ def run() -> Iterator[Result]:
         findings = record(command)["findings"]
         claimed = [(Path(row["file"]).name, row["line"]) for row in findings
                    if row["kind"] == "cache_miss" and row["line"]]
+        if any(row["kind"] == "cache_miss" and not row["line"] for row in findings):
+            print(f"  not measured: {name}, which has no debug information")
+            continue
         top = missing_lines(command) if claimed else []
         ranks = [top.index(line) + 1 for line in claimed if line in top]
         kinds = dict(Counter(row["kind"] for row in findings))
