@@ -214,8 +214,8 @@ static void tell_of_faster_rate(const struct hp_sampler *sampler, hp_notes *note
                        "with %u KB of stack. That slows the program more.",
                        100.0 * fast / all, sampler->set->fast_rate_hz,
                        (sampler->set->for_short_tasks->attr.sample_stack_user + 512) >> 10),
-               "use {frequency=999} to keep one rate{|}as root, {event=cpu-clock} needs no higher "
-               "one");
+               "use {frequency=999} to keep one rate{|}run as root with {event=cpu-clock}, which "
+               "needs no higher one");
 }
 
 // Alone, an event is off its counter only if another program has that.

@@ -29,8 +29,12 @@ add_test(NAME stalls_alone COMMAND stalls_tests --jobs 1 --filter "*/sharing_*")
 set_tests_properties(stalls PROPERTIES ENVIRONMENT "CRITERION_TEST_PATTERN=*/!(sharing_*)")
 add_test(NAME python_alone COMMAND python_tests --jobs 1 --filter "*/each_sample_*")
 set_tests_properties(python PROPERTIES ENVIRONMENT "CRITERION_TEST_PATTERN=*/!(each_sample_*)")
+add_test(NAME runtimes_alone COMMAND runtimes_tests --jobs 1 --filter "*/java_is_named_compiled*")
+set_tests_properties(runtimes PROPERTIES
+                     ENVIRONMENT "CRITERION_TEST_PATTERN=*/!(java_is_named_compiled*)")
 set_tests_properties(tma mcp PROPERTIES COST 1)
-set_tests_properties(bench threads record_alone stalls_alone python_alone PROPERTIES RUN_SERIAL ON)
+set_tests_properties(bench threads record_alone stalls_alone python_alone runtimes_alone
+                     PROPERTIES RUN_SERIAL ON)
 
 file(GLOB_RECURSE extras CONFIGURE_DEPENDS */build.cmake)
 foreach(extra ${extras})

@@ -147,11 +147,14 @@ static void warn_of_unseen_time(const struct hp_selection *selection, hp_notes *
                strstr(event->name, ":u") ? ", and drop `:u` from the event" : "");
     if (unsampled >= NOTABLE_PCT && selection->account.samples >= FEW_SAMPLES &&
         !lost_its_counter(selection->run))
-        hp_fix(hp_warn(notes, HP_NOTE_UNSAMPLED, "%.0f%% was not sampled: %s.", unsampled,
+        hp_fix(hp_warn(notes, HP_NOTE_UNSAMPLED, "%.0f%% was not sampled: %s%s.", unsampled,
                        event->seconds_per_weight
                            ? "threads or processes ended or fell asleep before their "
                              "next sample was due, or a hypervisor held the CPU"
-                           : "it came after a thread's last sample"),
+                           : "it came after a thread's last sample",
+                       unseen > 0 ? ". Of short processes much of it can be kernel time, which the "
+                                    "kernel counts too low for them"
+                                  : ""),
                "raise the rate ({frequency=%u})", higher_rate_hz(selection->run));
 }
 

@@ -206,11 +206,12 @@ Test(loops, imports_are_corrected_and_claim_only_what_they_recorded)
 }
 
 // The simulator invents what each op did: a seventh of the loads come from memory.
+// Its ops fall where the timer does, so the loop must be one whose samples stay on their line.
 Test(loops, simulated_ibs_beside_cycles_gives_the_figures)
 {
     build("gcc -O2");
     const cJSON *report =
-        shell_json("%s hotprof -F 4999 --json -o - ./app follow 200 0", pmusim("--cpu zen4"));
+        shell_json("%s hotprof -F 4999 --json -o - ./app look_up 600 0", pmusim("--cpu zen4"));
     cr_assert_str_eq(hp_json_text(report, "attribution"), "corrected");
     const cJSON *first = hp_json_first(hp_json_get(report, "findings")),
                 *figures = hp_json_get(first, "figures");

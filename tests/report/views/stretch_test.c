@@ -32,7 +32,10 @@ static void check_phases(void)
         for (size_t j = 0; j < HP_COUNT(functions); j++) {
             bool is_own = hp_equal(functions[j], phases[i].function);
             assert_near(total_pct(report, functions[j]), 100 * is_own, is_own ? 10 : 0);
-            cr_assert_eq(strstr(folded, functions[j]) != NULL, is_own, "%s", folded);
+            // The kernel has functions such as flush_end_io.
+            HP_AUTO_FREE char *caller = hp_format(";%s;", functions[j]),
+                              *leaf = hp_format(";%s ", functions[j]);
+            cr_assert_eq(strstr(folded, caller) || strstr(folded, leaf), is_own, "%s", folded);
         }
     }
     cr_assert_eq(
