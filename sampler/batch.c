@@ -36,6 +36,11 @@ static int earliest_first(const void *left, const void *right)
     return HP_ORDER((*a)->time_ns, (*b)->time_ns);
 }
 
+void hp_batch_sort(struct hp_batch *batch)
+{
+    HP_SORT(batch->events, earliest_first);
+}
+
 // Hands over the switches up to `until_ns`. `event` is zero but for what a switch has.
 static void deliver_switches(struct hp_batch *batch, uint64_t until_ns, struct hp_event *event,
                              const struct hp_event_sink *sink)
@@ -60,7 +65,7 @@ static void deliver_switches(struct hp_batch *batch, uint64_t until_ns, struct h
 void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink)
 {
     struct hp_event change = {.type = HP_EVENT_SWITCH};
-    HP_SORT(batch->events, earliest_first);
+    hp_batch_sort(batch);
     hp_merge_begin(&batch->switches_by_cpu);
     if (sink->expect)
         sink->expect(sink->context, batch->events.items, batch->events.count);

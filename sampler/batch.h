@@ -30,6 +30,9 @@ void hp_batch_add(struct hp_batch *batch, const struct hp_event *event);
 // A CPU's switches are added in time order.
 void hp_batch_add_switch(struct hp_batch *batch, unsigned cpu, const struct hp_switch *change);
 
+// Puts the events in time order.
+void hp_batch_sort(struct hp_batch *batch);
+
 // Hands over events and switches in time order. Call it once.
 void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink);
 

@@ -286,12 +286,6 @@ static void take_cpu(void *context, size_t worker, size_t cpu_index)
     shard->shared_bytes = shard->batch.arena.used_bytes;
 }
 
-static int earliest_first(const void *left, const void *right)
-{
-    const struct hp_event *const *a = left, *const *b = right;
-    return HP_ORDER((*a)->time_ns, (*b)->time_ns);
-}
-
 // A child may be born on one CPU and start another on the next, so births go in time order. When
 // some may be lost, only /proc can say whose an id is.
 static void follow_births(struct hp_harvest *harvest, struct hp_batch *records, bool may_have_lost)
@@ -299,7 +293,7 @@ static void follow_births(struct hp_harvest *harvest, struct hp_batch *records, 
     const struct hp_event_set *set = harvest->set;
     HP_AUTO_VEC hp_pids listed = may_have_lost ? hp_target_processes(set->target) : (hp_pids){0};
     bool has_grown = listed.count;
-    HP_SORT(records->events, earliest_first);
+    hp_batch_sort(records);
     pthread_mutex_lock(&set->lineage->lock);
     if (may_have_lost)
         hp_lineage_doubt(set->lineage, harvest->private->last_horizon_ns);
