@@ -448,6 +448,7 @@ void hp_builder_pause(struct hp_builder *builder)
 
 void hp_builder_finish(struct hp_builder *builder)
 {
+    hp_runtimes_finish(builder->runtimes);
     hp_stalls_end(builder->stalls);
     hp_sites_finish(&builder->sites);
     HP_EACH (row, builder->unsettled_rows)

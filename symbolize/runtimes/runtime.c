@@ -4,6 +4,7 @@
 
 void hp_runtime_host_deinit(struct hp_runtime_host *host)
 {
+    hp_blanks_deinit(&host->blanks);
     hp_map_deinit(&host->chains);
     hp_map_deinit(&host->by_chain);
     hp_arena_deinit(&host->arena);

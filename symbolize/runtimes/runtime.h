@@ -7,7 +7,7 @@
 #define HP_SYMBOLIZE_RUNTIMES_RUNTIME_H
 
 #include "base/remote.h"
-#include "symbolize/sites.h"
+#include "symbolize/runtimes/blanks.h"
 #include "symbolize/tasks.h"
 
 // What all runtimes of a profile share.
@@ -16,6 +16,7 @@ struct hp_runtime_host {
     uint64_t round;   // rises as time passes; what was read in this one is fresh
     bool shows_inner; // the user wants the runtime's own native frames too
     bool is_launched; // we started every process, and so may set its runtime's options
+    struct hp_blanks blanks;
 
     // The rest is private.
     struct hp_map chains, by_chain;
@@ -55,6 +56,9 @@ struct hp_runtime_reader {
 
     // Replaces, inserts or drops sites. Frames that cannot be read are marked, never made up.
     void (*walk)(void *instance, struct hp_walk *walk);
+
+    // May be NULL. Fills the blanks that it can, since the process or the run has ended.
+    void (*conclude)(void *instance);
 };
 
 // The module in the profile for the functions of a language, such as "[python]".

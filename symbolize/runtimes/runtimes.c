@@ -56,7 +56,7 @@ struct hp_runtimes *hp_runtimes_create(struct hp_tasks *tasks)
     return runtimes;
 }
 
-static void end_program(struct program *program)
+static void forget_program(struct program *program)
 {
     HP_EACH (instance, program->instances)
         instance->reader->detach(instance->state);
@@ -65,10 +65,26 @@ static void end_program(struct program *program)
     *program = (struct program){0};
 }
 
+static void end_program(struct program *program)
+{
+    HP_EACH (instance, program->instances)
+        if (instance->reader->conclude)
+            instance->reader->conclude(instance->state);
+    forget_program(program);
+}
+
+void hp_runtimes_finish(struct hp_runtimes *runtimes)
+{
+    HP_EACH (index, runtimes->live)
+        end_program(&runtimes->programs.items[*index]);
+    runtimes->live.count = 0;
+    hp_blanks_apply(&runtimes->host.blanks, runtimes->host.modules->profile);
+}
+
 void hp_runtimes_destroy(struct hp_runtimes *runtimes)
 {
     HP_EACH (program, runtimes->programs)
-        end_program(program);
+        forget_program(program);
     HP_EACH (build, runtimes->builds)
         if (build->reader)
             build->reader->forget(build->state);

@@ -28,4 +28,7 @@ bool hp_runtimes_are_live(const struct hp_runtimes *runtimes);
 
 void hp_runtimes_end_round(struct hp_runtimes *runtimes);
 
+// After the last sample. Gives earlier stacks the frames that were only learned later.
+void hp_runtimes_finish(struct hp_runtimes *runtimes);
+
 #endif

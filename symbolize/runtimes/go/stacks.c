@@ -100,4 +100,4 @@ static void follow_chain(void *instance, struct hp_walk *walk)
     }
 }
 
-const struct hp_runtime_reader hp_go_reader = {recognise, free, attach, free, follow_chain};
+const struct hp_runtime_reader hp_go_reader = {recognise, free, attach, free, .walk = follow_chain};

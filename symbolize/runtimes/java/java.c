@@ -121,4 +121,5 @@ static void walk_stack(void *instance, struct hp_walk *walk)
             return;
 }
 
-const struct hp_runtime_reader hp_java_reader = {recognise, free, attach, detach, walk_stack};
+const struct hp_runtime_reader hp_java_reader = {recognise, free, attach, detach,
+                                                 .walk = walk_stack};

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "symbolize/runtimes/python/build.h"
+#include "symbolize/runtimes/python/orphans.h"
 
 enum {
     // Past these, all is forgotten and learned again.
@@ -30,6 +31,7 @@ struct python {
     struct hp_python_codes codes;
     struct hp_python_threads states;
     struct hp_python_callers callers;
+    struct hp_python_orphans orphans;
     struct hp_python_frame_objects objects;
     struct hp_map by_tid;
     HP_VEC(struct thread) threads;
@@ -67,6 +69,12 @@ static void *attach(void *shared, struct hp_remote *remote, uint64_t bias)
     return python;
 }
 
+static void conclude(void *instance)
+{
+    struct python *python = instance;
+    hp_python_orphans_place(&python->orphans, &python->callers, &python->codes);
+}
+
 static void unlearn(struct python *python)
 {
     HP_EACH (thread, python->threads)
@@ -74,6 +82,7 @@ static void unlearn(struct python *python)
     python->threads.count = 0;
     hp_map_deinit(&python->by_tid);
     python->by_tid = (struct hp_map){0};
+    hp_python_orphans_deinit(&python->orphans);
     hp_python_callers_deinit(&python->callers);
     hp_python_frame_objects_deinit(&python->objects);
     hp_python_codes_deinit(&python->codes);
@@ -173,14 +182,19 @@ static enum hp_doubt why_unread(const struct python *python)
                                                   : HP_DOUBT_TORN;
 }
 
-static void add_stand_in(struct python *python)
+static const struct hp_code_site *stand_in(const struct python *python)
 {
     enum hp_doubt doubt = why_unread(python);
     const struct hp_python_build *build = python->build;
     HP_AUTO_FREE char *unknown =
         doubt == HP_DOUBT_UNKNOWN_BUILD ? hp_format("[Python %s]", build->version) : NULL;
-    const struct hp_code_site *site = hp_runtime_stand_in(
-        build->host, build->module, unknown ? unknown : "[unread Python frames]", doubt);
+    return hp_runtime_stand_in(build->host, build->module,
+                               unknown ? unknown : "[unread Python frames]", doubt);
+}
+
+static void add_stand_in(struct python *python)
+{
+    const struct hp_code_site *site = stand_in(python);
     if (!python->merged.count || python->merged.items[python->merged.count - 1] != site)
         HP_PUSH(python->merged, site);
 }
@@ -194,22 +208,27 @@ static void add_frame(struct python *python, const struct hp_python_frame *frame
 }
 
 // Beyond frames that are unknown: those of this call of the loop that the thread had both before
-// and after the sample.
-static void add_steady_frames(struct python *python, const struct thread *thread,
-                              const struct hp_walk *walk, const struct activation *activation)
+// and after the sample, up to one that lies where the running frame did. Returns the innermost,
+// which has no code if there is none.
+static struct hp_python_frame add_steady_frames(struct python *python, const struct thread *thread,
+                                                const struct hp_walk *walk,
+                                                const struct activation *activation)
 {
     if (walk->end != HP_UNWIND_COMPLETE)
-        return;
+        return (struct hp_python_frame){0};
     size_t outer_calls = python->activations.items + python->activations.count - 1 - activation;
     size_t first = 0, end = 0, entries = 0;
     for (; end < thread->steady; end++) {
-        entries += thread->frames.items[end].is_entry;
-        if (entries > outer_calls + 1)
+        const struct hp_python_frame *frame = &thread->frames.items[end];
+        entries += frame->is_entry;
+        if (entries > outer_calls + 1 ||
+            activation->running.address - frame->address < frame->code->frame_bytes)
             break;
         first = entries <= outer_calls ? end + 1 : first;
     }
-    while (end-- > first)
-        add_frame(python, &thread->frames.items[end]);
+    for (size_t i = end; i-- > first;)
+        add_frame(python, &thread->frames.items[i]);
+    return end > first ? thread->frames.items[end - 1] : (struct hp_python_frame){0};
 }
 
 static void add_activation(struct python *python, const struct thread *thread,
@@ -232,10 +251,17 @@ static void add_activation(struct python *python, const struct thread *thread,
                                                             &python->frames));
     HP_EACH (frame, python->frames)
         add_frame(python, frame);
-    if (!is_whole) {
-        add_stand_in(python);
-        add_steady_frames(python, thread, walk, activation);
-    }
+    if (is_whole)
+        return;
+    add_stand_in(python);
+    size_t gap = python->merged.count - 1;
+    struct hp_python_orphan orphan = {*running, outer ? *outer : (struct hp_python_frame){0},
+                                      .steady =
+                                          add_steady_frames(python, thread, walk, activation)};
+    orphan.steady_count = python->merged.count - 1 - gap;
+    if (running->code && !running->code->is_shim)
+        python->merged.items[gap] = hp_python_orphans_add(&python->orphans, python->build->host,
+                                                          orphan, python->merged.items[gap]);
 }
 
 // The outermost frame stays, since it tells where the stack begins or why it was cut.
@@ -300,8 +326,10 @@ static void walk_stack(void *instance, struct hp_walk *walk)
     if (!python->activations.count)
         return;
     if (python->codes.all.count > MOST_CODES ||
-        python->callers.sightings.count + python->objects.all.count > MOST_FRAMES_KNOWN)
+        python->callers.sightings.count + python->objects.all.count > MOST_FRAMES_KNOWN) {
+        conclude(python);
         unlearn(python);
+    }
 
     struct thread *thread = thread_of(python, walk->event->tid);
     if (walk->event->type == HP_EVENT_SAMPLE && is_interpreter(python, walk->sites[0])) {
@@ -321,4 +349,5 @@ static void walk_stack(void *instance, struct hp_walk *walk)
     memcpy(walk->sites, python->merged.items, walk->count * sizeof(*walk->sites));
 }
 
-const struct hp_runtime_reader hp_python_reader = {recognise, forget, attach, detach, walk_stack};
+const struct hp_runtime_reader hp_python_reader = {recognise, forget,     attach,
+                                                   detach,    walk_stack, conclude};

@@ -99,6 +99,17 @@ Test(python, generators_coroutines_callbacks_threads_and_children)
     for_each_python(check_indirect_calls);
 }
 
+static void check_late_callers(const char *python)
+{
+    shell_ok("hotprof %s calls.py unwatched", python);
+    assert_stacks(python, "burn_blue", ";main;unwatched;repeat;through_c;", 95);
+}
+
+Test(python, callers_that_are_first_seen_later_are_filled_in)
+{
+    for_each_python(check_late_callers);
+}
+
 static const cJSON *wait_in(const cJSON *report, const char *function, const char *kind)
 {
     HP_EACH_JSON (row, hp_json_get(report, "waits"))

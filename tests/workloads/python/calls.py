@@ -2,6 +2,8 @@
 import asyncio
 import ctypes
 import multiprocessing
+import os
+import signal
 import sys
 import threading
 import time
@@ -103,6 +105,15 @@ def nap():
     time.sleep(0.3)
 
 
+def unwatched():
+    """The first calls of `through_c` are made while the profiler is stopped."""
+    for function, seconds, then in [(long_green, 0.2, signal.SIGSTOP), (through_c, 0.05, 0),
+                                    (long_green, 0.005, signal.SIGCONT), (long_green, 0.3, 0),
+                                    (through_c, 0.1, 0)]:
+        repeat(seconds, function)
+        os.kill(os.getppid(), then)
+
+
 def workers(*all):
     for worker in all:
         worker.start()
@@ -120,6 +131,8 @@ def main(kind):
     elif kind == "workers":
         workers(multiprocessing.get_context("fork").Process(target=child))
         workers(threading.Thread(target=repeat, args=(0.5, long_green)))
+    elif kind == "unwatched":
+        unwatched()
     elif kind == "gil":
         workers(threading.Thread(target=hog), threading.Thread(target=starved))
         nap()
