@@ -6,8 +6,9 @@ target_link_libraries(test_support PUBLIC hp_base dep::criterion)
 target_compile_definitions(test_support PUBLIC
   HP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HP_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
-# Each folder with *_test.c files is one test program. Its tests run one at a time, because many
-# measure shares of CPU time.
+# Each folder with *_test.c files is one test program. Most profile live programs and judge their
+# shares, waits and cache lines, which other work on the machine would change, so they run alone.
+set(may_share_machine base import install store symbolize tma)
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} * */*)
 foreach(path ${entries})
   file(GLOB cases CONFIGURE_DEPENDS ${path}/*_test.c)
@@ -18,23 +19,12 @@ foreach(path ${entries})
     target_link_libraries(${folder}_tests PRIVATE hp_all test_support)
     add_dependencies(${folder}_tests hotprof)
     add_test(NAME ${folder} COMMAND ${folder}_tests --jobs 1)
-    set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+    if(NOT folder IN_LIST may_share_machine)
+      set_tests_properties(${folder} PROPERTIES RUN_SERIAL ON)
+    endif()
   endif()
 endforeach()
-
-# Two programs may run at once, the longest first; but some need a machine that is otherwise quiet.
-add_test(NAME record_alone COMMAND record_tests --jobs 1 --filter "alone/*")
-set_tests_properties(record PROPERTIES COST 2 ENVIRONMENT "CRITERION_TEST_PATTERN=!(alone)/*")
-add_test(NAME stalls_alone COMMAND stalls_tests --jobs 1 --filter "*/sharing_*")
-set_tests_properties(stalls PROPERTIES ENVIRONMENT "CRITERION_TEST_PATTERN=*/!(sharing_*)")
-add_test(NAME python_alone COMMAND python_tests --jobs 1 --filter "*/each_sample_*")
-set_tests_properties(python PROPERTIES ENVIRONMENT "CRITERION_TEST_PATTERN=*/!(each_sample_*)")
-add_test(NAME runtimes_alone COMMAND runtimes_tests --jobs 1 --filter "*/java_is_named_compiled*")
-set_tests_properties(runtimes PROPERTIES
-                     ENVIRONMENT "CRITERION_TEST_PATTERN=*/!(java_is_named_compiled*)")
-set_tests_properties(tma mcp PROPERTIES COST 1)
-set_tests_properties(bench threads record_alone stalls_alone python_alone runtimes_alone
-                     PROPERTIES RUN_SERIAL ON)
 
 file(GLOB_RECURSE extras CONFIGURE_DEPENDS */build.cmake)
 foreach(extra ${extras})

@@ -94,43 +94,34 @@ static const cJSON *check_case(int index, const char *prefix, const char *option
 }
 
 enum {
-    KERNEL_TIME = 14,
     SHORT_THREADS = 6,
     VDSO_PLT = 12,
     CRASH_STATIC = 13
 };
 
-// Two cases rest on the kernel's tick accounting, and run with no other test beside them.
-SCRATCH_SUITE(alone);
-
-static struct criterion_test_params cases_that_run(bool alone)
+static struct criterion_test_params every_case(void)
 {
-    static int indices[2][CASE_COUNT];
-    size_t count = 0;
+    static int indices[CASE_COUNT];
     for (int i = 0; i < CASE_COUNT; i++)
-        if (alone == (i == KERNEL_TIME || i == SHORT_THREADS))
-            indices[alone][count++] = i;
-    return cr_make_param_array(int, indices[alone], count);
+        indices[i] = i;
+    return cr_make_param_array(int, indices, CASE_COUNT);
 }
 
-#define FOR_CASES(suite, runs_alone, name, prefix)                                                 \
-    ParameterizedTestParameters(suite, name)                                                       \
+#define FOR_EVERY_CASE(name, prefix)                                                               \
+    ParameterizedTestParameters(cases, name)                                                       \
     {                                                                                              \
-        return cases_that_run(runs_alone);                                                         \
+        return every_case();                                                                       \
     }                                                                                              \
-    ParameterizedTest(const int *index, suite, name)                                               \
+    ParameterizedTest(const int *index, cases, name)                                               \
     {                                                                                              \
         check_case(*index, prefix, "");                                                            \
     }
-
-#define FOR_EVERY_CASE(name, prefix)                                                               \
-    FOR_CASES(cases, false, name, prefix) FOR_CASES(alone, true, name, prefix)
 
 FOR_EVERY_CASE(as_we_are, "")
 FOR_EVERY_CASE(as_an_ordinary_user, "$AS_USER")
 FOR_EVERY_CASE(with_little_locked_memory, "ulimit -l 64; $AS_USER")
 
-Test(alone, short_threads_are_right_at_a_higher_rate)
+Test(cases, short_threads_are_right_at_a_higher_rate)
 {
     check_case(SHORT_THREADS, "$AS_USER", "-F 9999");
 }
@@ -147,7 +138,7 @@ Test(cases, a_crash_is_named)
     cr_assert_str_eq(hp_json_text(check_case(CRASH_STATIC, "", ""), "signal"), "SIGSEGV");
 }
 
-Test(alone, the_default_rate_sweeps_the_cycle_of_periodic_work)
+Test(cases, the_default_rate_sweeps_the_cycle_of_periodic_work)
 {
     build_workload("periodic.c", "");
     for (int rate = 250; rate <= 1000; rate *= 2) {
