@@ -72,7 +72,7 @@ static void pause_builder(void *context)
 {
     struct hp_pipeline *pipeline = context;
     hp_builder_pause(pipeline->assembly.builder);
-    hp_sampler_hurry(pipeline->sampler, hp_builder_reads_memory(pipeline->assembly.builder));
+    hp_sampler_hurry(pipeline->sampler, hp_builder_haste(pipeline->assembly.builder));
 }
 
 static struct hp_memory_source memory_source(const struct perf_event_attr *attr)

@@ -155,6 +155,13 @@ struct hp_origin {
     int64_t ended_ns;                  // since the epoch; the recording was complete by then
 };
 
+// How soon a live target's samples must be read, since what explains them is changing.
+enum hp_haste {
+    HP_AT_LEISURE,
+    HP_AT_EACH_PASS, // over the rings: code is named from a JIT's map
+    HP_AT_ONCE,      // frames are read from the target's memory
+};
+
 // Receives events on one thread.
 struct hp_event_sink {
     // Sees each mapping as early as possible and out of order, so that its file can be opened.

@@ -115,7 +115,16 @@ void hp_batch_queue_push(struct hp_batch_queue *queue, struct hp_batch *batch)
     HP_LOCK(&queue->lock);
     *(queue->first ? &queue->last->next : &queue->first) = batch;
     queue->last = batch;
-    pthread_cond_signal(&queue->changed);
+}
+
+// Signalled after the lock is given up, or the consumer would wake only to wait for that.
+void hp_batch_queue_hand_over(struct hp_batch_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    bool is_due = queue->is_due = queue->first;
+    pthread_mutex_unlock(&queue->lock);
+    if (is_due)
+        pthread_cond_signal(&queue->changed);
 }
 
 void hp_batch_queue_close(struct hp_batch_queue *queue)
@@ -128,8 +137,9 @@ void hp_batch_queue_close(struct hp_batch_queue *queue)
 struct hp_batch *hp_batch_queue_take(struct hp_batch_queue *queue)
 {
     HP_LOCK(&queue->lock);
-    while (!queue->first && !queue->closed)
+    while (!queue->is_due && !queue->closed)
         pthread_cond_wait(&queue->changed, &queue->lock);
+    queue->is_due = false;
     return HP_MOVE(queue->first);
 }
 

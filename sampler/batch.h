@@ -45,11 +45,11 @@ void hp_batch_destroy(struct hp_batch *batch);
 struct hp_batch_queue {
     struct hp_stack_bases *stack_bases; // the consumer's hints; borrowed
     struct hp_arena_pool spare_blocks;
-    _Atomic bool is_hurried; // the consumer wants each sample soon after it was taken
+    _Atomic enum hp_haste haste; // the consumer's
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct hp_batch *first, *last;
-    bool closed;
+    bool is_due, closed;
     // Pushed and not yet finished. Switches are counted apart, so that they cannot cost samples.
     _Atomic size_t backlog_bytes, backlog_switches;
 };
@@ -62,9 +62,13 @@ struct hp_batch_queue {
 
 // Never waits for the consumer.
 void hp_batch_queue_push(struct hp_batch_queue *queue, struct hp_batch *batch);
+
+// Wakes the consumer for what has been pushed.
+void hp_batch_queue_hand_over(struct hp_batch_queue *queue);
 void hp_batch_queue_close(struct hp_batch_queue *queue);
 
-// Waits for batches and returns all of them as a list; NULL once the queue is closed and empty.
+// Waits until batches are handed over, and returns all as a list; NULL once the queue is closed and
+// empty.
 struct hp_batch *hp_batch_queue_take(struct hp_batch_queue *queue);
 
 // Destroys a batch that was taken, and returns the next in its list.

@@ -15,6 +15,12 @@ enum {
     LEAN_MS = 50,
     TOLERATED_FAST_LOSS_PCT = 10,
     HURRIED_MS = 2,
+    // Waking the analysis costs as much as a hundred samples, so they gather for this part of the
+    // run so far, within these limits.
+    GATHERING_DIVISOR = 4,
+    LONGEST_GATHERING_MS = 200,
+    MOST_GATHERED_BYTES = 512 << 10,
+    MOST_GATHERED_SWITCHES = 4096,
     LAST_REMINDER_MS = 500,
     THREADS_BEFORE_HANDOVER = 128,
     MOST_READY_RINGS = 1024,
@@ -32,6 +38,7 @@ struct hp_drain {
     int64_t lean_until_ns; // 0 while full samples are taken
     int64_t lean_span_ns;
     uint64_t judged_weight;
+    int64_t gathering_until_ns;
     enum hp_role sampling;          // the one that is enabled
     int64_t chosen_ns, reminder_ns; // when, and how long after that to say so again
 };
@@ -43,6 +50,16 @@ static void enable_wait_samples(const struct hp_drain *drain)
     hp_event_set_enable(drain->set, HP_ROLE_FEW_WAITS, drain->thinning.level == HP_SAMPLE_FEW);
 }
 
+// Files and /proc entries must be read before they go.
+static bool may_gather(const struct hp_drain *drain, int64_t now_ns)
+{
+    const struct hp_batch_queue *queue = drain->queue;
+    return now_ns < drain->gathering_until_ns && queue->haste == HP_AT_LEISURE &&
+           !drain->harvest.last.has_mapping && !drain->harvest.last.has_thread &&
+           queue->backlog_bytes < MOST_GATHERED_BYTES &&
+           queue->backlog_switches < MOST_GATHERED_SWITCHES;
+}
+
 static void pass_on(struct hp_drain *drain, uint64_t horizon_ns, struct hp_batch *batch)
 {
     hp_harvest_take(&drain->harvest, horizon_ns, batch);
@@ -50,6 +67,13 @@ static void pass_on(struct hp_drain *drain, uint64_t horizon_ns, struct hp_batch
         hp_batch_queue_push(drain->queue, batch);
     else
         hp_batch_destroy(batch);
+    int64_t now_ns = hp_now_ns();
+    if (may_gather(drain, now_ns))
+        return;
+    hp_batch_queue_hand_over(drain->queue);
+    drain->gathering_until_ns =
+        now_ns + HP_MIN((now_ns - drain->set->opened_ns) / GATHERING_DIVISOR,
+                        LONGEST_GATHERING_MS * HP_NS_PER_MS);
 }
 
 // Takes what happened before now, or in the last pass all.
@@ -189,7 +213,7 @@ static int pause_ms(const struct hp_drain *drain, uint64_t *samples, unsigned *l
     const struct hp_event_set *set = drain->set;
     bool is_busy = *samples != drain->harvest.counts->samples;
     *samples = drain->harvest.counts->samples;
-    bool is_hurried = drain->queue->is_hurried || drain->sampling == HP_ROLE_FAST_SAMPLES;
+    bool is_hurried = drain->queue->haste == HP_AT_ONCE || drain->sampling == HP_ROLE_FAST_SAMPLES;
     bool expects_mappings =
         drain->harvest.last.has_mapping && (set->lineage || set->layout == HP_MERGED_ON_THREADS);
     *last_ms = HP_MIN((is_hurried && is_busy) || expects_mappings ? HURRIED_MS : 2 * *last_ms,

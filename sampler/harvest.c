@@ -257,6 +257,7 @@ static bool take_ring(struct shard *shard, enum hp_stream stream, size_t cpu_ind
                             .lost.stream = HP_STREAM_SWITCHES};
     for (const struct perf_event_header *record; (record = hp_ring_peek(&reader, shard->scratch));
          reader.position += record->size) {
+        hp_ring_prefetch(&reader, record->size);
         struct hp_switch change;
         if (hp_event_set_decode_switch(set, record, &change)
                 ? !take_switch(shard, cpu, &change, &loss)

@@ -39,6 +39,18 @@ static void copy_out(const struct hp_ring_reader *reader, char *scratch, size_t 
     memcpy(mempcpy(scratch + from, data + offset, first), data, size - first);
 }
 
+void hp_ring_prefetch(const struct hp_ring_reader *reader, size_t record_bytes)
+{
+    const size_t line_bytes = 64, first_bytes = 512;
+    const char *data = (const char *)reader->ring->control + HP_PAGE_BYTES;
+    uint64_t start = reader->position + 2 * record_bytes, mask = reader->ring->data_bytes - 1;
+    if (record_bytes < first_bytes || start >= reader->head)
+        return;
+    for (size_t i = 0; i < first_bytes; i += line_bytes)
+        __builtin_prefetch(data + ((start + i) & mask));
+    __builtin_prefetch(data + ((start + record_bytes - 1) & mask));
+}
+
 void hp_ring_fill(const struct hp_ring_reader *reader, void *scratch, size_t size)
 {
     copy_out(reader, scratch, 0, size);

@@ -36,6 +36,10 @@ struct hp_ring_reader hp_ring_begin(const struct hp_ring *ring);
 // of the rest is unused. Add its size to `position` to move on.
 const struct perf_event_header *hp_ring_peek(const struct hp_ring_reader *reader, void *scratch);
 
+// Starts loading both ends of a later record, if those up to it are as long as this one. Samples
+// lie far apart, so the CPU does not see them coming.
+void hp_ring_prefetch(const struct hp_ring_reader *reader, size_t record_bytes);
+
 // Copies the first `size` bytes of the record at the reader's position to `scratch`.
 void hp_ring_fill(const struct hp_ring_reader *reader, void *scratch, size_t size);
 

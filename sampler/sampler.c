@@ -124,9 +124,9 @@ void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64
     hp_stack_bases_set(sampler->queue.stack_bases, tid, base);
 }
 
-void hp_sampler_hurry(struct hp_sampler *sampler, bool is_hurried)
+void hp_sampler_hurry(struct hp_sampler *sampler, enum hp_haste haste)
 {
-    sampler->queue.is_hurried = is_hurried;
+    sampler->queue.haste = haste;
 }
 
 void hp_sampler_stop(struct hp_sampler *sampler)

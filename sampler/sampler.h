@@ -56,8 +56,8 @@ HP_MUST_USE struct hp_error *hp_sampler_start(struct hp_sampler *sampler,
 // Safe on any thread.
 void hp_sampler_hint_stack_base(struct hp_sampler *sampler, uint32_t tid, uint64_t base);
 
-// Has samples come within a few milliseconds, or again at leisure. Safe on any thread.
-void hp_sampler_hurry(struct hp_sampler *sampler, bool is_hurried);
+// Safe on any thread.
+void hp_sampler_hurry(struct hp_sampler *sampler, enum hp_haste haste);
 
 // Call it after hp_target_wait(). On return the sink has seen every event.
 void hp_sampler_stop(struct hp_sampler *sampler);

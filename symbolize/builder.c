@@ -405,9 +405,11 @@ struct hp_runtime_host *hp_builder_runtime_host(struct hp_builder *builder)
     return hp_runtimes_host(builder->runtimes);
 }
 
-bool hp_builder_reads_memory(const struct hp_builder *builder)
+enum hp_haste hp_builder_haste(const struct hp_builder *builder)
 {
-    return hp_runtimes_are_live(builder->runtimes);
+    return hp_runtimes_are_live(builder->runtimes) ? HP_AT_ONCE
+           : builder->sites.has_generated_code     ? HP_AT_EACH_PASS
+                                                   : HP_AT_LEISURE;
 }
 
 uint32_t hp_builder_thread(struct hp_builder *builder, uint32_t pid, uint32_t tid)

@@ -44,8 +44,7 @@ struct hp_runtime_lock hp_builder_awaited_lock(const struct hp_builder *builder)
 // For the caller to set the options of languages' runtimes, before the first event.
 HP_NEVER_NULL struct hp_runtime_host *hp_builder_runtime_host(struct hp_builder *builder);
 
-// Whether stacks now depend on a target's memory, so that events should come promptly.
-bool hp_builder_reads_memory(const struct hp_builder *builder);
+enum hp_haste hp_builder_haste(const struct hp_builder *builder);
 
 // A thread's row in the profile, which changes when it calls exec.
 uint32_t hp_builder_thread(struct hp_builder *builder, uint32_t pid, uint32_t tid);

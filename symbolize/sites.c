@@ -96,6 +96,7 @@ static void describe(struct hp_sites *sites, struct hp_cached_site *site, bool i
     site->in_binary =
         module->binary && hp_binary_address(module->binary, site->address, &site->address);
     if (module->jit) {
+        sites->has_generated_code = true;
         site->site.rule = hp_frame_pointer_rule();
     } else if (site->in_binary) {
         struct hp_code_rules *rules = hp_module_rules(sites->modules, module);

@@ -14,6 +14,7 @@ struct hp_sites {
     struct hp_arena arena;
     HP_VEC(struct hp_cached_site *) all;
     uint64_t round; // JIT maps are read once per round
+    bool has_generated_code;
 };
 
 void hp_sites_init(struct hp_sites *sites, struct hp_modules *modules);

@@ -13,11 +13,10 @@
 #include "sampler/waits/syscalls.h"
 
 enum {
-    // A tick is drawn from half to one and a half times these: the second once no thread has
-    // blocked for a while.
-    BRISK_TICK_NS = 2000000,
-    CALM_TICK_NS = 12000000,
-    CALM_AFTER_NS = 250000000,
+    // A tick is drawn from half to one and a half times its mean. That is this part of the time
+    // since a thread blocked, so a wait that is missed is short beside the calm before it.
+    CALM_DIVISOR = 16,
+    BRISK_TICK_NS = 2000000, // the least mean
     // Looking takes at most this much of a CPU, but for a first round of many threads.
     BUDGET_PCT = 4,
     MOST_SAVED_NS = 200000000,
@@ -33,11 +32,14 @@ enum {
 struct hp_poller {
     const struct hp_batch_queue *queue;
     pthread_t thread;
-    _Atomic uint32_t stopping; // a futex: a condition variable would make a second call each tick
+    _Atomic uint32_t calls; // a futex: a condition variable would make a second call each tick
+    _Atomic bool stopping;
 
     pthread_mutex_t lock; // for these
     const struct hp_event_set *set;
     struct hp_sleepers sleepers;
+    uint64_t known_blockings;
+    bool is_parked;      // the drain's passes are its ticks
     uint64_t *positions; // by CPU: how far its ring of switches has been read
     struct hp_batch *found;
     uint64_t scratch[HP_RECORD_MAX_BYTES / 8];
@@ -175,18 +177,27 @@ static bool take_turn(struct hp_poller *poller, uint64_t tick_ns, struct hp_slee
     return next;
 }
 
-static uint64_t count_blockings(struct hp_poller *poller)
+static void call(struct hp_poller *poller)
 {
-    HP_LOCK(&poller->lock);
-    return poller->sleepers.blockings;
+    poller->calls++;
+    syscall(SYS_futex, &poller->calls, FUTEX_WAKE_PRIVATE, 1);
 }
 
-// Returns false when it is to stop.
-static bool rest(struct hp_poller *poller, int64_t mean_ns, uint64_t *blockings)
+// `*blocked_ns` is the last tick that found that a thread had blocked. Returns false when it is to
+// stop.
+static bool rest(struct hp_poller *poller, int64_t tick_ns, int64_t *blocked_ns)
 {
-    *blockings = count_blockings(poller);
-    syscall(SYS_futex, &poller->stopping, FUTEX_WAIT_PRIVATE, false,
-            &(struct timespec){.tv_nsec = mean_ns / 2 + nrand48(poller->random) % mean_ns});
+    pthread_mutex_lock(&poller->lock);
+    if (poller->known_blockings != poller->sleepers.blockings)
+        *blocked_ns = tick_ns;
+    poller->known_blockings = poller->sleepers.blockings;
+    int64_t mean_ns = HP_MAX((tick_ns - *blocked_ns) / CALM_DIVISOR, BRISK_TICK_NS);
+    bool parks = poller->is_parked = mean_ns >= poller->set->plan.drain_ms * HP_NS_PER_MS;
+    uint32_t calls = poller->calls;
+    pthread_mutex_unlock(&poller->lock);
+    struct timespec pause = {.tv_nsec = mean_ns / 2 + nrand48(poller->random) % mean_ns};
+    if (!poller->stopping)
+        syscall(SYS_futex, &poller->calls, FUTEX_WAIT_PRIVATE, calls, parks ? NULL : &pause);
     return !poller->stopping;
 }
 
@@ -195,10 +206,7 @@ static void *run(void *argument)
     struct hp_poller *poller = argument;
     hp_ask_to_run_promptly();
     int64_t saved_ns = MOST_SAVED_NS, tick_ns = hp_now_ns(), blocked_ns = tick_ns;
-    for (uint64_t blockings = 0, known = 0;
-         rest(poller, tick_ns - blocked_ns < CALM_AFTER_NS ? BRISK_TICK_NS : CALM_TICK_NS,
-              &blockings);
-         known = blockings) {
+    while (rest(poller, tick_ns, &blocked_ns)) {
         int64_t now_ns = hp_now_ns();
         saved_ns = HP_MIN(saved_ns + (now_ns - tick_ns) * BUDGET_PCT / 100, MOST_SAVED_NS);
         tick_ns = now_ns;
@@ -207,7 +215,6 @@ static void *run(void *argument)
             (sleeper.was_seen ? look_at_owner : look)(poller, &sleeper);
             saved_ns -= hp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
         }
-        blocked_ns = blockings != known ? tick_ns : blocked_ns;
     }
     return NULL;
 }
@@ -253,6 +260,11 @@ struct hp_batch *hp_poller_take(struct hp_poller *poller, uint64_t *now_ns)
     HP_LOCK(&poller->lock);
     *now_ns = hp_now_ns();
     catch_up(poller);
+    if (poller->is_parked && (poller->known_blockings != poller->sleepers.blockings ||
+                              hp_sleepers_next(&poller->sleepers, *now_ns, 0))) {
+        poller->is_parked = false;
+        call(poller);
+    }
     struct hp_batch *found = poller->found;
     poller->found = HP_NEW(struct hp_batch);
     return found;
@@ -271,7 +283,7 @@ void hp_poller_stop(struct hp_poller *poller)
     if (!poller)
         return;
     poller->stopping = true;
-    syscall(SYS_futex, &poller->stopping, FUTEX_WAKE_PRIVATE, 1);
+    call(poller);
     pthread_join(poller->thread, NULL);
     destroy(poller);
 }
