@@ -53,17 +53,20 @@ void hp_ranges_sort(hp_ranges *ranges)
     }
 }
 
+// It has no branch to mispredict, and loads both of the next candidates.
 static size_t count_starting_by(const hp_ranges *ranges, uint64_t address)
 {
-    size_t low = 0, high = ranges->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
+    if (!ranges->count)
+        return 0;
+    const struct hp_range *low = ranges->items;
+    for (size_t left = ranges->count; left > 1;) {
+        size_t half = left / 2;
+        left -= half;
+        __builtin_prefetch(low + left / 2);
+        __builtin_prefetch(low + half + left / 2);
+        low = low[half].start <= address ? low + half : low;
     }
-    return low;
+    return low - ranges->items + (low->start <= address);
 }
 
 const struct hp_range *hp_ranges_floor(const hp_ranges *ranges, uint64_t address)

@@ -47,18 +47,19 @@ struct hp_namer {
     size_t fresh_count;
     int64_t flushed_ns;
     bool is_urgent; // a file is waiting to be opened or closed
-    bool closing;
+    bool is_live, closing;
     bool hurried; // retired sources are not to linger
     pthread_t threads[THREADS];
     size_t thread_count;
 };
 
-struct hp_namer *hp_namer_create(void)
+struct hp_namer *hp_namer_create(bool is_live)
 {
     struct hp_namer *namer = HP_NEW(struct hp_namer);
     *namer = (struct hp_namer){.lock = PTHREAD_MUTEX_INITIALIZER,
                                .work = PTHREAD_COND_INITIALIZER,
-                               .progress = PTHREAD_COND_INITIALIZER};
+                               .progress = PTHREAD_COND_INITIALIZER,
+                               .is_live = is_live};
     return namer;
 }
 
@@ -116,7 +117,7 @@ static struct hp_naming_job *unclaimed_work(const struct hp_namer *namer, int64_
             continue;
         if (job->waiting.count)
             return job;
-        if (job->may_work_ahead && (job->retired_ns || !namer->hurried))
+        if (job->may_work_ahead && !namer->closing && (job->retired_ns || !namer->hurried))
             idle_work = job;
         if (job->may_work_ahead || !job->retired_ns || namer->closing)
             continue;
@@ -156,7 +157,8 @@ static void serve(struct hp_namer *namer, struct hp_naming_job *job)
     job->claimed = true;
     pthread_mutex_unlock(&namer->lock);
     int64_t longest_ns = answer(job, source, &batch);
-    bool may_work_ahead = !closes && source->work_ahead && source->work_ahead(source);
+    bool may_work_ahead =
+        !closes && namer->is_live && source->work_ahead && source->work_ahead(source);
     if (closes)
         source->destroy(source);
     pthread_mutex_lock(&namer->lock);

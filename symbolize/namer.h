@@ -8,7 +8,8 @@
 struct hp_namer;
 struct hp_naming_job; // all the work for one module
 
-HP_NEVER_NULL struct hp_namer *hp_namer_create(void);
+// While a target is live, time without requests goes to working ahead.
+HP_NEVER_NULL struct hp_namer *hp_namer_create(bool is_live);
 void hp_namer_destroy(struct hp_namer *namer);
 
 // Takes `source`. The job lives as long as the namer.

@@ -33,7 +33,7 @@ struct hp_name_source {
     // Appends the frames at `address` to `names`, innermost first; none if it has no name.
     void (*name)(struct hp_name_source *source, uint64_t address, struct hp_names *names);
     void (*destroy)(struct hp_name_source *source);
-    // Does a little of the work that `destroy` would have to, and returns whether more is left. May
+    // Does a little of the work that would spare later runs, and returns whether more is left. May
     // be NULL.
     bool (*work_ahead)(struct hp_name_source *source);
 };

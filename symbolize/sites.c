@@ -30,7 +30,7 @@ void hp_sites_init(struct hp_sites *sites, struct hp_modules *modules)
 {
     *sites = (struct hp_sites){.modules = modules, .round = 1};
     modules->sites = sites;
-    modules->namer = hp_namer_create();
+    modules->namer = hp_namer_create(!modules->origin);
 }
 
 void hp_sites_deinit(struct hp_sites *sites)

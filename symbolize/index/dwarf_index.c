@@ -8,6 +8,7 @@
 enum {
     LEAST_CACHED_BYTES = 64 << 10, // of DWARF
     COMPLETED_AT_ONCE = 256 << 10,
+    QUICKLY_INFLATED_BYTES = 32 << 20,
     USUAL_SHRINKING = 4, // an index is smaller than its DWARF by at least this factor
 };
 
@@ -253,9 +254,10 @@ void hp_dwarf_index_destroy(struct hp_dwarf_index *index)
 {
     if (!index)
         return;
-    while (hp_dwarf_index_complete_some(index))
+    bool must_complete = index->dwarf_size > QUICKLY_INFLATED_BYTES || index->records.loaded.left;
+    while (must_complete && hp_dwarf_index_complete_some(index))
         continue;
-    if (!hp_debug_info_was_inflated(index->info))
+    if (index->is_to_be_completed || !hp_debug_info_was_inflated(index->info))
         save(index);
     free(index->to_complete.items);
     HP_EACH (body, index->bodies)
