@@ -4,12 +4,18 @@
 
 #include "base/memory.h"
 
+enum {
+    FEWEST_SLOTS_ON_HUGE_PAGES = 1 << 13
+};
+
 static void grow(struct hp_map *map)
 {
     struct hp_map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : 16;
     // Not calloc: a fresh page that is read before it is written faults twice.
     map->slots = hp_realloc(NULL, map->capacity, sizeof(*map->slots));
+    if (map->capacity >= FEWEST_SLOTS_ON_HUGE_PAGES)
+        hp_prefer_huge_pages(map->slots, map->capacity * sizeof(*map->slots));
     memset(map->slots, 0, map->capacity * sizeof(*map->slots));
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value)

@@ -1,6 +1,28 @@
 #include "base/memory.h"
 
+#include <malloc.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum {
+    HEAP_STEP_BYTES = 32 << 20,
+    LARGEST_IN_HEAP_BYTES = 8 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
+};
+
+void hp_tune_heap(void)
+{
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP_BYTES); // the first call stops it from adapting
+}
+
+// It is only advice, which holds for as much of the range as is mapped.
+void hp_prefer_huge_pages(void *block, size_t size)
+{
+    size_t before = (uintptr_t)block % HUGE_PAGE_BYTES;
+    madvise((char *)block - before, before + size + HEAP_STEP_BYTES, MADV_HUGEPAGE);
+}
 
 void *hp_allocated(void *pointer)
 {

@@ -10,6 +10,13 @@
 
 #define HP_NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
+// For a program to call first. By default a thread's heap grows a page at a time and shrinks at
+// once, with a system call each.
+void hp_tune_heap(void);
+
+// Asks for huge pages under a large block of the heap, and for those that are allocated after it.
+void hp_prefer_huge_pages(void *block, size_t size);
+
 // Zeroed.
 HP_NEVER_NULL void *hp_alloc(size_t count, size_t size);
 #define HP_NEW(type) ((type *)hp_alloc(1, sizeof(type)))

@@ -1,6 +1,4 @@
 // Picks the command, runs it, and turns the outcome into output and an exit status.
-#include <malloc.h>
-
 #include "base/invocation.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -13,7 +11,6 @@ enum {
     EXIT_OWN_FAILURE = 125,
     EXIT_NOT_RUNNABLE = 126,
     EXIT_NOT_FOUND = 127,
-    HEAP_STEP_BYTES = 8 << 20,
 };
 
 // With a launched program, low statuses are the program's.
@@ -99,16 +96,9 @@ static struct hp_error *find_command(char **argv, const struct hp_command **comm
     return NULL;
 }
 
-// By default a thread's heap grows a page at a time and shrinks at once, with a system call each.
-static void tune_malloc(void)
-{
-    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
-    mallopt(M_MMAP_THRESHOLD, HEAP_STEP_BYTES); // the first call stops it from adapting
-}
-
 int main(int argc, char **argv)
 {
-    tune_malloc();
+    hp_tune_heap();
     if (hp_invoked_as() != HP_AS_UPROF_MCP) {
         if (argc < 2)
             return show_help(NULL, stderr);

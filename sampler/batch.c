@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+#include "base/ranges.h"
+
+enum {
+    PREFETCHED_EVENTS = 4,
+    CACHE_LINE_BYTES = 64
+};
+
 void hp_batch_add(struct hp_batch *batch, const struct hp_event *event)
 {
     struct hp_arena *arena = &batch->arena;
@@ -30,15 +37,19 @@ void hp_batch_add_switch(struct hp_batch *batch, unsigned cpu, const struct hp_s
     merge->items[merge->count - 1].end = position + 1;
 }
 
-static int earliest_first(const void *left, const void *right)
-{
-    const struct hp_event *const *a = left, *const *b = right;
-    return HP_ORDER((*a)->time_ns, (*b)->time_ns);
-}
-
+// Events lie far apart, so each is read only once.
 void hp_batch_sort(struct hp_batch *batch)
 {
-    HP_SORT(batch->events, earliest_first);
+    size_t count = batch->events.count;
+    HP_AUTO_FREE struct hp_event **added = hp_memdup(batch->events.items, count * sizeof(void *));
+    HP_AUTO_VEC hp_ranges order = {0};
+    HP_RESERVE(order, count);
+    for (; order.count < count; order.count++)
+        order.items[order.count] =
+            (struct hp_range){added[order.count]->time_ns, .value = order.count};
+    hp_ranges_sort(&order);
+    for (size_t i = 0; i < count; i++)
+        batch->events.items[i] = added[order.items[i].value];
 }
 
 // Hands over the switches up to `until_ns`. `event` is zero but for what a switch has.
@@ -64,12 +75,20 @@ static void deliver_switches(struct hp_batch *batch, uint64_t until_ns, struct h
 
 void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink)
 {
-    struct hp_event change = {.type = HP_EVENT_SWITCH};
     hp_batch_sort(batch);
+    hp_batch_deliver_unsorted(batch, sink);
+}
+
+void hp_batch_deliver_unsorted(struct hp_batch *batch, const struct hp_event_sink *sink)
+{
+    struct hp_event change = {.type = HP_EVENT_SWITCH};
     hp_merge_begin(&batch->switches_by_cpu);
     if (sink->expect)
         sink->expect(sink->context, batch->events.items, batch->events.count);
     HP_EACH (event, batch->events) {
+        if (event + PREFETCHED_EVENTS < batch->events.items + batch->events.count)
+            for (size_t at = 0; at < sizeof(**event); at += CACHE_LINE_BYTES)
+                __builtin_prefetch((const char *)event[PREFETCHED_EVENTS] + at);
         // A loss bears the time of the first record after it, and must come before that.
         deliver_switches(batch, (*event)->time_ns - ((*event)->type == HP_EVENT_LOST), &change,
                          sink);

@@ -36,6 +36,9 @@ void hp_batch_sort(struct hp_batch *batch);
 // Hands over events and switches in time order. Call it once.
 void hp_batch_deliver(struct hp_batch *batch, const struct hp_event_sink *sink);
 
+// The same for events that are in the order wanted.
+void hp_batch_deliver_unsorted(struct hp_batch *batch, const struct hp_event_sink *sink);
+
 // Takes over all that `part` holds, whose switches are of other CPUs, and leaves it empty.
 void hp_batch_absorb(struct hp_batch *batch, struct hp_batch *part);
 

@@ -153,12 +153,12 @@ static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t el
     if (listed)
         return listed->value;
     size_t low = 0;
-    for (size_t high = ranges->index_rows; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->index_vaddr + row_at(ranges, middle).start <= elf_vaddr)
-            low = middle + 1;
-        else
-            high = middle;
+    for (size_t left = ranges->index_rows; left;) {
+        size_t half = (left + 1) / 2;
+        left -= half;
+        __builtin_prefetch(ranges->index + (low + left / 2) * sizeof(struct index_row));
+        __builtin_prefetch(ranges->index + (low + half + left / 2) * sizeof(struct index_row));
+        low += ranges->index_vaddr + row_at(ranges, low + half - 1).start <= elf_vaddr ? half : 0;
     }
     if (low < ranges->index_rows)
         *next_vaddr = ranges->index_vaddr + row_at(ranges, low).start;

@@ -24,15 +24,10 @@ void hp_lookahead_add(void *context, const struct hp_event *event)
 void hp_lookahead_flush(struct hp_lookahead *lookahead)
 {
     const struct hp_event_sink *sink = &lookahead->sink;
-    const struct hp_batch *held = lookahead->held;
+    struct hp_batch *held = lookahead->held;
     if (!held)
         return;
-    if (sink->expect)
-        sink->expect(sink->context, held->events.items, held->events.count);
-    HP_EACH (event, held->events)
-        sink->consume(sink->context, *event);
-    if (sink->expect)
-        sink->expect(sink->context, NULL, 0);
+    hp_batch_deliver_unsorted(held, sink);
     lookahead->passed += held->events.count;
     hp_lookahead_deinit(lookahead);
     sink->pause(sink->context);

@@ -17,7 +17,7 @@ enum {
     PREFETCHED_LOCATIONS = 10,
     // Another thread is started once the caller has walked, or waited, for this long and this share
     // of its time.
-    JUDGED_WALKING_MS = 2,
+    JUDGED_WALKING_NS = 500000,
     TOLERATED_WALKING_PCT = 25,
 };
 
@@ -119,7 +119,7 @@ static void *work(void *argument)
 
 static void start_thread_if_busy(struct hp_shards *shards)
 {
-    if (shards->walking_ns < JUDGED_WALKING_MS * HP_NS_PER_MS)
+    if (shards->walking_ns < JUDGED_WALKING_NS)
         return;
     int64_t now_ns = hp_now_ns();
     bool is_busy = shards->walking_ns * 100 > (now_ns - shards->judged_ns) * TOLERATED_WALKING_PCT;
@@ -286,8 +286,8 @@ const hp_code_key *hp_shards_take(struct hp_shards *shards, const struct hp_even
                               &shards->keys);
         if (out->outcome != HP_WALK_LACKS_RULES)
             break;
-        struct hp_code_module *module = modules->all.items[out->lacking_module];
-        module->rules = hp_module_rules(modules, module);
+        __attribute__((unused)) const struct hp_code_rules *opened_now =
+            hp_module_rules(modules, modules->all.items[out->lacking_module]);
         hp_layouts_replace_all(&shards->layouts);
     }
     return out->outcome < HP_WALK_DECLINED ? shards->keys.items : NULL;

@@ -13,11 +13,14 @@ enum {
     LONGEST_INSTRUCTION_BYTES = 15,
     RESERVED_CULPRITS = 1 << 15, // pages cost nothing until they are used, and moving them does
     BLAMED_AT_ONCE = 1024,
+    BLOCK_BYTES = 256,
+    BLOCK_SLOTS = 1 << 16,
 };
 
 struct hp_sampled_function {
     struct hp_range extent; // empty if it cannot be read
     uint64_t samples;
+    uint32_t module;
     bool is_wanted;
     struct hp_flow *flow; // NULL while it is not held
 };
@@ -44,6 +47,7 @@ void hp_culprits_deinit(struct hp_culprits *culprits)
     free(culprits->by_location[0].items);
     free(culprits->by_location[1].items);
     hp_map_deinit(&culprits->by_start);
+    free(culprits->by_block);
 }
 
 struct hp_image *hp_culprits_image(struct hp_culprits *culprits,
@@ -176,17 +180,50 @@ static void blame_itself(struct hp_culprits *culprits, struct hp_culprit *culpri
     culprit->is_blamed = culprit->is_studied = true;
 }
 
+static uint32_t function_with(struct hp_culprits *culprits, uint32_t module, struct hp_range extent)
+{
+    return HP_FIND_OR_PUSH(&culprits->by_start, module, extent.start, culprits->functions,
+                           {extent, .module = module});
+}
+
+static uint32_t *block_slot(const struct hp_culprits *culprits, uint32_t module, uint64_t elf_vaddr)
+{
+    return &culprits->by_block[(elf_vaddr / BLOCK_BYTES + module * 0x9e37ULL) % BLOCK_SLOTS];
+}
+
+// Most new addresses are in a function that has had a sample, which spares a search of its binary.
+static uint32_t function_at(struct hp_culprits *culprits, struct hp_code_module *module,
+                            uint64_t elf_vaddr)
+{
+    if (!culprits->by_block)
+        culprits->by_block = hp_alloc(BLOCK_SLOTS, sizeof(*culprits->by_block));
+    for (uint64_t at = elf_vaddr; at <= elf_vaddr + BLOCK_BYTES; at += BLOCK_BYTES) {
+        uint32_t known = *block_slot(culprits, module->index, at);
+        const struct hp_sampled_function *function =
+            known ? &culprits->functions.items[known - 1] : NULL;
+        if (function && function->module == module->index && function->extent.start <= elf_vaddr &&
+            elf_vaddr < function->extent.end)
+            return known - 1;
+    }
+    struct hp_range extent =
+        hp_code_rules_extent(hp_module_rules(culprits->sites->modules, module), elf_vaddr);
+    uint32_t index = function_with(culprits, module->index, extent);
+    *block_slot(culprits, module->index, elf_vaddr) = index + 1;
+    for (uint64_t at = extent.start + BLOCK_BYTES;
+         at < extent.end && at - extent.start < LONGEST_FUNCTION_BYTES; at += BLOCK_BYTES)
+        *block_slot(culprits, module->index, at) = index + 1;
+    return index;
+}
+
 static struct hp_culprit new_culprit(struct hp_culprits *culprits, uint32_t location,
                                      struct hp_code_module *module, uint64_t file_offset,
                                      bool is_precise)
 {
     struct hp_culprit culprit = {.fell_on = location, .module = module};
-    struct hp_range extent = {0};
-    if (hp_binary_address(module->binary, file_offset, &culprit.elf_vaddr) && !is_precise)
-        extent = hp_code_rules_extent(hp_module_rules(culprits->sites->modules, module),
-                                      culprit.elf_vaddr);
-    culprit.function = HP_FIND_OR_PUSH(&culprits->by_start, module->index, extent.start,
-                                       culprits->functions, {.extent = extent});
+    culprit.function =
+        hp_binary_address(module->binary, file_offset, &culprit.elf_vaddr) && !is_precise
+            ? function_at(culprits, module, culprit.elf_vaddr)
+            : function_with(culprits, module->index, (struct hp_range){0});
     if (is_precise)
         blame_itself(culprits, &culprit);
     return culprit;

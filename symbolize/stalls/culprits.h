@@ -44,7 +44,8 @@ struct hp_culprits {
     HP_VEC(struct hp_sampled_function) functions;
     hp_index_vec by_location[2]; // plus one; the second is for precise samples
     struct hp_map by_start;
-    size_t caught_up; // the culprits before this have been blamed, if their function was read
+    uint32_t *by_block; // a function, plus one, that may cover a block of code
+    size_t caught_up;   // the culprits before this have been blamed, if their function was read
     uint64_t samples;
     size_t read_bytes, held_steps;
 };

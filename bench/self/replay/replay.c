@@ -67,6 +67,7 @@ static void expect(void *assembly, struct hp_event *const *events, size_t count)
 static struct hp_event_sink make_sink(void)
 {
     static struct hp_assembly assembly;
+    hp_tune_heap();
     assembly = hp_assembly_of(hp_run_create("record", "", ""), false);
     assembly.credits_tails = true;
     hp_builder_set_origin(assembly.builder, &header.origin);
