@@ -59,6 +59,9 @@ static double settle(const struct hp_coverage *coverage, struct hp_event_totals 
            noise = 2 * sqrt(kernel * (1 - kernel / fmax(coverage->cpu_seconds, 1e-9)) / 100);
     bool few_threads = (double)coverage->counters / coverage->rate_hz < noise;
     double unseen = few_threads && missing < kernel + noise ? missing : fmin(missing, kernel);
+    // A task that met no tick is accounted as all user time. Its clock was not fooled.
+    if (coverage->is_clock && !coverage->sees_kernel && coverage->unfinished_seconds > 0)
+        unseen = fmax(unseen, missing - coverage->unfinished_seconds);
     totals->kernel_unseen_weight = unseen / unit;
     totals->unsampled_weight = (missing - unseen + throttled) / unit;
     totals->throttled_weight = throttled / unit;

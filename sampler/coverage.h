@@ -19,6 +19,7 @@ struct hp_coverage {
     double user_seconds, system_seconds; // without stolen time; may miss orphans
     double error_seconds;                // by which those two may be too high
     uint64_t counters;                   // threads times CPUs: each can leave one period unfinished
+    double unfinished_seconds; // where tasks were short, what those periods come to; else 0
 };
 
 // Fills in all of `*totals` but its name. What the kernel accounts beyond perf's clock is

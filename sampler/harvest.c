@@ -144,6 +144,9 @@ static void count_side_record(struct shard *shard, const struct hp_event *event)
     shard->pass.has_mapping |= event->type == HP_EVENT_MAP;
     shard->pass.has_thread |= event->type == HP_EVENT_FORK || event->type == HP_EVENT_EXIT;
     shard->counts.forks += event->type == HP_EVENT_FORK;
+    shard->counts.fast_forks += event->type == HP_EVENT_FORK &&
+                                shard->harvest->serves_short_tasks &&
+                                shard->harvest->set->fast_rate_hz;
 }
 
 // Returns whether to keep the event. The target's records of mappings and threads are always kept.
@@ -385,6 +388,7 @@ static void gather(struct hp_harvest *harvest, struct shard *shard, struct hp_ba
     move_count(&sum->shed_samples, &part->shed_samples);
     move_count(&sum->fast_weight, &part->fast_weight);
     move_count(&sum->forks, &part->forks);
+    move_count(&sum->fast_forks, &part->fast_forks);
     for (int stream = 0; stream < HP_STREAM_COUNT; stream++) {
         move_count(&sum->announced[stream], &part->announced[stream]);
         move_count(&sum->dropped[stream], &part->dropped[stream]);

@@ -12,10 +12,10 @@ struct hp_drain_counts {
         uint64_t samples, weight;
         uint64_t idle_samples, idle_weight; // which are not passed on, nor in those
     } by_event[HP_MOST_CHOICES];
-    uint64_t foreign_samples; // of other programs, in a filtered set
-    uint64_t shed_samples;    // taken with less stack than planned
-    uint64_t fast_weight;     // of the samples that were taken at the faster rate
-    uint64_t forks;
+    uint64_t foreign_samples;            // of other programs, in a filtered set
+    uint64_t shed_samples;               // taken with less stack than planned
+    uint64_t fast_weight;                // of the samples that were taken at the faster rate
+    uint64_t forks, fast_forks;          // the latter are those at the faster rate
     uint64_t announced[HP_STREAM_COUNT]; // as lost by the kernel, for want of room in a ring
     uint64_t dropped[HP_STREAM_COUNT];   // by us, because analysis was too far behind
     int64_t stopped_ns;

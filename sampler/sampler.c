@@ -247,6 +247,15 @@ static double lost_period(const struct hp_sampler *sampler, uint64_t lost_sample
            lost_samples;
 }
 
+// A short task is taken to leave one period unfinished, and any other one on each CPU.
+static double unfinished_seconds(const struct hp_sampler *sampler)
+{
+    const struct hp_event_set *set = sampler->set;
+    double fast = sampler->counts.fast_forks,
+           others = set->threads.count + sampler->counts.forks - fast;
+    return fast > 0 ? fast / set->fast_rate_hz + others * set->cpus.count / set->rate_hz : 0;
+}
+
 // The counters' totals are of all programs, so the target's time is the kernel's account of it.
 static void cover_filtered(const struct hp_sampler *sampler, struct hp_coverage *coverage)
 {
@@ -307,6 +316,7 @@ static double account_event(const struct hp_sampler *sampler, uint32_t event, ui
         .system_seconds = target->times.system_seconds,
         .error_seconds = target->kind == HP_TARGET_SYSTEM ? INFINITY : target->times_error_seconds,
         .counters = (set->threads.count + sampler->counts.forks) * set->cpus.count,
+        .unfinished_seconds = unfinished_seconds(sampler),
     };
     if (is_filtered(set))
         cover_filtered(sampler, &coverage);

@@ -50,6 +50,24 @@ Test(coverage, missing_time_is_split_by_cause)
     assert_near(totals.unsampled_weight / 1e9, 0.2, 1e-9);
 }
 
+Test(coverage, what_short_tasks_miss_beyond_their_last_periods_is_kernel_time)
+{
+    struct hp_coverage coverage = {.measures_time = true,
+                                   .is_clock = true,
+                                   .rate_hz = 1000,
+                                   .samples = 3000,
+                                   .weight = 300000000,
+                                   .cpu_seconds = 1,
+                                   .user_seconds = 0.95,
+                                   .system_seconds = 0.05,
+                                   .counters = 4000,
+                                   .unfinished_seconds = 0.2};
+    struct hp_event_totals totals = {0};
+    assert_near(hp_coverage_settle(&coverage, &totals), 1, 1e-9);
+    assert_near(totals.kernel_unseen_weight / 1e9, 0.5, 1e-9);
+    assert_near(totals.unsampled_weight / 1e9, 0.2, 1e-9);
+}
+
 Test(coverage, user_cycles_cover_only_user_time)
 {
     struct hp_coverage coverage = {.measures_time = true,
