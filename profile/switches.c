@@ -10,7 +10,8 @@ enum {
 static const uint32_t reaped_tid = UINT32_MAX;
 
 struct thread {
-    bool seen; // else it was there at the start, and has not switched since
+    bool seen;    // else it was there at the start, and has not switched since
+    bool is_late; // it was not there at the start after all: the record of its birth is missing
     bool exited;
     unsigned cpu; // of its last slice
     int64_t changed_ns;
@@ -19,7 +20,9 @@ struct thread {
 struct hp_switches {
     struct hp_schedule schedule;
     int64_t start_ns, blind_until_ns;
+    int64_t exits_lost_ns; // when that was last announced
     bool knows_cpus, system_wide;
+    bool has_begun;                              // those that were there before have all been named
     HP_VEC(struct thread) threads;               // as in the utilisation
     HP_VEC(int64_t) last_switch_ns;              // by CPU
     struct hp_map thread_by_tid, process_by_pid; // the newest
@@ -81,7 +84,7 @@ int hp_switches_thread(const struct hp_switches *switches, uint32_t tid)
 
 struct hp_wait hp_switches_wait(const struct hp_switches *switches, int thread)
 {
-    if (!switches->threads.items[thread].seen)
+    if (!switches->threads.items[thread].seen && !switches->threads.items[thread].is_late)
         return (struct hp_wait){HP_BLOCKED, .since_ns = switches->start_ns};
     return (size_t)thread < switches->schedule.waits.count ? switches->schedule.waits.items[thread]
                                                            : (struct hp_wait){0};
@@ -96,7 +99,7 @@ static int add_thread(struct hp_switches *switches, const struct hp_event *event
         hp_map_put(&switches->process_by_pid, event->pid, 0,
                    process = HP_PUSH(utilisation->processes, {.pid = event->pid}) + 1);
     int thread = HP_PUSH(utilisation->threads, {.tid = event->tid, .process = process - 1});
-    HP_PUSH(switches->threads, {.changed_ns = switches->start_ns});
+    HP_PUSH(switches->threads, {.is_late = switches->has_begun, .changed_ns = switches->start_ns});
     hp_map_put(&switches->thread_by_tid, event->tid, 0, thread + 1);
     return thread;
 }
@@ -112,7 +115,7 @@ static void set_waiting(struct hp_switches *switches, int index, enum hp_wait_st
                         int64_t time_ns)
 {
     struct thread *thread = &switches->threads.items[index];
-    if (!thread->seen) {
+    if (!thread->seen && !thread->is_late) {
         int64_t blind_ns = switches->schedule.blind_ns;
         switches->schedule.blind_ns = 0;
         hp_schedule_wait(&switches->schedule, index, HP_BLOCKED, switches->start_ns);
@@ -131,6 +134,14 @@ static void abandon_slice(struct hp_switches *switches, unsigned cpu)
 {
     hp_schedule_end_slice(&switches->schedule, cpu, HP_NOT_WAITING,
                           hp_schedule_slice(&switches->schedule, cpu)->since_ns);
+}
+
+// For a wait whose end was missed.
+static void abandon_wait(struct hp_switches *switches, int thread)
+{
+    struct hp_wait wait = hp_switches_wait(switches, thread);
+    if (switches->threads.items[thread].seen && wait.state != HP_NOT_WAITING)
+        hp_schedule_wait(&switches->schedule, thread, HP_NOT_WAITING, wait.since_ns);
 }
 
 static void start_slice(struct hp_switches *switches, int index, unsigned cpu, int64_t time_ns)
@@ -218,6 +229,7 @@ static void exit_thread(struct hp_switches *switches, const struct hp_event *eve
     notice_running(switches, event);
     int thread = thread_of(switches, event);
     switches->threads.items[thread].exited = true;
+    abandon_wait(switches, thread); // it must be running, so there is none unless records were lost
     if (!switches->system_wide)
         set_waiting(switches, thread, HP_NOT_WAITING, time_ns);
 }
@@ -252,12 +264,15 @@ void hp_switches_add(struct hp_switches *switches, const struct hp_event *event)
 {
     int64_t time_ns =
         HP_MAX((int64_t)HP_MIN(event->time_ns, HP_LATEST_TIME_NS - 1), switches->start_ns);
+    switches->has_begun |= event->time_ns > 0;
     if (event->type == HP_EVENT_SWITCH) {
         switches->system_wide |= event->context_switch.of_cpu;
         (event->context_switch.out ? switch_out : switch_in)(switches, event, time_ns);
     } else if (event->type == HP_EVENT_LOST) {
         if (event->lost.stream == HP_STREAM_SWITCHES)
             note_loss(switches, event, time_ns);
+        if (event->lost.stream == HP_STREAM_MAPPINGS)
+            switches->exits_lost_ns = time_ns;
     } else if (!has_thread(event)) {
         return;
     } else if (event->type == HP_EVENT_SAMPLE || (event->type == HP_EVENT_WAIT && !event->polled)) {
@@ -274,9 +289,20 @@ void hp_switches_add(struct hp_switches *switches, const struct hp_event *event)
     }
 }
 
+// Of a thread that has not been heard of since a loss. One that was runnable will have run.
+static bool may_have_ended_unseen(const struct hp_switches *switches, int thread)
+{
+    int64_t changed_ns = switches->threads.items[thread].changed_ns;
+    return changed_ns < switches->blind_until_ns &&
+           (changed_ns < switches->exits_lost_ns ||
+            hp_switches_wait(switches, thread).state == HP_PREEMPTED);
+}
+
 int64_t hp_switches_finish(struct hp_switches *switches, int64_t end_ns)
 {
     for (size_t i = 0; i < switches->threads.count; i++) {
+        if (may_have_ended_unseen(switches, i))
+            abandon_wait(switches, i);
         set_waiting(switches, i, HP_NOT_WAITING, end_ns);
         if (!switches->knows_cpus)
             use_of(switches, i)->cpus.count = 0;

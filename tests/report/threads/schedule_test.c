@@ -104,6 +104,28 @@ Test(schedule, a_direct_switch_is_charged_to_the_next_thread)
     check_times(thread_called(sum_up(events, HP_COUNT(events), false), 11, "app"), 90, 10, 0);
 }
 
+Test(schedule, lost_births_and_exits_make_no_waits)
+{
+    const struct hp_event events[] = {
+        NAME(100, 0, PID, "app", true),
+        FORK(101, 11),
+        FORK(102, 12),
+        FORK(103, 13),
+        IN(104, 1, 13),
+        OUT(105, 1, 13, false),
+        EXIT(110, 1, 11),
+        {HP_EVENT_LOST, AT_MS(120, 1, 0), .lost = {HP_STREAM_SWITCHES, 9}},
+        IN(150, 1, 14),
+        EXIT(151, 1, 14),
+        {HP_EVENT_LOST, AT_MS(160, 1, 0), .lost = {HP_STREAM_MAPPINGS, 9}},
+    };
+    const struct hp_utilisation *sums = sum_up(events, HP_COUNT(events), false);
+    check_times(thread_called(sums, 11, "app"), 0, 0, 0);
+    check_times(thread_called(sums, 12, "app"), 0, 0, 0);
+    check_times(thread_called(sums, 13, "app"), 1, 1, 0);
+    check_times(&sums->threads.items[4], 1, 0, 0);
+}
+
 Test(schedule, time_without_records_is_given_to_no_state)
 {
     const struct hp_event events[] = {
