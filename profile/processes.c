@@ -9,14 +9,17 @@ static int busiest_first(const void *left, const void *right)
                                   : HP_ORDER(a->life.pid, b->life.pid);
 }
 
-static void add_samples(const struct hp_selection *selection, hp_process_shares *shares)
+// The processes that are chosen whole come first. Returns how many they are.
+static size_t add_samples(const struct hp_selection *selection, hp_process_shares *shares)
 {
     const struct hp_profile *profile = selection->profile;
     bool has_repeats = selection->run->repeats.count > 1;
     HP_SCOPED(hp_map_deinit) struct hp_map rows = {0};
     for (size_t i = 0; i < profile->processes.count && !has_repeats; i++)
-        hp_map_put(&rows, i + 1, profile->processes.items[i].pid,
-                   HP_PUSH(*shares, {profile->processes.items[i], .count = 1}) + 1);
+        if (!selection->choice.processes || selection->choice.processes[i])
+            hp_map_put(&rows, i + 1, profile->processes.items[i].pid,
+                       HP_PUSH(*shares, {profile->processes.items[i], .count = 1}) + 1);
+    size_t whole_count = shares->count;
     HP_EACH (sample, selection->samples) {
         const struct hp_thread *thread = &profile->threads.items[sample->thread];
         struct hp_process_life life =
@@ -31,6 +34,7 @@ static void add_samples(const struct hp_selection *selection, hp_process_shares 
         shares->items[row].samples += sample->count;
         shares->items[row].weight += sample->weight;
     }
+    return selection->choice.processes ? whole_count : shares->count;
 }
 
 static bool is_all_cpu_time(const struct hp_selection *selection)
@@ -38,12 +42,13 @@ static bool is_all_cpu_time(const struct hp_selection *selection)
     const struct hp_run *run = selection->run;
     const struct hp_choice *choice = &selection->choice;
     return run->utilisation && !run->utilisation->lost_events && run->repeats.count < 2 &&
-           !choice->event && !choice->threads && !choice->through &&
+           !choice->event && (!choice->threads || choice->processes) && !choice->through &&
            selection->account.seconds_per_weight > 0;
 }
 
 // An id that two processes had tells neither's time.
-static void take_scheduled_times(const struct hp_selection *selection, hp_process_shares *shares)
+static void take_scheduled_times(const struct hp_selection *selection,
+                                 const hp_process_shares *shares)
 {
     HP_AUTO(hp_utilisation)
     struct hp_utilisation *utilisation =
@@ -56,6 +61,9 @@ static void take_scheduled_times(const struct hp_selection *selection, hp_proces
                            thread->run_ns);
     HP_EACH (share, *shares)
         hp_weights_add(&holders, share->life.pid, 0, 1);
+    for (size_t i = 0; selection->choice.processes && i < selection->profile->processes.count; i++)
+        hp_weights_add(&holders, selection->profile->processes.items[i].pid, 0,
+                       !selection->choice.processes[i]);
     HP_EACH (share, *shares)
         if (hp_weights_add(&holders, share->life.pid, 0, 0) == 1 &&
             hp_map_get(&run_ns, share->life.pid, 0))
@@ -65,13 +73,13 @@ static void take_scheduled_times(const struct hp_selection *selection, hp_proces
 hp_process_shares hp_process_shares_compute(const struct hp_selection *selection)
 {
     hp_process_shares shares = {0};
-    add_samples(selection, &shares);
+    size_t whole_count = add_samples(selection, &shares);
     HP_EACH (share, shares)
         share->cpu_seconds = hp_selection_has_waits(selection)
                                  ? NAN
                                  : share->weight * selection->account.seconds_per_weight;
     if (is_all_cpu_time(selection))
-        take_scheduled_times(selection, &shares);
+        take_scheduled_times(selection, &(hp_process_shares){shares.items, .count = whole_count});
     HP_KEEP(share, shares, share->weight > 0 || share->cpu_seconds > 0);
     HP_SORT(shares, busiest_first);
     return shares;

@@ -19,6 +19,7 @@ struct hp_choice {
     const bool *through;       // a flag per function: only stacks that hold one; or NULL
     struct hp_stretch stretch; // a tick belongs to it if it starts there
     bool raw;                  // samples are where they fell, even if they skid
+    const bool *processes; // where `threads` are those of whole processes, a flag for each; or NULL
 };
 
 struct hp_account {

@@ -269,6 +269,16 @@ struct hp_error *hp_run_require_samples(const struct hp_run *run)
                          "{record} takes them");
 }
 
+static bool *processes_called(const struct hp_profile *profile, const char *glob)
+{
+    bool *chosen = hp_alloc(profile->processes.count, sizeof(*chosen));
+    HP_EACH (life, profile->processes)
+        chosen[life - profile->processes.items] =
+            is_called(glob, life->name, life->pid) ||
+            (life->command && sqlite3_strglob(glob, life->command) == 0);
+    return chosen;
+}
+
 struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *run,
                              hp_notes *notes, struct hp_focus *out)
 {
@@ -282,6 +292,8 @@ struct hp_error *hp_focus_on(const struct hp_scope *scope, const struct hp_run *
         HP_TRY(keep_threads(run->profile, scope->process, true, &out->threads));
     if (scope->thread)
         HP_TRY(keep_threads(run->profile, scope->thread, false, &out->threads));
+    else if (scope->process)
+        choice.processes = out->processes = processes_called(run->profile, scope->process);
     choice.threads = out->threads;
     out->selection = hp_select(run, choice);
     return scope->module || scope->function ? choose_functions(out) : NULL;
@@ -291,6 +303,7 @@ void hp_focus_deinit(struct hp_focus *focus)
 {
     hp_selection_deinit(&focus->selection);
     free(focus->threads);
+    free(focus->processes);
     free(focus->functions);
 }
 

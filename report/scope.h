@@ -32,6 +32,7 @@ struct hp_focus {
     struct hp_scope scope;
     struct hp_selection selection;
     bool *threads;   // a flag per thread of the profile, or NULL for all
+    bool *processes; // as in struct hp_choice
     bool *functions; // those that the module and the function's name choose, or NULL without either
 };
 

@@ -153,6 +153,9 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
         else
             stack->end = HP_UNWIND_STUCK;
         stack->count += count;
+        if (count == 1 && stack->end == HP_UNWIND_STUCK &&
+            hp_sites_is_newborn(&builder->sites, stack->sites[stack->count - 1], &sample->user))
+            stack->end = HP_UNWIND_COMPLETE;
         if (count && stack->end == HP_UNWIND_STUCK)
             hp_sites_count_cut(stack->sites[stack->count - 1], false);
     } else if (!hp_sites_begins_stack(&builder->sites, stack->sites[stack->count - 1])) {

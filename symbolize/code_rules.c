@@ -310,6 +310,16 @@ static size_t indirect_call_length(const uint8_t *code)
     return 2 + has_sib + (mode == 1 ? 1 : mode == 2 || absolute ? 4 : 0);
 }
 
+bool hp_clone_ends_at(const struct hp_binary *binary, uint64_t elf_vaddr)
+{
+    // mov $NUMBER,%eax; syscall
+    static const uint8_t clone[] = {0xb8, 56, 0, 0, 0, 0x0f, 0x05},
+                         clone3[] = {0xb8, 435 & 0xff, 435 >> 8, 0, 0, 0x0f, 0x05};
+    uint8_t code[sizeof(clone)];
+    hp_binary_read_code(binary, elf_vaddr - sizeof(code), code, sizeof(code));
+    return memcmp(code, clone, sizeof(code)) == 0 || memcmp(code, clone3, sizeof(code)) == 0;
+}
+
 bool hp_call_ends_at(const struct hp_binary *binary, uint64_t return_vaddr, uint64_t *target)
 {
     uint8_t code[LONGEST_CALL + 1] = {0};

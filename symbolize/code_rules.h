@@ -41,6 +41,9 @@ bool hp_code_rules_begins_stack(struct hp_code_rules *rules, uint64_t elf_vaddr)
 uint32_t hp_prologue_local_bytes(const struct hp_binary *binary, uint64_t start,
                                  uint64_t elf_vaddr);
 
+// Whether the system call that starts a thread ends at `elf_vaddr`.
+bool hp_clone_ends_at(const struct hp_binary *binary, uint64_t elf_vaddr);
+
 // Whether a call instruction ends at `return_vaddr`. `*target` is 0 unless the call is direct.
 bool hp_call_ends_at(const struct hp_binary *binary, uint64_t return_vaddr, uint64_t *target);
 

@@ -287,6 +287,20 @@ bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *si
     return cached->start == START_PRESENT;
 }
 
+// The system call leaves its return address in rcx, and gives the child 0 in rax.
+bool hp_sites_is_newborn(struct hp_sites *sites, const struct hp_code_site *site,
+                         const struct hp_registers *registers)
+{
+    const uint32_t needed = 1 << HP_RAX | 1 << HP_RCX;
+    const uint64_t most_bytes_since = 16,
+                   since = registers->value[HP_RIP] - registers->value[HP_RCX];
+    const struct hp_cached_site *cached = (const struct hp_cached_site *)site;
+    return (registers->known & needed) == needed && !registers->value[HP_RAX] &&
+           since <= most_bytes_since && cached->in_binary &&
+           hp_module_open(sites->modules, cached->module) &&
+           hp_clone_ends_at(cached->module->binary, cached->address - since);
+}
+
 void hp_sites_count_cut(const struct hp_code_site *site, bool by_chain)
 {
     const struct hp_cached_site *cached = (const struct hp_cached_site *)site;

@@ -67,6 +67,28 @@ Test(short_tasks, the_rate_is_higher_only_while_they_last_and_only_by_default)
     cr_assert_lt(samples_a_second(shell_json("%s -F 999 ./app threads 100 500", record)), 1200);
 }
 
+Test(short_tasks, a_thread_that_is_sampled_at_its_birth_has_a_whole_stack)
+{
+    require_root();
+    build_workload("short_tasks.c", "");
+    const char *newborn =
+        shell_ok("hotprof -e cpu-clock -F 9999 --format folded -o - ./app threads 4000 0 | "
+                 "grep ret_from_fork");
+    assert_lacks(newborn, "[truncated]");
+}
+
+Test(short_tasks, chosen_processes_keep_their_count_and_their_scheduled_time)
+{
+    const cJSON *all = shell_json(
+                    "hotprof --json -o - sh -c 'for _ in $(seq 200); do /bin/true; done'"),
+                *whole = row_named(hp_json_get(all, "process_names"), "true"),
+                *chosen = row_named(hp_json_get(shell_json("hotprof report --json --process true"),
+                                                "process_names"),
+                                    "true");
+    assert_near(hp_json_number(chosen, "count"), 200, 0);
+    assert_near(hp_json_number(chosen, "cpu_seconds"), hp_json_number(whole, "cpu_seconds"), 0);
+}
+
 // The old events go soon after the 128th thread. The number of ours that are open shows it.
 Test(short_tasks, a_stream_of_threads_moves_the_events_to_the_cpus_and_none_is_missed)
 {
