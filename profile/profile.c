@@ -88,10 +88,11 @@ static inline struct hp_stack_firsts *firsts_of(struct hp_profile *profile, uint
 uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location)
 {
     struct hp_stack_firsts *firsts = firsts_of(profile, parent);
-    if (!firsts->callee)
+    if (!firsts->callee) {
+        firsts->callee_location = location;
         return firsts->callee = HP_PUSH(profile->stacks, {parent, location});
-    hp_map_prefetch(&profile->stack_index, parent, location);
-    if (profile->stacks.items[firsts->callee].location == location)
+    }
+    if (firsts->callee_location == location)
         return firsts->callee;
     return HP_FIND_OR_PUSH(&profile->stack_index, parent, location, profile->stacks,
                            {parent, location});
@@ -111,7 +112,7 @@ void hp_profile_reopen(struct hp_profile *profile)
         if (firsts->callee)
             hp_map_put(&profile->stack_index, node->parent, node->location, i + 1);
         else
-            firsts->callee = i;
+            *firsts = (struct hp_stack_firsts){i, node->location, firsts->row};
     }
 }
 

@@ -213,7 +213,8 @@ struct hp_profile {
     struct hp_map function_index, stack_index, sample_index;
     // By stack. Most have one callee and one row, which are then found without hashing.
     HP_VEC(struct hp_stack_firsts {
-        uint32_t callee, row; // the row plus one
+        uint32_t callee, callee_location;
+        uint32_t row; // plus one
     }) firsts;
 };
 

@@ -15,8 +15,8 @@ enum {
 
 void hp_module_drop_readers(struct hp_modules *modules, struct hp_code_module *module)
 {
-    if (module->rules && modules->shards)
-        hp_shards_forget_rules(modules->shards);
+    if ((module->rules || module->image) && modules->shards)
+        hp_shards_let_go(modules->shards);
     hp_code_rules_destroy(HP_MOVE(module->rules));
     hp_image_destroy(HP_MOVE(module->image));
 }

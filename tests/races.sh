@@ -20,6 +20,9 @@ exercise() {
         hotprof -o report cc -O2 -I"$SOURCE" "$WORKLOADS/halves.c" -o halves &&
         perf record -q -o perf.data --call-graph dwarf -e cpu-clock -c 50000 ./halves 200 &&
         hotprof import -o report perf.data &&
+        perf record -q -o flat.data --call-graph dwarf -e cpu-clock -c 300000 -m 1024 \
+            c++ -O1 -c "$WORKLOADS/logs.cpp" &&
+        hotprof import -o report flat.data &&
         PYTHONPATH=$SOURCE/tests/mcp python3 -B -m unittest -q collection_cases http_cases
 }
 

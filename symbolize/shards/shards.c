@@ -54,7 +54,9 @@ struct hp_shards {
     struct chunk chunks[CHUNKS]; // a ring
     pthread_mutex_t lock;
     pthread_cond_t work, progress;
-    size_t offered, claimed; // chunks so far; these change under the lock
+    size_t offered, claimed;                 // chunks so far; these change under the lock
+    void (*errand)(void *), *errand_context; // the first is NULL once it is claimed
+    bool is_errand_open;
     int caller_cpu;
     bool closing;
 };
@@ -103,6 +105,18 @@ static void walk_next_chunk(struct hp_shards *shards, struct hp_walker *walker)
     pthread_cond_signal(&shards->progress);
 }
 
+// Called with the lock, which it gives up meanwhile.
+static void run_errand(struct hp_shards *shards)
+{
+    void (*errand)(void *) = shards->errand;
+    shards->errand = NULL;
+    pthread_mutex_unlock(&shards->lock);
+    errand(shards->errand_context);
+    pthread_mutex_lock(&shards->lock);
+    shards->is_errand_open = false;
+    pthread_cond_signal(&shards->progress);
+}
+
 static void *work(void *argument)
 {
     struct hp_shards *shards = argument;
@@ -111,6 +125,8 @@ static void *work(void *argument)
     while (!shards->closing) {
         if (shards->claimed < shards->offered)
             walk_next_chunk(shards, walker);
+        else if (shards->errand)
+            run_errand(shards);
         else
             pthread_cond_wait(&shards->work, &shards->lock);
     }
@@ -156,8 +172,30 @@ static void await_all(struct hp_shards *shards)
         await_chunk(shards, &shards->chunks[i % CHUNKS]);
 }
 
-void hp_shards_forget_rules(struct hp_shards *shards)
+void hp_shards_begin_errand(struct hp_shards *shards, void (*errand)(void *), void *context)
 {
+    HP_LOCK(&shards->lock);
+    shards->errand = errand;
+    shards->errand_context = context;
+    shards->is_errand_open = true;
+    if (shards->thread_count)
+        pthread_cond_signal(&shards->work);
+    else
+        run_errand(shards);
+}
+
+void hp_shards_await_errand(struct hp_shards *shards)
+{
+    HP_LOCK(&shards->lock);
+    if (shards->errand)
+        run_errand(shards);
+    while (shards->is_errand_open)
+        pthread_cond_wait(&shards->progress, &shards->lock);
+}
+
+void hp_shards_let_go(struct hp_shards *shards)
+{
+    hp_shards_await_errand(shards);
     await_all(shards);
     hp_layouts_replace_all(&shards->layouts);
 }

@@ -18,7 +18,12 @@ void hp_shards_expect(struct hp_shards *shards, struct hp_event *const *events, 
 const hp_code_key *hp_shards_take(struct hp_shards *shards, const struct hp_event *event,
                                   struct hp_process *process, struct hp_walked *out);
 
-// Call it before a module's rules are closed.
-void hp_shards_forget_rules(struct hp_shards *shards);
+// Has a shard's thread call `errand` if there is one, and else calls it now. Await it before the
+// next.
+void hp_shards_begin_errand(struct hp_shards *shards, void (*errand)(void *), void *context);
+void hp_shards_await_errand(struct hp_shards *shards);
+
+// Call it before a module's rules or image are closed.
+void hp_shards_let_go(struct hp_shards *shards);
 
 #endif

@@ -1,6 +1,6 @@
 #include "symbolize/stalls/culprits.h"
 
-#include "symbolize/stalls/blame.h"
+#include "symbolize/shards/shards.h"
 
 enum {
     FREELY_READ_BYTES = 32 << 10,
@@ -41,6 +41,7 @@ void hp_culprits_deinit(struct hp_culprits *culprits)
         free(culprit->formulas->coming_address.terms.items);
         free(culprit->formulas);
     }
+    hp_docket_deinit(&culprits->docket);
     drop_flows(culprits);
     free(culprits->all.items);
     free(culprits->functions.items);
@@ -73,28 +74,25 @@ static bool is_worth_reading(const struct hp_culprits *culprits, uint64_t sample
             (is_hot(culprits, samples) || samples * BYTES_READ_PER_SAMPLE >= size));
 }
 
-static const struct hp_flow *flow_of(struct hp_culprits *culprits, const struct hp_culprit *culprit)
+static bool is_wanted(struct hp_culprits *culprits, struct hp_sampled_function *function)
 {
-    struct hp_sampled_function *function = &culprits->functions.items[culprit->function];
     size_t size = function->extent.end - function->extent.start;
     if (!function->is_wanted && is_worth_reading(culprits, function->samples, size)) {
         function->is_wanted = true;
         culprits->read_bytes += size;
     }
-    if (function->flow || !function->is_wanted)
-        return function->flow;
-    if (culprits->held_steps > MOST_HELD_STEPS)
-        drop_flows(culprits);
-    struct hp_image *image = hp_culprits_image(culprits, culprit->module);
-    HP_AUTO_FREE uint8_t *code = hp_alloc(size, 1);
-    if (hp_image_is_x86_64(image) &&
-        hp_image_read(image, function->extent.start, code, size) == size)
-        function->flow = hp_flow_create(code, size, function->extent.start, image);
-    if (function->flow)
-        culprits->held_steps += function->flow->steps.count;
+    return function->is_wanted;
+}
+
+// `flow` is NULL if the function could not be read.
+static void hold_flow(struct hp_culprits *culprits, struct hp_sampled_function *function,
+                      struct hp_flow *flow)
+{
+    function->flow = flow;
+    if (flow)
+        culprits->held_steps += flow->steps.count;
     else
         *function = (struct hp_sampled_function){0};
-    return function->flow;
 }
 
 static void take_traits(struct hp_culprit *culprit, const struct hp_op *op)
@@ -113,24 +111,47 @@ void hp_culprit_acquit(struct hp_culprit *culprit)
     take_traits(culprit, &(struct hp_op){0});
 }
 
-static uint32_t location_of(struct hp_culprits *culprits, const struct hp_culprit *culprit,
-                            const struct hp_flow *flow, uint32_t step)
+static void take_verdict(struct hp_culprits *culprits, struct hp_culprit *culprit,
+                         const struct hp_verdict *verdict)
 {
-    return hp_sites_locate(culprits->sites, culprit->module->index,
-                           flow->start + flow->steps.items[step].offset);
+    if (culprit->is_blamed)
+        return;
+    culprit->is_blamed = true;
+    uint32_t module = culprit->module->index;
+    for (size_t i = 0; i < verdict->count; i++)
+        culprit->locations[culprit->location_count++] =
+            hp_sites_locate(culprits->sites, module, verdict->elf_vaddrs[i]);
+    if (verdict->pause_vaddr)
+        culprit->pause = hp_sites_locate(culprits->sites, module, verdict->pause_vaddr) + 1;
+    take_traits(culprit, &verdict->op);
 }
 
-static void take_blame(struct hp_culprits *culprits, struct hp_culprit *culprit,
-                       const struct hp_flow *flow, uint32_t sampled, const struct hp_blame *blame)
+static void close_docket(struct hp_culprits *culprits)
 {
-    for (size_t i = 0; i < blame->count; i++)
-        culprit->locations[culprit->location_count++] =
-            location_of(culprits, culprit, flow, blame->steps[i]);
-    uint32_t pause = hp_pause_beside(flow, blame->count ? blame->steps[0] : sampled);
-    if (pause != HP_NO_STEP)
-        culprit->pause = location_of(culprits, culprit, flow, pause) + 1;
-    struct hp_op op = blame->count ? hp_flow_op(flow, blame->steps[0]) : (struct hp_op){0};
-    take_traits(culprit, &op);
+    struct hp_docket *docket = &culprits->docket;
+    hp_shards_await_errand(culprits->sites->modules->shards);
+    HP_EACH (each, docket->cases)
+        if (docket->functions.items[each->function].flow)
+            take_verdict(culprits, &culprits->all.items[each->culprit], &each->verdict);
+    HP_EACH (read, docket->functions) {
+        struct hp_sampled_function *function = &culprits->functions.items[read->function];
+        if (read->image && !function->flow)
+            hold_flow(culprits, function, HP_MOVE(read->flow));
+    }
+    hp_docket_deinit(docket);
+    if (culprits->held_steps > MOST_HELD_STEPS)
+        drop_flows(culprits);
+}
+
+static const struct hp_flow *flow_of(struct hp_culprits *culprits, const struct hp_culprit *culprit)
+{
+    struct hp_sampled_function *function = &culprits->functions.items[culprit->function];
+    if (!function->flow && culprits->held_steps > MOST_HELD_STEPS)
+        close_docket(culprits);
+    if (!function->flow && is_wanted(culprits, function))
+        hold_flow(culprits, function,
+                  hp_flow_read(hp_culprits_image(culprits, culprit->module), function->extent));
+    return function->flow;
 }
 
 static void study(struct hp_culprit *culprit, const struct hp_flow *flow, uint32_t sampled,
@@ -158,8 +179,10 @@ static void examine(struct hp_culprits *culprits, struct hp_culprit *culprit, bo
     uint32_t sampled = hp_flow_step_at(flow, culprit->elf_vaddr);
     if (sampled != HP_NO_STEP) {
         struct hp_blame blame = hp_blame(flow, sampled);
-        if (!culprit->is_blamed)
-            take_blame(culprits, culprit, flow, sampled, &blame);
+        if (!culprit->is_blamed) {
+            struct hp_verdict verdict = hp_verdict_of(flow, sampled, &blame);
+            take_verdict(culprits, culprit, &verdict);
+        }
         if (wants_study)
             study(culprit, flow, sampled, &blame);
     }
@@ -229,16 +252,32 @@ static struct hp_culprit new_culprit(struct hp_culprits *culprits, uint32_t loca
     return culprit;
 }
 
-static void blame_from(struct hp_culprits *culprits, size_t first)
+// To open one file may close another, whose culprits then wait for the end.
+static void open_docket(struct hp_culprits *culprits)
 {
-    for (size_t i = first; i < culprits->all.count; i++)
-        if (!culprits->all.items[i].is_blamed)
-            examine(culprits, &culprits->all.items[i], false);
-    culprits->caught_up = culprits->all.count;
+    struct hp_docket *docket = &culprits->docket;
+    HP_SCOPED(hp_map_deinit) struct hp_map listed = {0};
+    for (; culprits->caught_up < culprits->all.count; culprits->caught_up++) {
+        const struct hp_culprit *culprit = &culprits->all.items[culprits->caught_up];
+        struct hp_sampled_function *function = &culprits->functions.items[culprit->function];
+        if (culprit->is_blamed || !is_wanted(culprits, function))
+            continue;
+        uint32_t index = HP_FIND_OR_PUSH(
+            &listed, culprit->function, 0, docket->functions,
+            {culprit->function, function->extent,
+             function->flow ? NULL : hp_culprits_image(culprits, culprit->module), function->flow});
+        HP_PUSH(docket->cases, {culprits->caught_up, index, .elf_vaddr = culprit->elf_vaddr});
+    }
+    struct hp_modules *modules = culprits->sites->modules;
+    HP_EACH (each, docket->functions)
+        if (!each->flow)
+            each->image =
+                modules->all.items[culprits->functions.items[each->function].module]->image;
+    hp_shards_begin_errand(modules->shards, hp_docket_work, docket);
 }
 
-// Most instructions of a flat profile get one sample. They are blamed in batches, since the decoder
-// is several times as fast while its tables are in the caches.
+// Most instructions of a flat profile get one sample. They are blamed in batches, which a shard can
+// take, and in which the decoder is several times as fast, since its tables are in the caches.
 uint32_t hp_culprits_count(struct hp_culprits *culprits, uint32_t location,
                            struct hp_code_module *module, uint64_t file_offset, bool is_precise)
 {
@@ -258,13 +297,18 @@ uint32_t hp_culprits_count(struct hp_culprits *culprits, uint32_t location,
     if (!culprit->is_studied &&
         culprit->samples >= (is_hot(culprits, of_function) ? 2 : SAMPLES_TO_STUDY))
         examine(culprits, culprit, true);
-    if (culprits->all.count - culprits->caught_up >= BLAMED_AT_ONCE)
-        blame_from(culprits, culprits->caught_up);
+    if (culprits->all.count - culprits->caught_up >= BLAMED_AT_ONCE) {
+        close_docket(culprits);
+        open_docket(culprits);
+    }
     return index;
 }
 
 void hp_culprits_finish(struct hp_culprits *culprits)
 {
-    blame_from(culprits, 0);
+    close_docket(culprits);
+    HP_EACH (culprit, culprits->all)
+        if (!culprit->is_blamed)
+            examine(culprits, culprit, false);
     drop_flows(culprits);
 }

@@ -4,6 +4,7 @@
 
 #include "symbolize/sites.h"
 #include "symbolize/stalls/address.h"
+#include "symbolize/stalls/docket.h"
 #include "symbolize/stalls/pattern.h"
 
 struct hp_culprit_formulas {
@@ -44,8 +45,9 @@ struct hp_culprits {
     HP_VEC(struct hp_sampled_function) functions;
     hp_index_vec by_location[2]; // plus one; the second is for precise samples
     struct hp_map by_start;
-    uint32_t *by_block; // a function, plus one, that may cover a block of code
-    size_t caught_up;   // the culprits before this have been blamed, if their function was read
+    uint32_t *by_block;      // a function, plus one, that may cover a block of code
+    struct hp_docket docket; // perhaps with a shard
+    size_t caught_up; // the culprits before this have been on one, if their function is wanted
     uint64_t samples;
     size_t read_bytes, held_steps;
 };

@@ -102,6 +102,15 @@ struct hp_flow *hp_flow_create(const void *code, size_t size, uint64_t elf_vaddr
     return HP_MOVE(flow);
 }
 
+struct hp_flow *hp_flow_read(const struct hp_image *image, struct hp_range extent)
+{
+    size_t size = extent.end - extent.start;
+    HP_AUTO_FREE uint8_t *code = hp_alloc(size, 1);
+    return hp_image_is_x86_64(image) && hp_image_read(image, extent.start, code, size) == size
+               ? hp_flow_create(code, size, extent.start, image)
+               : NULL;
+}
+
 struct hp_op hp_flow_op(const struct hp_flow *flow, uint32_t step)
 {
     uint32_t offset = flow->steps.items[step].offset;

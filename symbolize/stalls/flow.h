@@ -33,6 +33,9 @@ struct hp_flow {
 // is not all instructions.
 struct hp_flow *hp_flow_create(const void *code, size_t size, uint64_t elf_vaddr,
                                const struct hp_image *image);
+
+// The same for a function of an image. It is NULL too if that cannot be read, or is not x86-64.
+struct hp_flow *hp_flow_read(const struct hp_image *image, struct hp_range extent);
 void hp_flow_destroy(struct hp_flow *flow);
 HP_DEFINE_CLEANUP(hp_flow, hp_flow_destroy)
 

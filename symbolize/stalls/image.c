@@ -5,7 +5,7 @@
 struct hp_image {
     struct hp_elf_files *files;
     HP_VEC(GElf_Phdr) segments;
-    bool has_read_variables;
+    bool is_x86_64, has_read_variables;
     hp_ranges variables; // the value indexes `names`
     HP_VEC(const char *) names;
 };
@@ -14,6 +14,8 @@ struct hp_image *hp_image_create(const struct hp_binary *binary)
 {
     struct hp_image *image = HP_NEW(struct hp_image);
     image->files = hp_elf_files_create(binary);
+    GElf_Ehdr header;
+    image->is_x86_64 = gelf_getehdr(image->files->main, &header) && header.e_machine == EM_X86_64;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(image->files->main, i, &segment); i++)
         if (segment.p_type == PT_LOAD)
@@ -34,8 +36,7 @@ void hp_image_destroy(struct hp_image *image)
 
 bool hp_image_is_x86_64(const struct hp_image *image)
 {
-    GElf_Ehdr header;
-    return gelf_getehdr(image->files->main, &header) && header.e_machine == EM_X86_64;
+    return image->is_x86_64;
 }
 
 static const GElf_Phdr *segment_at(const struct hp_image *image, uint64_t elf_vaddr)

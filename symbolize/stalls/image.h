@@ -1,4 +1,4 @@
-// What a binary loads besides its code: tables and variables. One thread per object.
+// What a binary loads besides its code: tables and variables. Any thread may use one as const.
 #ifndef HP_SYMBOLIZE_STALLS_IMAGE_H
 #define HP_SYMBOLIZE_STALLS_IMAGE_H
 

@@ -43,6 +43,19 @@ Test(perf, call_chains_compression_and_pipes)
     assert_halves(shell_json(RECORD "--call-graph dwarf -o - ./app 300 | hotprof import --json -"));
 }
 
+// A compiler has thousands of sampled addresses, which shards walk and blame.
+Test(perf, a_flat_profile_is_the_same_on_one_cpu)
+{
+    prepare();
+    shell_ok("perf record -q -e cpu-clock -F 4000 -m 1024 --call-graph dwarf -- "
+             "g++ -O1 -c \"$WORKLOADS/logs.cpp\"");
+    const char *annotate = "hotprof import -o report.txt perf.data 2>/dev/null && "
+                           "hotprof report --format folded 2>/dev/null && "
+                           "hotprof annotate --top 0 2>/dev/null | grep 0x";
+    shell_ok("(%s) >all && taskset -c 0 sh -c '%s' >one && cmp all one", annotate, annotate);
+    cr_assert_gt(hp_json_number(shell_json("hotprof report --json"), "samples"), 1100);
+}
+
 Test(perf, a_directory_of_parts)
 {
     prepare();
