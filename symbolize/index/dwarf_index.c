@@ -254,8 +254,7 @@ void hp_dwarf_index_destroy(struct hp_dwarf_index *index)
 {
     if (!index)
         return;
-    bool must_complete = index->dwarf_size > QUICKLY_INFLATED_BYTES || index->records.loaded.left;
-    while (must_complete && hp_dwarf_index_complete_some(index))
+    while (index->dwarf_size > QUICKLY_INFLATED_BYTES && hp_dwarf_index_complete_some(index))
         continue;
     if (index->is_to_be_completed || !hp_debug_info_was_inflated(index->info))
         save(index);

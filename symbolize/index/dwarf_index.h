@@ -19,8 +19,7 @@ struct hp_dwarf_index;
 // `info` must outlive the index.
 HP_NEVER_NULL struct hp_dwarf_index *hp_dwarf_index_create(struct hp_debug_info *info);
 
-// Saves what is new. It first completes the index if inflating again would be felt, or has been
-// needed twice.
+// Saves what is new. It first completes the index if inflating again would be felt.
 void hp_dwarf_index_destroy(struct hp_dwarf_index *index);
 
 // A compressed section can only be inflated whole. So if one was, the functions that no sample fell

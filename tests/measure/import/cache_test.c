@@ -290,41 +290,32 @@ Test(cache, the_index_of_plain_dwarf_grows_by_what_is_new)
     check_names(expected, BOTH_HIT);
 }
 
-static char *build_three_units(void)
+Test(cache, the_index_of_small_compressed_dwarf_grows_by_units)
 {
-    write_file("third.c", "int third(int n) { return n * n; }\n");
-    return build_two_units("third.c");
-}
-
-static void assert_index_is_whole(const char *expected)
-{
-    shell_ok("ln " DWARF " whole && test $(stat -c %%s whole) -lt 2000");
-    check_names(expected, BOTH_HIT);
-    shell_ok("test whole -ef " DWARF);
-}
-
-Test(cache, compressed_dwarf_is_inflated_at_most_twice)
-{
-    HP_AUTO_FREE char *expected = build_three_units();
+    HP_AUTO_FREE char *expected = build_two_units("");
     name_only("main");
     shell_ok("ln " DWARF " part");
     name_only("main");
     shell_ok("test part -ef " DWARF);
     name_only("other");
-    shell_ok("test $(stat -c %%s part) -lt $(stat -c %%s " DWARF ")");
-    assert_index_is_whole(expected);
+    shell_ok("test $(stat -c %%s part) -lt $(stat -c %%s " DWARF ") && ln -f " DWARF " part");
+    name_only("last");
+    shell_ok("test part -ef " DWARF);
+    check_names(expected, BOTH_HIT);
 }
 
 Test(cache, compressed_dwarf_is_inflated_once_if_there_is_time_to_spare)
 {
-    HP_AUTO_FREE char *expected = build_three_units();
+    HP_AUTO_FREE char *expected = build_two_units("");
     struct hp_name_source *source = open_app();
     HP_SCOPED(hp_names_deinit) struct hp_names names = {0};
     source->name(source, address_of("main"), &names);
     while (source->work_ahead(source))
         continue;
     source->destroy(source);
-    assert_index_is_whole(expected);
+    shell_ok("ln " DWARF " whole && test $(stat -c %%s whole) -lt 2000");
+    check_names(expected, BOTH_HIT);
+    shell_ok("test whole -ef " DWARF);
 }
 
 Test(cache, a_debug_file_that_is_overwritten_before_it_is_read_gives_no_wrong_name)
