@@ -141,7 +141,9 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
     struct stack *stack = &builder->stack;
     if (hp_process_lacks_user_stack(builder->process, sample))
         return;
-    if (sample->stack_size || !add_chain(builder, sample, PERF_CONTEXT_USER)) {
+    size_t first = stack->count;
+    bool by_chain = !sample->stack_size && add_chain(builder, sample, PERF_CONTEXT_USER);
+    if (!by_chain) {
         size_t count = 0;
         stack->first_unwound = stack->count;
         stack->registers = hp_runtimes_prepare(builder->runtimes, builder->process);
@@ -153,14 +155,16 @@ static void add_user_frames(struct hp_builder *builder, const struct hp_sample_e
         else
             stack->end = HP_UNWIND_STUCK;
         stack->count += count;
-        if (count == 1 && stack->end == HP_UNWIND_STUCK &&
-            hp_sites_is_newborn(&builder->sites, stack->sites[stack->count - 1], &sample->user))
-            stack->end = HP_UNWIND_COMPLETE;
-        if (count && stack->end == HP_UNWIND_STUCK)
-            hp_sites_count_cut(stack->sites[stack->count - 1], false);
     } else if (!hp_sites_begins_stack(&builder->sites, stack->sites[stack->count - 1])) {
         stack->end = HP_UNWIND_STUCK;
-        hp_sites_count_cut(stack->sites[stack->count - 1], true);
+    }
+    if (stack->end == HP_UNWIND_COMPLETE || stack->count == first)
+        return;
+    if (hp_sites_is_newborn(&builder->sites, stack->sites[first], &sample->user)) {
+        stack->count = first + 1;
+        stack->end = HP_UNWIND_COMPLETE;
+    } else if (stack->end == HP_UNWIND_STUCK) {
+        hp_sites_count_cut(stack->sites[stack->count - 1], by_chain);
     }
 }
 

@@ -62,8 +62,8 @@ struct hp_frame_size hp_sites_frame_size(struct hp_sites *sites, const struct hp
 // Whether a chain of frame pointers that ends here is whole.
 bool hp_sites_begins_stack(struct hp_sites *sites, const struct hp_code_site *site);
 
-// Whether a thread with these registers, whose only frame is `site`, has just been born. It is in
-// the function that its parent called, but on a stack of its own.
+// Whether a thread with these registers, whose innermost frame is `site`, has just been born. It is
+// in the function that its parent called, but on a stack of its own.
 bool hp_sites_is_newborn(struct hp_sites *sites, const struct hp_code_site *site,
                          const struct hp_registers *registers);
 
