@@ -21,6 +21,9 @@ enum {
     BUDGET_PCT = 4,
     MOST_SAVED_NS = 200000000,
     MOST_MISSES = 3,
+    // The longest that it watches for the start of a wait, and the least rest from that.
+    AMBUSH_NS = 150000,
+    AMBUSH_REST_NS = 10000000,
     // A lock's owner, or a socket that had no name, is read again whenever the wait has grown by
     // this part.
     AGEING_DIVISOR = 4,
@@ -49,6 +52,8 @@ struct hp_poller {
     struct hp_descriptors descriptors;
     struct hp_map denied_until; // by pid
     uint64_t file_locks_due_ns;
+    int64_t saved_ns, ambush_due_ns;
+    bool was_too_late; // the last look ended after its wait, and nothing else gives stacks
     uint8_t stack[HP_RECORD_MAX_BYTES];
 };
 
@@ -164,8 +169,10 @@ static bool take_turn(struct hp_poller *poller, uint64_t tick_ns, struct hp_slee
                       bool wants_more)
 {
     HP_LOCK(&poller->lock);
-    hp_sleepers_return(&poller->sleepers, sleeper);
     catch_up(poller);
+    if (sleeper->call.tid)
+        poller->was_too_late =
+            !hp_sleepers_return(&poller->sleepers, sleeper) && !poller->set->waits;
     struct hp_sleeper *next =
         wants_more && !poller->stopping
             ? hp_sleepers_next(&poller->sleepers, tick_ns, nrand48(poller->random))
@@ -175,6 +182,30 @@ static bool take_turn(struct hp_poller *poller, uint64_t tick_ns, struct hp_slee
         *sleeper = *next;
     }
     return next;
+}
+
+static void look_at_due(struct hp_poller *poller, int64_t tick_ns)
+{
+    for (struct hp_sleeper sleeper = {0};
+         take_turn(poller, tick_ns, &sleeper, poller->saved_ns > 0);) {
+        int64_t began_ns = hp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        (sleeper.was_seen ? look_at_owner : look)(poller, &sleeper);
+        poller->saved_ns -= hp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
+    }
+}
+
+// A look that begins at a random moment, with cold caches, misses every wait of some tens of
+// microseconds. One that begins with the wait can be in time.
+static void ambush(struct hp_poller *poller)
+{
+    int64_t began_ns = hp_now_ns(), now_ns = began_ns, saved_ns = poller->saved_ns;
+    if (!poller->was_too_late || began_ns < poller->ambush_due_ns || saved_ns <= 0)
+        return;
+    for (; poller->was_too_late && now_ns - began_ns < AMBUSH_NS; now_ns = hp_now_ns())
+        look_at_due(poller, now_ns);
+    poller->was_too_late = false;
+    poller->saved_ns = saved_ns - (now_ns - began_ns);
+    poller->ambush_due_ns = now_ns + AMBUSH_REST_NS;
 }
 
 static void call(struct hp_poller *poller)
@@ -205,16 +236,15 @@ static void *run(void *argument)
 {
     struct hp_poller *poller = argument;
     hp_ask_to_run_promptly();
-    int64_t saved_ns = MOST_SAVED_NS, tick_ns = hp_now_ns(), blocked_ns = tick_ns;
+    poller->saved_ns = MOST_SAVED_NS;
+    int64_t tick_ns = hp_now_ns(), blocked_ns = tick_ns;
     while (rest(poller, tick_ns, &blocked_ns)) {
         int64_t now_ns = hp_now_ns();
-        saved_ns = HP_MIN(saved_ns + (now_ns - tick_ns) * BUDGET_PCT / 100, MOST_SAVED_NS);
+        poller->saved_ns =
+            HP_MIN(poller->saved_ns + (now_ns - tick_ns) * BUDGET_PCT / 100, MOST_SAVED_NS);
         tick_ns = now_ns;
-        for (struct hp_sleeper sleeper = {0}; take_turn(poller, tick_ns, &sleeper, saved_ns > 0);) {
-            int64_t began_ns = hp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-            (sleeper.was_seen ? look_at_owner : look)(poller, &sleeper);
-            saved_ns -= hp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
-        }
+        look_at_due(poller, tick_ns);
+        ambush(poller);
     }
     return NULL;
 }

@@ -70,16 +70,17 @@ struct hp_sleeper *hp_sleepers_next(struct hp_sleepers *sleepers, uint64_t now_n
     return again;
 }
 
-void hp_sleepers_return(struct hp_sleepers *sleepers, const struct hp_sleeper *copy)
+bool hp_sleepers_return(struct hp_sleepers *sleepers, const struct hp_sleeper *copy)
 {
     uint64_t known = hp_map_get(&sleepers->by_tid, copy->call.tid, 0);
     struct hp_sleeper *thread = known ? &sleepers->threads.items[known - 1] : NULL;
     if (!thread || thread->since_ns != copy->since_ns)
-        return;
+        return false;
     bool is_listed = thread->is_listed;
     *thread = *copy;
     thread->is_listed = is_listed;
     list(sleepers, thread);
+    return true;
 }
 
 void hp_sleepers_deinit(struct hp_sleepers *sleepers)

@@ -36,8 +36,8 @@ void hp_sleepers_assume_blocked(struct hp_sleepers *sleepers, pid_t pid, pid_t t
 // One whose look is due, or NULL: the one that was listed first, or for an odd `draw` any.
 struct hp_sleeper *hp_sleepers_next(struct hp_sleepers *sleepers, uint64_t now_ns, uint64_t draw);
 
-// Takes back a copy of one, with its next look, unless the thread has run since.
-void hp_sleepers_return(struct hp_sleepers *sleepers, const struct hp_sleeper *copy);
+// Takes back a copy of one, with its next look. Returns false if the thread has run since.
+bool hp_sleepers_return(struct hp_sleepers *sleepers, const struct hp_sleeper *copy);
 
 void hp_sleepers_deinit(struct hp_sleepers *sleepers);
 

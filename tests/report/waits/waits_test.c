@@ -110,6 +110,16 @@ Test(waits, many_short_waits_weigh_what_they_last)
               "%.3f s and %.3f queued, not %.3f", found, queued, own);
 }
 
+Test(waits, those_of_tens_of_microseconds_get_a_stack_without_privilege)
+{
+    write_file("blink.c", "#include <sys/prctl.h>\n#include <unistd.h>\n"
+                          "int main(void) { prctl(PR_SET_TIMERSLACK, 1);\n"
+                          "    for (int i = 0; i < 20000; i++) usleep(27); }\n");
+    shell_ok("gcc -g blink.c -o app");
+    const cJSON *report = record("$AS_USER", "");
+    cr_assert_gt(hp_json_number(wait_in(report, "main", "sleep"), "count"), 10000);
+}
+
 static const cJSON *check_nap(const cJSON *report, const char *function, const char *kind,
                               bool idle)
 {
