@@ -452,6 +452,7 @@ void hp_builder_pause(struct hp_builder *builder)
 {
     hp_runtimes_end_round(builder->runtimes);
     hp_tasks_sweep(&builder->tasks);
+    hp_stalls_end_round(builder->stalls);
     hp_sites_end_round(&builder->sites);
 }
 

@@ -1,5 +1,6 @@
 #include "symbolize/stalls/culprits.h"
 
+#include "base/system_files.h"
 #include "symbolize/shards/shards.h"
 
 enum {
@@ -117,6 +118,8 @@ static void take_verdict(struct hp_culprits *culprits, struct hp_culprit *culpri
     if (culprit->is_blamed)
         return;
     culprit->is_blamed = true;
+    if (!hp_module_open(culprits->sites->modules, culprit->module)) // they could get no name
+        return;
     uint32_t module = culprit->module->index;
     for (size_t i = 0; i < verdict->count; i++)
         culprit->locations[culprit->location_count++] =
@@ -302,6 +305,26 @@ uint32_t hp_culprits_count(struct hp_culprits *culprits, uint32_t location,
         open_docket(culprits);
     }
     return index;
+}
+
+static bool may_soon_be_gone(const struct hp_code_module *module)
+{
+    const struct hp_binary *binary = module->binary;
+    return !module->mappings && module->job && binary->fd >= 0 && *binary->path == '/' &&
+           !hp_is_system_file(binary->path);
+}
+
+void hp_culprits_end_round(struct hp_culprits *culprits)
+{
+    bool is_urgent = false;
+    HP_EACH (module, culprits->sites->modules->held)
+        is_urgent |= may_soon_be_gone(*module);
+    if (!is_urgent)
+        return;
+    close_docket(culprits);
+    HP_EACH (culprit, culprits->all)
+        if (!culprit->is_blamed && may_soon_be_gone(culprit->module))
+            examine(culprits, culprit, false);
 }
 
 void hp_culprits_finish(struct hp_culprits *culprits)

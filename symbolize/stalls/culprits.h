@@ -60,6 +60,9 @@ void hp_culprits_deinit(struct hp_culprits *culprits);
 uint32_t hp_culprits_count(struct hp_culprits *culprits, uint32_t location,
                            struct hp_code_module *module, uint64_t file_offset, bool is_precise);
 
+// Catches up on the files that are about to be closed, and may be gone by the end.
+void hp_culprits_end_round(struct hp_culprits *culprits);
+
 // Catches up on the samples that came before their function was read. It may add locations.
 void hp_culprits_finish(struct hp_culprits *culprits);
 

@@ -63,6 +63,9 @@ void hp_stalls_add(struct hp_stalls *stalls, const struct hp_event *event,
 void hp_stalls_add_address(struct hp_stalls *stalls, const struct hp_event *event,
                            uint64_t address);
 
+// Call it before the files that nothing maps are closed.
+void hp_stalls_end_round(struct hp_stalls *stalls);
+
 // Call the first before the profile's locations get their names, and the second after. That moves
 // the samples.
 void hp_stalls_end(struct hp_stalls *stalls);

@@ -23,6 +23,18 @@ Test(targets, attaches_by_pid_to_old_and_new_threads)
                   1.1 * hp_json_number(report, "wall_seconds"));
 }
 
+// Most of its addresses get one sample, and those are blamed last.
+Test(targets, a_program_that_is_deleted_after_its_end_keeps_its_names)
+{
+    shell_ok("{ echo 'volatile long v; int main(void) { for (long i = 0; i < 400000; i++) {'; "
+             "seq 300 | sed 's/.*/v += i * &;/'; echo '} }'; } | gcc -O1 -g -x c - -o once");
+    const cJSON *report =
+        shell_json("hotprof --json -o - sh -c './once; sleep 0.1; rm once; sleep 0.1'");
+    cr_assert_gt(total_pct(report, "main"), 50);
+    cr_assert_lt(quality_pct(report, "unnamed_pct"), 15);
+    cr_assert_not(warning_with(report, "is gone"));
+}
+
 Test(targets, attaches_by_name_to_a_deleted_binary)
 {
     build_workload("server.c", "&& mv app srv$PPID && echo srv$PPID >name");
