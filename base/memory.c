@@ -8,7 +8,6 @@
 enum {
     HEAP_STEP_BYTES = 32 << 20,
     LARGEST_IN_HEAP_BYTES = 8 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 void hp_tune_heap(void)
@@ -20,7 +19,7 @@ void hp_tune_heap(void)
 // It is only advice, which holds for as much of the range as is mapped.
 void hp_prefer_huge_pages(void *block, size_t size)
 {
-    size_t before = (uintptr_t)block % HUGE_PAGE_BYTES;
+    size_t before = (uintptr_t)block % HP_HUGE_PAGE_BYTES;
     madvise((char *)block - before, before + size + HEAP_STEP_BYTES, MADV_HUGEPAGE);
 }
 

@@ -10,6 +10,11 @@
 
 #define HP_NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
+enum {
+    HP_CACHE_LINE_BYTES = 64,
+    HP_HUGE_PAGE_BYTES = 2 << 20,
+};
+
 // For a program to call first. By default a thread's heap grows a page at a time and shrinks at
 // once, with a system call each.
 void hp_tune_heap(void);

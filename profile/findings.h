@@ -5,10 +5,6 @@
 
 #include "base/members.h"
 
-enum {
-    HP_CACHE_LINE_BYTES = 64
-};
-
 // The values of these three enumerations are stored.
 enum hp_finding_kind {
     HP_FINDING_CACHE_MISS,

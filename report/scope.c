@@ -113,6 +113,11 @@ static bool is_called(const char *glob, const char *name, uint32_t id)
     return sqlite3_strglob(glob, name) == 0 || hp_equal(glob, number);
 }
 
+static bool has_command(const char *glob, const struct hp_process_life *life)
+{
+    return life->command && sqlite3_strglob(glob, life->command) == 0;
+}
+
 // Narrows `*threads`, where NULL is all.
 static struct hp_error *keep_threads(const struct hp_profile *profile, const char *glob,
                                      bool by_process, bool **threads)
@@ -126,10 +131,9 @@ static struct hp_error *keep_threads(const struct hp_profile *profile, const cha
         const char *name = by_process ? thread->process_name : thread->name;
         if (before && !before[i])
             continue;
-        const char *command =
-            by_process && thread->life ? profile->processes.items[thread->life - 1].command : NULL;
         any |= (*threads)[i] = is_called(glob, name, by_process ? thread->pid : thread->tid) ||
-                               (command && sqlite3_strglob(glob, command) == 0);
+                               (by_process && thread->life &&
+                                has_command(glob, &profile->processes.items[thread->life - 1]));
         offer_name(&all, name);
     }
     return any ? NULL
@@ -274,8 +278,7 @@ static bool *processes_called(const struct hp_profile *profile, const char *glob
     bool *chosen = hp_alloc(profile->processes.count, sizeof(*chosen));
     HP_EACH (life, profile->processes)
         chosen[life - profile->processes.items] =
-            is_called(glob, life->name, life->pid) ||
-            (life->command && sqlite3_strglob(glob, life->command) == 0);
+            is_called(glob, life->name, life->pid) || has_command(glob, life);
     return chosen;
 }
 

@@ -15,7 +15,7 @@ enum {
     LEAN_MS = 50,
     TOLERATED_FAST_LOSS_PCT = 10,
     HURRIED_MS = 2,
-    // Waking the analysis costs as much as a hundred samples, so they gather for this part of the
+    // Waking the analysis costs far more than a sample does, so they gather for this part of the
     // run so far, within these limits.
     GATHERING_DIVISOR = 4,
     LONGEST_GATHERING_MS = 200,

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/cleanup.h"
+#include "base/memory.h"
 
 int hp_ring_map(struct hp_ring *ring, int fd, size_t data_bytes)
 {
@@ -41,12 +41,12 @@ static void copy_out(const struct hp_ring_reader *reader, char *scratch, size_t 
 
 void hp_ring_prefetch(const struct hp_ring_reader *reader, size_t record_bytes)
 {
-    const size_t line_bytes = 64, first_bytes = 512;
+    const size_t first_bytes = 512;
     const char *data = (const char *)reader->ring->control + HP_PAGE_BYTES;
     uint64_t start = reader->position + 2 * record_bytes, mask = reader->ring->data_bytes - 1;
     if (record_bytes < first_bytes || start >= reader->head)
         return;
-    for (size_t i = 0; i < first_bytes; i += line_bytes)
+    for (size_t i = 0; i < first_bytes; i += HP_CACHE_LINE_BYTES)
         __builtin_prefetch(data + ((start + i) & mask));
     __builtin_prefetch(data + ((start + record_bytes - 1) & mask));
 }

@@ -14,7 +14,6 @@
 enum {
     MOST_CHAIN_FRAMES = 1024,
     PREFETCHED_BYTES = 2048,
-    CACHE_LINE_BYTES = 64,
     ENTRY_CODE_BYTES = 64,
     LARGEST_LOCK_BYTES = 56, // a read-write lock of glibc's
 };
@@ -233,7 +232,7 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     stack->registers = NULL;
     stack->end = HP_UNWIND_COMPLETE;
     // Else each frame would wait for memory in turn.
-    for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += CACHE_LINE_BYTES)
+    for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += HP_CACHE_LINE_BYTES)
         __builtin_prefetch(sample->stack + i);
     if (sample->in_guest) {
         stack->sites[stack->count++] =

@@ -11,7 +11,6 @@
 #include "symbolize/binary.h"
 
 enum {
-    HUGE_PAGE_BYTES = 2 << 20,
     MOST_EXPANSION = 1032, // of the deflate format; debug sections in zstd stay far below it
     PACKED_BY_ZSTD = 2,    // ELFCOMPRESS_ZSTD, which libelf 0.188 does not know
 };
@@ -119,15 +118,15 @@ static void replace_contents(const struct packed_section *packed, const void *by
 // Faulting in megabytes a small page at a time costs as much as inflating them.
 static char *allocate(struct hp_dwarf_sections *sections, size_t size)
 {
-    size_t padded = size + 2 * (size_t)HUGE_PAGE_BYTES;
+    size_t padded = size + 2 * (size_t)HP_HUGE_PAGE_BYTES;
     char *memory = mmap(NULL, padded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
     sections->memory = memory;
     sections->size = padded;
-    if (size > HUGE_PAGE_BYTES / 4)
+    if (size > HP_HUGE_PAGE_BYTES / 4)
         madvise(memory, padded, MADV_HUGEPAGE);
-    return memory + -(uintptr_t)memory % HUGE_PAGE_BYTES;
+    return memory + -(uintptr_t)memory % HP_HUGE_PAGE_BYTES;
 }
 
 static void inflate_all(struct hp_dwarf_sections *sections, const packed_sections *wanted,

@@ -13,7 +13,6 @@ enum {
     TRAIL_SLOTS = 1024,
     PREFETCHED_BYTES = 1024,
     PREFETCHED_FRAMES = 32,
-    CACHE_LINE_BYTES = 64,
 };
 
 enum step_kind {
@@ -48,14 +47,14 @@ struct hp_walker {
     struct step (*sets)[WAYS];
     struct trail trails[TRAIL_SLOTS];
     HP_VEC(struct frame) frames; // of the stack at hand
-    char room_for_sets[((1 << SET_BITS) + 1) * CACHE_LINE_BYTES];
+    char room_for_sets[((1 << SET_BITS) + 1) * HP_CACHE_LINE_BYTES];
 };
 
 struct hp_walker *hp_walker_create(void)
 {
     struct hp_walker *walker = HP_NEW(struct hp_walker);
     walker->sets =
-        (void *)(walker->room_for_sets + -(uintptr_t)walker->room_for_sets % CACHE_LINE_BYTES);
+        (void *)(walker->room_for_sets + -(uintptr_t)walker->room_for_sets % HP_CACHE_LINE_BYTES);
     return walker;
 }
 
@@ -172,7 +171,7 @@ void hp_walker_prefetch(const struct hp_walker *walker, const struct hp_layout *
     const struct hp_range *range = hp_ranges_find(&layout->ranges, sample->user.value[HP_RIP]);
     if (range)
         __builtin_prefetch(set_of(walker, sample->user.value[HP_RIP] + range->value));
-    for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += CACHE_LINE_BYTES)
+    for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += HP_CACHE_LINE_BYTES)
         __builtin_prefetch(sample->stack + i, 0, 0);
     for (size_t i = 0; i < HP_MIN(last->frames.count, PREFETCHED_FRAMES); i++) {
         uint64_t offset = last->frames.items[i].sp - 8 - sample->user.value[HP_RSP];

@@ -40,8 +40,8 @@ const struct hp_code_site *hp_python_orphans_add(struct hp_python_orphans *orpha
 void hp_python_orphans_place(const struct hp_python_orphans *orphans,
                              const struct hp_python_callers *callers, struct hp_python_codes *codes)
 {
-    hp_python_frames frames = {0};
-    HP_VEC(const struct hp_code_site *) sites = {0};
+    HP_AUTO_VEC hp_python_frames frames = {0};
+    HP_AUTO_VEC HP_VEC(const struct hp_code_site *) sites = {0};
     HP_EACH (orphan, orphans->all) {
         frames.count = sites.count = 0;
         HP_PUSH(frames, orphan->running);
@@ -59,6 +59,4 @@ void hp_python_orphans_place(const struct hp_python_orphans *orphans,
             hp_blanks_fill(&codes->host->blanks, orphan->blank, orphan->steady_count, sites.items,
                            sites.count);
     }
-    free(frames.items);
-    free(sites.items);
 }

@@ -182,19 +182,14 @@ static enum hp_doubt why_unread(const struct python *python)
                                                   : HP_DOUBT_TORN;
 }
 
-static const struct hp_code_site *stand_in(const struct python *python)
+static void add_stand_in(struct python *python)
 {
     enum hp_doubt doubt = why_unread(python);
     const struct hp_python_build *build = python->build;
     HP_AUTO_FREE char *unknown =
         doubt == HP_DOUBT_UNKNOWN_BUILD ? hp_format("[Python %s]", build->version) : NULL;
-    return hp_runtime_stand_in(build->host, build->module,
-                               unknown ? unknown : "[unread Python frames]", doubt);
-}
-
-static void add_stand_in(struct python *python)
-{
-    const struct hp_code_site *site = stand_in(python);
+    const struct hp_code_site *site = hp_runtime_stand_in(
+        build->host, build->module, unknown ? unknown : "[unread Python frames]", doubt);
     if (!python->merged.count || python->merged.items[python->merged.count - 1] != site)
         HP_PUSH(python->merged, site);
 }
