@@ -6,43 +6,31 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/hash_index.h"
 #include "base/vec.h"
 
-struct hp_map_slot {
-    uint64_t key_a, key_b;
-    uint64_t value; // 0 marks a free slot
+struct hp_map_entry {
+    uint64_t key_a, key_b, value;
 };
 
 struct hp_map {
-    struct hp_map_slot *slots;
-    size_t count, capacity;
+    HP_VEC(struct hp_map_entry) entries; // in the order in which they were added
+    struct hp_hash_index index;
 };
 
-static inline uint64_t hp_map_hash(uint64_t a, uint64_t b)
+static inline struct hp_map_entry *hp_map_find(const struct hp_map *map, uint64_t a, uint64_t b)
 {
-    __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-static inline void hp_map_prefetch(const struct hp_map *map, uint64_t a, uint64_t b)
-{
-    if (map->capacity)
-        __builtin_prefetch(&map->slots[hp_map_hash(a, b) & (map->capacity - 1)]);
-}
-
-static inline struct hp_map_slot *hp_map_probe(const struct hp_map *map, uint64_t a, uint64_t b)
-{
-    for (uint64_t i = hp_map_hash(a, b);; i++) {
-        struct hp_map_slot *slot = &map->slots[i & (map->capacity - 1)];
-        if (!slot->value || (slot->key_a == a && slot->key_b == b))
-            return slot;
-    }
+    struct hp_map_entry *entries = map->entries.items;
+    uint32_t found = HP_HASH_FIND(&map->index, hp_hash_words(a, b), i,
+                                  entries[i].key_a == a && entries[i].key_b == b);
+    return found ? &entries[found - 1] : NULL;
 }
 
 // Returns the value, or 0 if the key is absent.
 static inline uint64_t hp_map_get(const struct hp_map *map, uint64_t a, uint64_t b)
 {
-    return map->capacity ? hp_map_probe(map, a, b)->value : 0;
+    const struct hp_map_entry *entry = hp_map_find(map, a, b);
+    return entry ? entry->value : 0;
 }
 
 // Adds or replaces. `value` must not be 0: store an index plus one.

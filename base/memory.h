@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "base/cleanup.h"
+#include "base/prefetch.h"
 
 #define HP_NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 

@@ -62,8 +62,8 @@ static size_t count_starting_by(const hp_ranges *ranges, uint64_t address)
     for (size_t left = ranges->count; left > 1;) {
         size_t half = left / 2;
         left -= half;
-        __builtin_prefetch(low + left / 2);
-        __builtin_prefetch(low + half + left / 2);
+        hp_prefetch(low + left / 2);
+        hp_prefetch(low + half + left / 2);
         low = low[half].start <= address ? low + half : low;
     }
     return low - ranges->items + (low->start <= address);

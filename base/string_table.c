@@ -5,28 +5,25 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// Counts the other strings that have this hash.
 static const char *find(const struct hp_string_table *table, const char *text, size_t length,
-                        uint64_t hash, uint64_t *collisions)
+                        uint32_t hash)
 {
-    for (uint64_t found; (found = hp_map_get(&table->by_hash, hash, *collisions)); ++*collisions) {
-        const char *known = table->by_id.items[found - 1];
-        if (strncmp(known, text, length) == 0 && !known[length])
-            return known;
-    }
-    return NULL;
+    const char **all = table->by_id.items;
+    uint32_t found = HP_HASH_FIND(&table->by_text, hash, i,
+                                  strncmp(all[i], text, length) == 0 && !all[i][length]);
+    return found ? all[found - 1] : NULL;
 }
 
 const char *hp_string_find(const struct hp_string_table *table, const char *text)
 {
-    return find(table, text, strlen(text), XXH3_64bits(text, strlen(text)), &(uint64_t){0});
+    return find(table, text, strlen(text), XXH3_64bits(text, strlen(text)));
 }
 
-const char *hp_intern_bytes(struct hp_string_table *table, const char *text, size_t length)
+// None of the `length` bytes is zero.
+static const char *intern(struct hp_string_table *table, const char *text, size_t length)
 {
-    length = strnlen(text, length);
-    uint64_t hash = XXH3_64bits(text, length), collisions = 0;
-    const char *known = find(table, text, length, hash, &collisions);
+    uint32_t hash = XXH3_64bits(text, length);
+    const char *known = find(table, text, length, hash);
     if (known)
         return known;
 
@@ -34,19 +31,24 @@ const char *hp_intern_bytes(struct hp_string_table *table, const char *text, siz
     char *copy = memcpy(id + 1, text, length);
     copy[length] = '\0';
     *id = HP_PUSH(table->by_id, copy);
-    hp_map_put(&table->by_hash, hash, collisions, *id + 1);
+    hp_hash_add(&table->by_text, hash, *id);
     return copy;
+}
+
+const char *hp_intern_bytes(struct hp_string_table *table, const char *text, size_t length)
+{
+    return intern(table, text, strnlen(text, length));
 }
 
 const char *hp_intern(struct hp_string_table *table, const char *text)
 {
-    return hp_intern_bytes(table, text ? text : "", text ? strlen(text) : 0);
+    return intern(table, text ? text : "", text ? strlen(text) : 0);
 }
 
 void hp_string_table_deinit(struct hp_string_table *table)
 {
     free(table->by_id.items);
-    hp_map_deinit(&table->by_hash);
+    hp_hash_index_deinit(&table->by_text);
     hp_arena_deinit(&table->arena);
     *table = (struct hp_string_table){0};
 }

@@ -8,7 +8,7 @@
 
 struct hp_string_table {
     HP_VEC(const char *) by_id;
-    struct hp_map by_hash;
+    struct hp_hash_index by_text;
     struct hp_arena arena;
 };
 

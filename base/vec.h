@@ -2,6 +2,8 @@
 #ifndef HP_BASE_VEC_H
 #define HP_BASE_VEC_H
 
+#include <string.h>
+
 #include "base/memory.h"
 
 #define HP_VEC(...)                                                                                \
@@ -29,6 +31,15 @@ typedef HP_VEC(unsigned) hp_index_vec;
         (vec).items[(vec).count] = pushed_;                                                        \
         (vec).count++;                                                                             \
     })
+
+// Appends zeros until there are at least so many items.
+#define HP_FILL_UP(vec, least)                                                                     \
+    do {                                                                                           \
+        size_t least_ = (least);                                                                   \
+        HP_RESERVE(vec, least_);                                                                   \
+        for (; (vec).count < least_; (vec).count++)                                                \
+            memset(&(vec).items[(vec).count], 0, sizeof(*(vec).items));                            \
+    } while (0)
 
 // Loops over pointers to the items. The body must not grow the array.
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declared name

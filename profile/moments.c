@@ -32,8 +32,7 @@ void hp_moments_coarsen(struct hp_moments *moments, int64_t tick_ns)
 static void add(struct hp_moments *moments, int64_t time_ns, int64_t length_ns, uint32_t sample,
                 uint64_t count, uint64_t weight)
 {
-    while (moments->latest.count <= sample)
-        HP_PUSH(moments->latest, 0);
+    HP_FILL_UP(moments->latest, sample + 1);
     hp_moments_coarsen(moments, (time_ns + length_ns) / (UINT32_MAX - 1) + 1);
     // Making room for a quarter of the budget keeps coarsening rare.
     if (moments->rows.count >= moments->latest.count + HP_SPARE_MOMENTS)

@@ -2,10 +2,6 @@
 
 #include "base/text.h"
 
-enum {
-    FIRSTS_AT_ONCE = 128
-};
-
 struct hp_profile *hp_profile_create(void)
 {
     struct hp_profile *profile = HP_NEW(struct hp_profile);
@@ -30,8 +26,8 @@ void hp_profile_destroy(struct hp_profile *profile)
     free(profile->samples.items);
     hp_moments_deinit(&profile->moments);
     hp_map_deinit(&profile->function_index);
-    hp_map_deinit(&profile->stack_index);
-    free(profile->firsts.items);
+    hp_hash_index_deinit(&profile->stack_index);
+    free(profile->first_rows.items);
     hp_map_deinit(&profile->sample_index);
     free(profile);
 }
@@ -73,31 +69,6 @@ uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function 
     return index;
 }
 
-static inline struct hp_stack_firsts *firsts_of(struct hp_profile *profile, uint32_t stack)
-{
-    if (stack >= profile->firsts.count) {
-        size_t count = stack + FIRSTS_AT_ONCE;
-        HP_RESERVE(profile->firsts, count);
-        memset(profile->firsts.items + profile->firsts.count, 0,
-               (count - profile->firsts.count) * sizeof(*profile->firsts.items));
-        profile->firsts.count = count;
-    }
-    return &profile->firsts.items[stack];
-}
-
-uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location)
-{
-    struct hp_stack_firsts *firsts = firsts_of(profile, parent);
-    if (!firsts->callee) {
-        firsts->callee_location = location;
-        return firsts->callee = HP_PUSH(profile->stacks, {parent, location});
-    }
-    if (firsts->callee_location == location)
-        return firsts->callee;
-    return HP_FIND_OR_PUSH(&profile->stack_index, parent, location, profile->stacks,
-                           {parent, location});
-}
-
 void hp_profile_reopen(struct hp_profile *profile)
 {
     HP_EACH (function, profile->functions) {
@@ -108,22 +79,20 @@ void hp_profile_reopen(struct hp_profile *profile)
 
     for (uint32_t i = HP_STACK_ROOTS; i < profile->stacks.count; i++) {
         const struct hp_stack_node *node = &profile->stacks.items[i];
-        struct hp_stack_firsts *firsts = firsts_of(profile, node->parent);
-        if (firsts->callee)
-            hp_map_put(&profile->stack_index, node->parent, node->location, i + 1);
-        else
-            *firsts = (struct hp_stack_firsts){i, node->location, firsts->row};
+        if (i != node->parent + 1)
+            hp_hash_add(&profile->stack_index, hp_hash_words(node->parent, node->location), i);
     }
 }
 
 uint32_t hp_profile_add_sample(struct hp_profile *profile, struct hp_sample sample)
 {
-    struct hp_stack_firsts *firsts = firsts_of(profile, sample.stack);
+    HP_FILL_UP(profile->first_rows, sample.stack + 1);
+    unsigned *first_row = &profile->first_rows.items[sample.stack];
+    if (!*first_row)
+        return (*first_row = HP_PUSH(profile->samples, sample) + 1) - 1;
     struct hp_sample empty = sample;
     empty.count = empty.weight = 0;
-    if (!firsts->row)
-        firsts->row = HP_PUSH(profile->samples, empty) + 1;
-    uint32_t row = firsts->row - 1;
+    uint32_t row = *first_row - 1;
     const struct hp_sample *first = &profile->samples.items[row];
     if (first->event != sample.event || first->thread != sample.thread ||
         first->fell_on != sample.fell_on)

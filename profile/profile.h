@@ -210,12 +210,9 @@ struct hp_profile {
     struct hp_moments moments;
 
     // These serve the hp_profile_add functions, and know only what was added through them.
-    struct hp_map function_index, stack_index, sample_index;
-    // By stack. Most have one callee and one row, which are then found without hashing.
-    HP_VEC(struct hp_stack_firsts {
-        uint32_t callee, callee_location;
-        uint32_t row; // plus one
-    }) firsts;
+    struct hp_map function_index, sample_index;
+    struct hp_hash_index stack_index; // of the nodes that do not directly follow their parent
+    hp_index_vec first_rows;          // by stack, plus one; most have no other
 };
 
 HP_NEVER_NULL struct hp_profile *hp_profile_create(void);
@@ -229,7 +226,23 @@ uint32_t hp_profile_add_event(struct hp_profile *profile, const char *name);
 uint32_t hp_profile_add_function(struct hp_profile *profile, struct hp_function function);
 
 // The stack of `parent` calling `location`.
-uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent, uint32_t location);
+static inline uint32_t hp_profile_add_stack(struct hp_profile *profile, uint32_t parent,
+                                            uint32_t location)
+{
+    uint32_t next = parent + 1;
+    if (next == profile->stacks.count)
+        return HP_PUSH(profile->stacks, {parent, location});
+    const struct hp_stack_node *nodes = profile->stacks.items;
+    if (next >= HP_STACK_ROOTS && nodes[next].parent == parent && nodes[next].location == location)
+        return next;
+    uint32_t hash = hp_hash_words(parent, location),
+             known = HP_HASH_FIND(&profile->stack_index, hash, i,
+                                  nodes[i].parent == parent && nodes[i].location == location);
+    if (known)
+        return known - 1;
+    hp_hash_add(&profile->stack_index, hash, profile->stacks.count);
+    return HP_PUSH(profile->stacks, {parent, location});
+}
 
 // Call it once before functions or stacks are added to a profile that was loaded.
 void hp_profile_reopen(struct hp_profile *profile);

@@ -27,8 +27,7 @@ const struct hp_slice *hp_schedule_slice(struct hp_schedule *schedule, unsigned 
 void hp_schedule_wait(struct hp_schedule *schedule, int thread, enum hp_wait_state state,
                       int64_t time_ns)
 {
-    while (schedule->waits.count <= (size_t)thread)
-        HP_PUSH(schedule->waits, {0});
+    HP_FILL_UP(schedule->waits, thread + 1);
     struct hp_wait *wait = &schedule->waits.items[thread];
     if (wait->state != HP_NOT_WAITING) {
         struct hp_span span = {wait->since_ns, .length_ns = HP_MAX(time_ns - wait->since_ns, 0)};

@@ -129,8 +129,7 @@ void hp_utilisation_add_frequency(struct hp_utilisation *utilisation, unsigned c
 {
     if (cpu >= HP_MOST_CPUS)
         return;
-    while (utilisation->frequencies.count <= cpu)
-        HP_PUSH(utilisation->frequencies, {0});
+    HP_FILL_UP(utilisation->frequencies, cpu + 1);
     struct hp_frequency_use *frequency = &utilisation->frequencies.items[cpu];
     hold_until(frequency, time_ns);
     frequency->least_khz = frequency->readings ? HP_MIN(frequency->least_khz, khz) : khz;

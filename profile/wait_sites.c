@@ -116,9 +116,9 @@ static struct hp_wait_site sum_site(const struct hp_run *run, const struct part 
     }
     size_t repeats = hp_run_repeat_count(run);
     site.seconds = weight * run->waits->seconds_per_weight;
-    site.threads = (threads.count + repeats - 1) / repeats;
+    site.threads = (threads.entries.count + repeats - 1) / repeats;
     site.count = (site.count + repeats - 1) / repeats;
-    site.object_count = objects.count;
+    site.object_count = objects.entries.count;
     site.holder = find_holder(run, first, end, weight);
     return site;
 }

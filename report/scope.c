@@ -341,7 +341,7 @@ static size_t thread_count(const struct hp_focus *focus)
         if (focus->threads[thread - profile->threads.items])
             hp_map_put(&seen, hp_pair(thread->pid, thread->tid),
                        thread->tid ? thread->life : hp_string_id(thread->name), true);
-    return seen.count;
+    return seen.entries.count;
 }
 
 void hp_focus_add_json(const struct hp_focus *focus, cJSON *object)

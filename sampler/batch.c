@@ -86,8 +86,9 @@ void hp_batch_deliver_unsorted(struct hp_batch *batch, const struct hp_event_sin
         sink->expect(sink->context, batch->events.items, batch->events.count);
     HP_EACH (event, batch->events) {
         if (event + PREFETCHED_EVENTS < batch->events.items + batch->events.count)
-            for (size_t at = 0; at < sizeof(**event); at += HP_CACHE_LINE_BYTES)
-                __builtin_prefetch((const char *)event[PREFETCHED_EVENTS] + at);
+            for (size_t at = 0; at < sizeof(**event) + HP_CACHE_LINE_BYTES;
+                 at += HP_CACHE_LINE_BYTES)
+                hp_prefetch((const char *)event[PREFETCHED_EVENTS] + at);
         // A loss bears the time of the first record after it, and must come before that.
         deliver_switches(batch, (*event)->time_ns - ((*event)->type == HP_EVENT_LOST), &change,
                          sink);

@@ -376,7 +376,7 @@ const struct hp_set_member *hp_event_set_decode(const struct hp_event_set *set,
                                          : stream == HP_STREAM_WAITS ? set->waits
                                                                      : set->mappings;
     bool is_sample = stream == HP_STREAM_SAMPLES && record->type == PERF_RECORD_SAMPLE;
-    if (is_sample && set->member_by_id.count) {
+    if (is_sample && set->member_by_id.entries.count) {
         struct hp_cursor body = hp_cursor_over(record + 1, record->size - sizeof(*record));
         uint64_t known = hp_map_get(&set->member_by_id, hp_take_u64(&body), 0);
         if (!known)

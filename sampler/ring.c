@@ -47,8 +47,8 @@ void hp_ring_prefetch(const struct hp_ring_reader *reader, size_t record_bytes)
     if (record_bytes < first_bytes || start >= reader->head)
         return;
     for (size_t i = 0; i < first_bytes; i += HP_CACHE_LINE_BYTES)
-        __builtin_prefetch(data + ((start + i) & mask));
-    __builtin_prefetch(data + ((start + record_bytes - 1) & mask));
+        hp_prefetch(data + ((start + i) & mask));
+    hp_prefetch(data + ((start + record_bytes - 1) & mask));
 }
 
 void hp_ring_fill(const struct hp_ring_reader *reader, void *scratch, size_t size)

@@ -159,7 +159,7 @@ static void describe_twins(struct binary_names *self, struct hp_names *names,
             function->signature = demangled.signature;
         }
     }
-    if (seen.count < 2)
+    if (seen.entries.count < 2)
         return;
     HP_AUTO_FREE char *marked = hp_format("%s" HP_FOLDED_SUFFIX, function->name);
     function->name = hp_intern(&names->strings, marked);

@@ -233,7 +233,7 @@ static size_t walk(struct hp_builder *builder, const struct hp_sample_event *sam
     stack->end = HP_UNWIND_COMPLETE;
     // Else each frame would wait for memory in turn.
     for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += HP_CACHE_LINE_BYTES)
-        __builtin_prefetch(sample->stack + i);
+        hp_prefetch(sample->stack + i);
     if (sample->in_guest) {
         stack->sites[stack->count++] =
             hp_sites_find(&builder->sites, hp_modules_unknown(&builder->modules), 0, false);
@@ -291,16 +291,15 @@ static bool walk_usual(struct hp_builder *builder, const struct hp_event *event)
     if (hp_process_lacks_user_stack(builder->process, &event->sample) ||
         hp_runtimes_prepare(builder->runtimes, builder->process))
         return false;
-    struct hp_walked walked;
-    const hp_code_key *keys =
-        hp_shards_take(builder->modules.shards, event, builder->process, &walked);
-    if (!keys)
+    const struct hp_walk_job *walked =
+        hp_shards_take(builder->modules.shards, event, builder->process);
+    if (!walked)
         return false;
-    stack->node = hp_paths_add(&builder->paths, &builder->sites, event->tid, keys, &walked);
-    stack->end = walked.outcome == HP_WALKED_WHOLE ? HP_UNWIND_COMPLETE : HP_UNWIND_TOO_DEEP;
+    stack->node = hp_paths_add(&builder->paths, &builder->sites, event->tid, walked);
+    stack->end = walked->outcome == HP_WALKED_WHOLE ? HP_UNWIND_COMPLETE : HP_UNWIND_TOO_DEEP;
+    hp_code_key root = walked->keys.items[walked->keys.count - 1];
     if (stack->end == HP_UNWIND_COMPLETE)
-        note_root(builder, hp_key_module(keys[walked.count - 1]),
-                  hp_key_address(keys[walked.count - 1]), walked.last_sp);
+        note_root(builder, hp_key_module(root), hp_key_address(root), walked->last_sp);
     stack->count = 0;
     if (event->sample.in_kernel)
         walk_kernel(builder, &event->sample);

@@ -60,7 +60,7 @@ static bool next(struct walk *walk, struct path *path, struct hp_stack_op *op)
                                     : walk->after_calls.items[--walk->after_calls.count];
         if (hp_map_get(&walk->visited, path->vaddr, 0))
             continue;
-        if (walk->visited.count == MOST_INSTRUCTIONS) {
+        if (walk->visited.entries.count == MOST_INSTRUCTIONS) {
             walk->unsure = true;
             return false;
         }

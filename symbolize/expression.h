@@ -14,12 +14,17 @@ struct hp_frame_state {
     bool is_32_bit;
 };
 
+enum {
+    HP_DEEPEST_READ_BYTES = 8 << 20, // further off, an address is garbage and not depth
+    HP_RED_ZONE_BYTES = 128,
+};
+
 static inline bool hp_frame_read(struct hp_frame_state *state, uint64_t address, uint64_t *value)
 {
     uint64_t offset = address - state->stack_address;
     size_t word = state->is_32_bit ? sizeof(uint32_t) : sizeof(*value);
     if (offset >= state->stack_size || state->stack_size - offset < word) {
-        state->read_past_copy |= offset < (8 << 20); // further off, it is garbage and not depth
+        state->read_past_copy |= offset < HP_DEEPEST_READ_BYTES;
         return false;
     }
     *value = 0;
@@ -34,8 +39,7 @@ static inline bool hp_frame_read(struct hp_frame_state *state, uint64_t address,
 // below the copy, and the register already holds the value.
 static inline bool hp_frame_was_popped(const struct hp_frame_state *state, uint64_t address)
 {
-    const uint64_t red_zone_bytes = 128;
-    return state->stack_address - address - 1 < red_zone_bytes;
+    return state->stack_address - address - 1 < HP_RED_ZONE_BYTES;
 }
 
 // Evaluates the operations that unwind tables use; fails on others, and on unknown inputs.

@@ -18,7 +18,8 @@ struct hp_code_module {
     enum hp_name_gap lost_gap;
     struct hp_code_rules *rules; // these two are made on first use, and go when the file is closed
     struct hp_image *image;
-    struct hp_naming_job *job; // made on first use
+    struct hp_hash_index locations; // see symbolize/sites.h
+    struct hp_naming_job *job;      // made on first use
     bool job_is_retired;
     struct hp_jit_map *jit;
     uint64_t jit_round;         // when the JIT map was last read

@@ -39,22 +39,26 @@ void hp_sites_deinit(struct hp_sites *sites)
     free(sites->skipped.items);
     hp_map_deinit(&sites->by_offset);
     hp_map_deinit(&sites->locations);
+    HP_EACH (module, sites->modules->all)
+        hp_hash_index_deinit(&(*module)->locations);
     hp_arena_deinit(&sites->arena);
     free(sites->all.items);
 }
 
-static void request_name(struct hp_sites *sites, const struct hp_cached_site *site,
-                         uint32_t location)
+static uint32_t add_location(struct hp_sites *sites, struct hp_code_module *module, bool in_binary,
+                             uint64_t address)
 {
-    struct hp_code_module *module = site->module;
+    uint32_t location =
+        HP_PUSH(sites->modules->profile->locations, {.module = module->index, .address = address});
     if (module->kernel_names)
         module->job = hp_namer_add_module(sites->modules->namer, module->index,
                                           HP_MOVE(module->kernel_names));
-    struct hp_naming_job *job = site->in_binary  ? hp_module_job(sites->modules, module)
+    struct hp_naming_job *job = in_binary        ? hp_module_job(sites->modules, module)
                                 : module->binary ? NULL
                                                  : module->job;
     if (job)
-        hp_namer_request(sites->modules->namer, job, location, site->address);
+        hp_namer_request(sites->modules->namer, job, location, address);
+    return location;
 }
 
 static uint64_t module_key(uint32_t module, uint32_t jit_label, bool flag)
@@ -62,32 +66,32 @@ static uint64_t module_key(uint32_t module, uint32_t jit_label, bool flag)
     return hp_pair(jit_label, module << 1 | flag);
 }
 
-static uint32_t location_of(struct hp_sites *sites, const struct hp_cached_site *site)
+static uint32_t unusual_location(struct hp_sites *sites, struct hp_code_module *module,
+                                 uint32_t jit_label, bool in_binary, uint64_t address)
 {
-    uint64_t key = module_key(site->module->index, site->jit_label, site->in_binary);
-    uint64_t known = hp_map_get(&sites->locations, key, site->address);
-    if (known)
-        return known - 1;
-    uint32_t location = HP_PUSH(sites->modules->profile->locations,
-                                {.module = site->module->index, .address = site->address});
-    hp_map_put(&sites->locations, key, site->address, location + 1);
-    request_name(sites, site, location);
+    uint64_t key = module_key(module->index, jit_label, in_binary),
+             known = hp_map_get(&sites->locations, key, address);
+    if (!known)
+        hp_map_put(&sites->locations, key, address,
+                   known = add_location(sites, module, in_binary, address) + 1);
+    return known - 1;
+}
+
+uint32_t hp_sites_locate_anew(struct hp_sites *sites, struct hp_code_module *module,
+                              uint64_t elf_vaddr)
+{
+    if (elf_vaddr > UINT32_MAX)
+        return unusual_location(sites, module, 0, true, elf_vaddr);
+    uint32_t location = add_location(sites, module, true, elf_vaddr);
+    hp_hash_add(&module->locations, hp_sites_hash(elf_vaddr), location);
     return location;
 }
 
-uint32_t hp_sites_locate(struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr)
+static uint32_t location_of(struct hp_sites *sites, const struct hp_cached_site *site)
 {
-    uint64_t known = hp_map_get(&sites->locations, module_key(module, 0, true), elf_vaddr);
-    return known ? known - 1
-                 : location_of(sites,
-                               &(struct hp_cached_site){.module = sites->modules->all.items[module],
-                                                        .in_binary = true,
-                                                        .address = elf_vaddr});
-}
-
-void hp_sites_prefetch(const struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr)
-{
-    hp_map_prefetch(&sites->locations, module_key(module, 0, true), elf_vaddr);
+    return site->in_binary
+               ? hp_sites_locate(sites, site->module->index, site->address)
+               : unusual_location(sites, site->module, site->jit_label, false, site->address);
 }
 
 static void describe(struct hp_sites *sites, struct hp_cached_site *site, bool is_return_address)

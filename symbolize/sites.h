@@ -8,7 +8,8 @@
 
 struct hp_sites {
     struct hp_modules *modules;
-    struct hp_map by_offset, locations;
+    struct hp_map by_offset;
+    struct hp_map locations; // those that are not in their module's index
     HP_VEC(struct hp_skipped_sites { const struct hp_code_site *unknown, *owner; }) skipped;
     struct hp_map skipped_index; // by the two sites that they lie between
     struct hp_arena arena;
@@ -25,9 +26,30 @@ void hp_sites_deinit(struct hp_sites *sites);
 const struct hp_code_site *hp_sites_find(struct hp_sites *sites, struct hp_code_module *module,
                                          uint64_t offset, bool is_return_address);
 
+// No two ELF addresses below 4 GB have the same, so a module's index of them needs no keys.
+static inline uint32_t hp_sites_hash(uint32_t elf_vaddr)
+{
+    uint32_t mixed = elf_vaddr * 0x9e3779b1;
+    return mixed ^ mixed >> 15;
+}
+
+uint32_t hp_sites_locate_anew(struct hp_sites *sites, struct hp_code_module *module,
+                              uint64_t elf_vaddr);
+
 // The location alone, of an ELF address in a module with a binary.
-uint32_t hp_sites_locate(struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr);
-void hp_sites_prefetch(const struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr);
+static inline uint32_t hp_sites_locate(struct hp_sites *sites, uint32_t module, uint64_t elf_vaddr)
+{
+    struct hp_code_module *owner = sites->modules->all.items[module];
+    uint32_t known = HP_HASH_FIND(&owner->locations, hp_sites_hash(elf_vaddr), unused, (void)unused,
+                                  elf_vaddr <= UINT32_MAX);
+    return known ? known - 1 : hp_sites_locate_anew(sites, owner, elf_vaddr);
+}
+
+static inline void hp_sites_prefetch(const struct hp_sites *sites, uint32_t module,
+                                     uint64_t elf_vaddr)
+{
+    hp_hash_prefetch(&sites->modules->all.items[module]->locations, hp_sites_hash(elf_vaddr));
+}
 
 // The check of struct hp_code_lookup.
 bool hp_sites_confirm(struct hp_sites *sites, const struct hp_code_site *callee,

@@ -156,8 +156,8 @@ static Dwarf_Off entry_before(const struct hp_unwind_ranges *ranges, uint64_t el
     for (size_t left = ranges->index_rows; left;) {
         size_t half = (left + 1) / 2;
         left -= half;
-        __builtin_prefetch(ranges->index + (low + left / 2) * sizeof(struct index_row));
-        __builtin_prefetch(ranges->index + (low + half + left / 2) * sizeof(struct index_row));
+        hp_prefetch(ranges->index + (low + left / 2) * sizeof(struct index_row));
+        hp_prefetch(ranges->index + (low + half + left / 2) * sizeof(struct index_row));
         low += ranges->index_vaddr + row_at(ranges, low + half - 1).start <= elf_vaddr ? half : 0;
     }
     if (low < ranges->index_rows)

@@ -9,11 +9,11 @@ enum {
 static const double LEAST_RATE = 0.05, LEAST_MISS_SHARE = 0.0002, LEAST_MISPREDICT_SHARE = 0.002;
 
 // Code without line numbers is told apart by address.
-static struct hp_map_slot key_of(const struct hp_profile *profile, uint32_t location)
+static struct hp_map_entry key_of(const struct hp_profile *profile, uint32_t location)
 {
     const struct hp_frame *frame =
         &profile->frames.items[profile->locations.items[location].first_frame];
-    return (struct hp_map_slot){hp_pair(frame->function, frame->line),
+    return (struct hp_map_entry){hp_pair(frame->function, frame->line),
                                 .key_b = frame->line ? hp_string_id(frame->file) : location};
 }
 
@@ -22,7 +22,7 @@ struct hp_measured hp_measured_of(const struct hp_run *run)
     struct hp_measured measured = {.profile = run->profile};
     HP_EACH (table, run->memory) {
         HP_EACH (row, table->rows) {
-            struct hp_map_slot key = key_of(run->profile, row->location);
+            struct hp_map_entry key = key_of(run->profile, row->location);
             size_t line =
                 HP_FIND_OR_PUSH(&measured.index, key.key_a, key.key_b, measured.lines, {{0}});
             hp_memory_counts_add(&measured.lines.items[line], &row->counts);
@@ -43,7 +43,7 @@ static const uint64_t *counts_at(const struct hp_measured *measured, uint32_t lo
     static const struct hp_memory_counts none;
     if (!measured->lines.count)
         return none.of;
-    struct hp_map_slot key = key_of(measured->profile, location);
+    struct hp_map_entry key = key_of(measured->profile, location);
     uint64_t known = hp_map_get(&measured->index, key.key_a, key.key_b);
     return known ? measured->lines.items[known - 1].of : none.of;
 }

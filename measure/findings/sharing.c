@@ -117,8 +117,8 @@ static void describe_line(const struct hp_sharing *sharing, const struct hp_acce
         *(access->writes ? &finding->written_offsets : &finding->read_offsets) |=
             1ULL << access->address % HP_CACHE_LINE_BYTES;
     }
-    finding->threads = threads.count;
-    finding->writers = writers.count;
+    finding->threads = threads.entries.count;
+    finding->writers = writers.entries.count;
 }
 
 const struct hp_access *hp_sharing_judge(const struct hp_sharing *sharing,
@@ -158,6 +158,6 @@ const struct hp_access *hp_sharing_judge(const struct hp_sharing *sharing,
                    (overlapping && reused >= LEAST_ALTERNATING_SHARE * alternating);
     finding->kind = is_true ? HP_FINDING_TRUE_SHARING : HP_FINDING_FALSE_SHARING;
     finding->accesses = accesses->count;
-    finding->cache_lines = lines.count;
+    finding->cache_lines = lines.entries.count;
     return busiest;
 }

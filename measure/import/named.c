@@ -141,7 +141,7 @@ uint32_t hp_named_location(struct hp_named *named, uint32_t module, uint64_t add
         HP_PUSH(profile->frames, {file, frame->line, function});
         uint64_t what = hp_pair(chain, function), where = hp_pair(hp_string_id(file), frame->line);
         if (!(chain = hp_map_get(&named->chains, what, where)))
-            hp_map_put(&named->chains, what, where, chain = named->chains.count + 1);
+            hp_map_put(&named->chains, what, where, chain = named->chains.entries.count + 1);
     }
     uint32_t location =
         HP_FIND_OR_PUSH(&named->locations, chain, address, profile->locations,

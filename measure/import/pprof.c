@@ -269,7 +269,7 @@ struct hp_error *hp_pprof_import(struct hp_infile *input, const char *name, stru
     choose_columns(&reader);
     add_tables(&reader);
     struct hp_run *run = reader.named.run;
-    if (reader.mappings.count) { // the first is the program
+    if (reader.mappings.entries.count) { // the first is the program
         free(run->process_name);
         run->process_name = hp_strdup(run->profile->modules.items->name);
     }

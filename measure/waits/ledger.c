@@ -58,8 +58,7 @@ static const struct hp_thread_use *use_of(const struct hp_ledger *ledger, int in
 // Makes room for all, so that a pointer to one lasts through an event.
 static struct thread *thread_at(struct hp_ledger *ledger, int index)
 {
-    while (ledger->threads.count < ledger->run->utilisation->threads.count)
-        HP_PUSH(ledger->threads, {0});
+    HP_FILL_UP(ledger->threads, ledger->run->utilisation->threads.count);
     return &ledger->threads.items[index];
 }
 

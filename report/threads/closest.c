@@ -44,7 +44,7 @@ static candidates find_candidates(const struct hp_utilisation *utilisation, cons
         if (!process || !process->name || hp_map_get(&seen, hp_string_id(process->name), 0))
             continue;
         hp_map_put(&seen, hp_string_id(process->name), 0, true);
-        HP_PUSH(found, {process->name, distance(word, process->name), seen.count});
+        HP_PUSH(found, {process->name, distance(word, process->name), seen.entries.count});
     }
     HP_SORT(found, closest_first);
     return found;

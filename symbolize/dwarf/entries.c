@@ -278,8 +278,7 @@ static const struct hp_shape *learn_shape(struct hp_unit *unit, uint64_t code, c
 {
     if (!code || code > HIGHEST_CODE)
         return NULL;
-    while (unit->shapes.count <= code)
-        HP_PUSH(unit->shapes, NULL);
+    HP_FILL_UP(unit->shapes, code + 1);
     return unit->shapes.items[code] = read_shape(unit, start);
 }
 

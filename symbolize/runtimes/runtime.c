@@ -30,7 +30,7 @@ const struct hp_code_site *hp_runtime_site(struct hp_runtime_host *host,
                  position = hp_pair(frames[i].function, frames[i].line);
         chain = hp_map_get(&host->chains, from, position);
         if (!chain)
-            hp_map_put(&host->chains, from, position, chain = host->chains.count + 1);
+            hp_map_put(&host->chains, from, position, chain = host->chains.entries.count + 1);
     }
     uint64_t known = hp_map_get(&host->by_chain, chain, doubt);
     if (known)

@@ -103,8 +103,7 @@ struct hp_runtime_host *hp_runtimes_host(struct hp_runtimes *runtimes)
 
 static const struct build *build_of(struct hp_runtimes *runtimes, struct hp_code_module *module)
 {
-    while (runtimes->builds.count <= module->index)
-        HP_PUSH(runtimes->builds, {0});
+    HP_FILL_UP(runtimes->builds, module->index + 1);
     struct build *build = &runtimes->builds.items[module->index];
     for (size_t i = 0; !build->is_examined && !build->reader && readers[i]; i++)
         if ((build->state = readers[i]->recognise(&runtimes->host, module)))
@@ -153,8 +152,7 @@ struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,
     if (runtimes->host.modules->origin)
         return NULL;
     size_t index = process - runtimes->tasks->processes.items;
-    while (runtimes->programs.count <= index)
-        HP_PUSH(runtimes->programs, {0});
+    HP_FILL_UP(runtimes->programs, index + 1);
     struct program *program = runtimes->prepared = &runtimes->programs.items[index];
     if (program->started_ns != process->started_ns)
         end_program(program);

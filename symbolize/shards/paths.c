@@ -12,14 +12,15 @@ struct hp_path {
 };
 
 uint32_t hp_paths_add(struct hp_paths *paths, struct hp_sites *sites, uint32_t tid,
-                      const hp_code_key *keys, const struct hp_walked *walked)
+                      const struct hp_walk_job *walked)
 {
     if (!paths->by_thread)
         paths->by_thread = hp_alloc(SLOTS, sizeof(*paths->by_thread));
     struct hp_path *path = &paths->by_thread[tid % SLOTS];
     // The outermost frame decides this, so stacks that share it agree.
     uint32_t root = walked->outcome == HP_WALKED_WHOLE ? HP_STACK_COMPLETE : HP_STACK_TRUNCATED;
-    size_t count = walked->count, shared = 0, shareable = HP_MIN(path->turns.count, count);
+    const hp_code_key *keys = walked->keys.items;
+    size_t count = walked->keys.count, shared = 0, shareable = HP_MIN(path->turns.count, count);
     HP_RESERVE(path->turns, count);
     struct turn *turns = path->turns.items;
     while (shared < shareable && turns[shared].key == keys[count - 1 - shared])

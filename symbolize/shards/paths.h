@@ -12,7 +12,7 @@ struct hp_paths {
 
 // Returns the stack in the profile.
 uint32_t hp_paths_add(struct hp_paths *paths, struct hp_sites *sites, uint32_t tid,
-                      const hp_code_key *keys, const struct hp_walked *walked);
+                      const struct hp_walk_job *walked);
 void hp_paths_deinit(struct hp_paths *paths);
 
 #endif

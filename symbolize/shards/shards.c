@@ -9,29 +9,22 @@
 
 enum {
     MOST_THREADS = 7, // beside the caller's, which would not keep up with more
-    JOBS_PER_CHUNK = 32,
+
     CHUNKS = 32,
     CHANGE_SLOTS = 256,
     MOST_PASSED_OVER = 8,
     PREFETCHED_EVENTS = 8,
-    PREFETCHED_LOCATIONS = 10,
+    PREFETCHED_LOCATIONS = 32,
     // Another thread is started once the caller has walked, or waited, for this long and this share
     // of its time.
     JUDGED_WALKING_NS = 500000,
     TOLERATED_WALKING_PCT = 25,
 };
 
-struct job {
-    size_t position; // among the expected events
-    const struct hp_layout *layout;
-    struct hp_walked walked;
-    size_t first_key;
-};
-
 struct chunk {
-    struct job jobs[JOBS_PER_CHUNK];
+    struct hp_walk_job jobs[HP_MOST_WALKS];
+    size_t positions[HP_MOST_WALKS]; // among the expected events
     size_t count;
-    hp_code_keys keys;
     _Atomic bool is_walked;
 };
 
@@ -39,7 +32,7 @@ struct hp_shards {
     struct hp_tasks *tasks;
     struct hp_layouts layouts;
     struct hp_walker *walker; // the caller's
-    hp_code_keys keys;        // of a stack that was not walked ahead
+    struct hp_walk_job late;  // of a stack that was not walked ahead
 
     struct hp_event *const *events;
     size_t event_count;
@@ -87,19 +80,13 @@ static bool may_be_usual(const struct hp_event *event)
 static void walk_next_chunk(struct hp_shards *shards, struct hp_walker *walker)
 {
     struct chunk *chunk = &shards->chunks[shards->claimed++ % CHUNKS];
-    struct hp_event *const *events = shards->events;
+
     cpu_set_t callers = {0};
     CPU_SET(shards->caller_cpu, &callers);
     pthread_mutex_unlock(&shards->lock);
     if (walker != shards->walker)
         hp_step_aside(&callers);
-    chunk->keys.count = 0;
-    for (struct job *job = chunk->jobs; job < chunk->jobs + chunk->count; job++) {
-        if (job + 1 < chunk->jobs + chunk->count)
-            hp_walker_prefetch(walker, job[1].layout, events[job[1].position]);
-        job->first_key = chunk->keys.count;
-        job->walked = hp_walker_walk(walker, job->layout, events[job->position], &chunk->keys);
-    }
+    hp_walker_walk(walker, chunk->jobs, chunk->count);
     pthread_mutex_lock(&shards->lock);
     chunk->is_walked = true;
     pthread_cond_signal(&shards->progress);
@@ -224,13 +211,13 @@ static bool plan_chunk(struct hp_shards *shards, struct chunk *chunk, size_t *pa
 {
     chunk->count = 0;
     chunk->is_walked = false;
-    for (; chunk->count < JOBS_PER_CHUNK; shards->planned++) {
+    for (; chunk->count < HP_MOST_WALKS; shards->planned++) {
         if (shards->planned == shards->event_count)
             return false;
         if (shards->planned + PREFETCHED_EVENTS < shards->event_count) {
             const struct hp_event *later = shards->events[shards->planned + PREFETCHED_EVENTS];
-            __builtin_prefetch(later);
-            __builtin_prefetch(&later->sample.user.known);
+            hp_prefetch(later);
+            hp_prefetch(&later->sample.user.known);
         }
         const struct hp_event *event = shards->events[shards->planned];
         size_t *changed_at = &shards->changed_at[event->pid % CHANGE_SLOTS];
@@ -244,9 +231,12 @@ static bool plan_chunk(struct hp_shards *shards, struct chunk *chunk, size_t *pa
             shards->awaited = *changed_at;
             return false;
         }
-        if (process && !must_wait)
-            chunk->jobs[chunk->count++] =
-                (struct job){shards->planned, .layout = hp_layout_of(&shards->layouts, process)};
+        if (!process || must_wait)
+            continue;
+        struct hp_walk_job *job = &chunk->jobs[chunk->count];
+        job->sample = &event->sample;
+        job->layout = hp_layout_of(&shards->layouts, process);
+        chunk->positions[chunk->count++] = shards->planned;
     }
     return true;
 }
@@ -271,7 +261,7 @@ static void offer_chunks(struct hp_shards *shards)
 }
 
 // The job of the event at hand, or NULL. It is in the next chunk.
-static const struct job *find_job(struct hp_shards *shards)
+static const struct hp_walk_job *find_job(struct hp_shards *shards)
 {
     for (;; shards->next_chunk++, shards->next_job = 0) {
         if (!shards->next_job)
@@ -281,54 +271,54 @@ static const struct job *find_job(struct hp_shards *shards)
         const struct chunk *chunk = &shards->chunks[shards->next_chunk % CHUNKS];
         await_chunk(shards, chunk);
         for (; shards->next_job < chunk->count; shards->next_job++) {
-            const struct job *job = &chunk->jobs[shards->next_job];
-            if (job->position >= shards->position)
-                return job->position == shards->position ? job : NULL;
+            size_t position = chunk->positions[shards->next_job];
+            if (position >= shards->position)
+                return position == shards->position ? &chunk->jobs[shards->next_job] : NULL;
         }
     }
 }
 
 // Those of the outer frames are in the CPU's caches, or not needed.
-static void prefetch_locations(const struct hp_sites *sites, const struct chunk *chunk,
-                               const struct job *job)
+static void prefetch_locations(const struct hp_sites *sites, const struct hp_walk_job *job)
 {
-    size_t count = job->walked.outcome < HP_WALK_DECLINED
-                       ? HP_MIN(job->walked.count, PREFETCHED_LOCATIONS)
-                       : 0;
-    for (size_t i = job->first_key; i < job->first_key + count; i++)
-        hp_sites_prefetch(sites, hp_key_module(chunk->keys.items[i]),
-                          hp_key_address(chunk->keys.items[i]));
+    for (size_t i = 0; i < HP_MIN(job->keys.count, PREFETCHED_LOCATIONS); i++)
+        hp_sites_prefetch(sites, hp_key_module(job->keys.items[i]),
+                          hp_key_address(job->keys.items[i]));
 }
 
-const hp_code_key *hp_shards_take(struct hp_shards *shards, const struct hp_event *event,
-                                  struct hp_process *process, struct hp_walked *out)
+static const struct hp_walk_job *walk_late(struct hp_shards *shards, const struct hp_event *event,
+                                           struct hp_process *process)
+{
+    struct hp_modules *modules = shards->tasks->modules;
+    struct hp_walk_job *job = &shards->late;
+    job->sample = &event->sample;
+    // Short of descriptors, opening one module closes others, which the next walk may lack.
+    for (size_t opened = 0; opened <= process->ranges.count; opened++) {
+        job->layout = hp_layout_of(&shards->layouts, process);
+        hp_walker_walk(shards->walker, job, 1);
+        if (job->outcome != HP_WALK_LACKS_RULES)
+            break;
+        uint32_t lacking = hp_key_module(job->keys.items[job->keys.count - 1]);
+        __attribute__((unused)) const struct hp_code_rules *opened_now =
+            hp_module_rules(modules, modules->all.items[lacking]);
+        hp_layouts_replace_all(&shards->layouts);
+    }
+    return job;
+}
+
+const struct hp_walk_job *hp_shards_take(struct hp_shards *shards, const struct hp_event *event,
+                                         struct hp_process *process)
 {
     if (!may_be_usual(event))
         return NULL;
     while (shards->position < shards->event_count && shards->events[shards->position] != event)
         shards->position++;
-    const struct job *job = find_job(shards);
-    if (job && job->layout->id == process->layout_id &&
-        job->walked.outcome != HP_WALK_LACKS_RULES) {
-        const struct chunk *chunk = &shards->chunks[shards->next_chunk % CHUNKS];
-        if (job + 1 < chunk->jobs + chunk->count)
-            prefetch_locations(shards->tasks->modules->sites, chunk, job + 1);
-        *out = job->walked;
-        return out->outcome == HP_WALK_DECLINED ? NULL : chunk->keys.items + job->first_key;
-    }
-    struct hp_modules *modules = shards->tasks->modules;
-    // Short of descriptors, opening one module closes others, which the next walk may lack.
-    for (size_t opened = 0; opened <= process->ranges.count; opened++) {
-        shards->keys.count = 0;
-        *out = hp_walker_walk(shards->walker, hp_layout_of(&shards->layouts, process), event,
-                              &shards->keys);
-        if (out->outcome != HP_WALK_LACKS_RULES)
-            break;
-        __attribute__((unused)) const struct hp_code_rules *opened_now =
-            hp_module_rules(modules, modules->all.items[out->lacking_module]);
-        hp_layouts_replace_all(&shards->layouts);
-    }
-    return out->outcome < HP_WALK_DECLINED ? shards->keys.items : NULL;
+    const struct hp_walk_job *job = find_job(shards);
+    if (job && shards->next_job + 1 < shards->chunks[shards->next_chunk % CHUNKS].count)
+        prefetch_locations(shards->tasks->modules->sites, job + 1);
+    if (!job || job->layout->id != process->layout_id || job->outcome == HP_WALK_LACKS_RULES)
+        job = walk_late(shards, event, process);
+    return job->outcome < HP_WALK_DECLINED ? job : NULL;
 }
 
 void hp_shards_destroy(struct hp_shards *shards)
@@ -340,9 +330,10 @@ void hp_shards_destroy(struct hp_shards *shards)
     while (shards->thread_count)
         pthread_join(shards->threads[--shards->thread_count], NULL);
     for (size_t i = 0; i < CHUNKS; i++)
-        free(shards->chunks[i].keys.items);
+        for (size_t j = 0; j < HP_MOST_WALKS; j++)
+            free(shards->chunks[i].jobs[j].keys.items);
     hp_layouts_deinit(&shards->layouts);
     hp_walker_destroy(shards->walker);
-    free(shards->keys.items);
+    free(shards->late.keys.items);
     free(shards);
 }

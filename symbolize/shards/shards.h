@@ -15,8 +15,8 @@ void hp_shards_expect(struct hp_shards *shards, struct hp_event *const *events, 
 
 // The user frames of an event, in `process` as it is now. They last until the next call here.
 // Returns NULL if the stack is not a usual one.
-const hp_code_key *hp_shards_take(struct hp_shards *shards, const struct hp_event *event,
-                                  struct hp_process *process, struct hp_walked *out);
+const struct hp_walk_job *hp_shards_take(struct hp_shards *shards, const struct hp_event *event,
+                                         struct hp_process *process);
 
 // Has a shard's thread call `errand` if there is one, and else calls it now. Await it before the
 // next.

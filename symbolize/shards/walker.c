@@ -10,10 +10,12 @@ enum {
     BLOCK_BYTES = 256,
     SET_BITS = 13,
     WAYS = 4,
-    TRAIL_SLOTS = 1024,
-    PREFETCHED_BYTES = 1024,
-    PREFETCHED_FRAMES = 32,
+
+    WORD = 8,
 };
+
+// A frame that is found from it lies in no stack.
+static const uint64_t UNKNOWN_BP = 1ULL << 63;
 
 enum step_kind {
     STEP_UNREAD,
@@ -25,28 +27,33 @@ enum step_kind {
 
 // What of a rule leads to the caller's stack, frame and instruction pointers.
 struct step {
-    hp_code_key key;
     int32_t cfa_offset;
-    int16_t saved_bp;   // from the CFA, or 0
-    uint8_t more_bytes; // after `key`, where it holds too
+    int16_t saved_bp;   // from the return address, or 0
+    uint8_t more_bytes; // after its first, where it holds too
     uint8_t kind;
 };
 
-struct frame {
-    uint64_t sp, return_address;
-    struct step step;
+struct set {
+    hp_code_key firsts[WAYS];
+    struct step steps[WAYS];
 };
 
-// The frames of a thread's last stack, innermost first.
-struct trail {
-    uint64_t layout_id;
-    HP_VEC(struct frame) frames;
+// A walk under way.
+struct lane {
+    const uint8_t *stack;
+    uint64_t bottom, last_word; // the address of the copy, and an offset in it
+    uint64_t sp;
+    const void *bp;       // where it is; most stacks are walked without it
+    struct hp_range code; // of the last frame, and likely of the next
+    const struct hp_code_rules *rules;
+    hp_code_key key;
+    struct set *set;
+    struct hp_walk_job *job;
 };
 
 struct hp_walker {
-    struct step (*sets)[WAYS];
-    struct trail trails[TRAIL_SLOTS];
-    HP_VEC(struct frame) frames; // of the stack at hand
+    struct set *sets;
+
     char room_for_sets[((1 << SET_BITS) + 1) * HP_CACHE_LINE_BYTES];
 };
 
@@ -60,147 +67,165 @@ struct hp_walker *hp_walker_create(void)
 
 void hp_walker_destroy(struct hp_walker *walker)
 {
-    if (!walker)
-        return;
-    for (size_t i = 0; i < TRAIL_SLOTS; i++)
-        free(walker->trails[i].frames.items);
-    free(walker->frames.items);
     free(walker);
 }
 
-static struct step read_step(const struct hp_code_rules *rules, hp_code_key key)
+static struct step step_of(const struct hp_unwind_rule *rule)
 {
+    int saved_bp = rule->saved_at[HP_SLOT_RBP] ? rule->saved_at[HP_SLOT_RBP] + WORD : 0;
+    bool is_usual =
+        rule->saved_at[HP_SLOT_RIP] == -WORD && (saved_bp < 0 || !rule->saved_at[HP_SLOT_RBP]);
+    return (struct step){rule->cfa_offset, saved_bp,
+                         .kind = rule->kind == HP_RULE_ROOT     ? STEP_ROOT
+                                 : !is_usual                    ? STEP_UNUSUAL
+                                 : rule->cfa_register == HP_RSP ? STEP_FROM_SP
+                                 : rule->cfa_register == HP_RBP ? STEP_FROM_BP
+                                                                : STEP_UNUSUAL};
+}
+
+// It takes the place of the oldest in its set.
+__attribute__((noinline)) static struct step read_step(const struct hp_code_rules *rules,
+                                                       struct set *set, hp_code_key key)
+{
+    if (!rules)
+        return (struct step){.kind = STEP_UNREAD};
+    memmove(set->firsts + 1, set->firsts, (WAYS - 1) * sizeof(*set->firsts));
+    memmove(set->steps + 1, set->steps, (WAYS - 1) * sizeof(*set->steps));
+    set->firsts[0] = key;
+    set->steps[0] = (struct step){.kind = STEP_UNUSUAL};
     struct hp_unwind_rule rule;
     struct hp_range valid;
     uint64_t vaddr = hp_key_address(key), block = vaddr - vaddr % BLOCK_BYTES;
-    if (!hp_code_rules_find_usual(rules, vaddr, &rule, &valid))
-        return (struct step){key, .kind = STEP_UNUSUAL};
-    uint64_t start = HP_MAX(valid.start, block), end = HP_MIN(valid.end, block + BLOCK_BYTES);
-    return (struct step){key - (vaddr - start), rule.cfa_offset, rule.saved_at[HP_SLOT_RBP],
-                         end - start - 1,
-                         rule.kind == HP_RULE_ROOT          ? STEP_ROOT
-                         : rule.saved_at[HP_SLOT_RIP] != -8 ? STEP_UNUSUAL
-                         : rule.cfa_register == HP_RSP      ? STEP_FROM_SP
-                         : rule.cfa_register == HP_RBP      ? STEP_FROM_BP
-                                                            : STEP_UNUSUAL};
+    if (hp_code_rules_find_usual(rules, vaddr, &rule, &valid)) {
+        uint64_t start = HP_MAX(valid.start, block), end = HP_MIN(valid.end, block + BLOCK_BYTES);
+        set->firsts[0] -= vaddr - start;
+        set->steps[0] = step_of(&rule);
+        set->steps[0].more_bytes = end - start - 1;
+    }
+    return set->steps[0];
 }
 
 // Neighbouring blocks have neighbouring sets, so a small program touches few pages.
-static struct step *set_of(const struct hp_walker *walker, hp_code_key key)
+static struct set *set_of(const struct hp_walker *walker, hp_code_key key)
 {
-    return walker->sets[(key / BLOCK_BYTES + hp_key_module(key) * 0x9e37ULL) % (1 << SET_BITS)];
+    return &walker->sets[(key / BLOCK_BYTES + hp_key_module(key) * 0x9e37ULL) % (1 << SET_BITS)];
 }
 
-// `*range` is the last that was used. The step has the address's own key, and is unread if the
-// rules are not open.
-static inline struct step find_step(struct hp_walker *walker, const struct hp_layout *layout,
-                                    const struct hp_range **range, uint64_t address, bool is_caller)
+// Which way holds a step is a matter of chance, so all are tried without a branch.
+static inline struct step find_step(const struct lane *lane)
 {
-    if (!*range || address < (*range)->start || address >= (*range)->end)
-        *range = hp_ranges_find(&layout->ranges, address);
-    if (!*range || address - is_caller < (*range)->start)
-        return (struct step){.kind = STEP_UNUSUAL};
-    hp_code_key key = address - is_caller + (*range)->value;
-    struct step *set = set_of(walker, key);
-    size_t way = 0;
-    while (way < WAYS && key - set[way].key > set[way].more_bytes)
-        way++;
-    if (way == WAYS || !set[way].kind) {
-        const struct hp_code_rules *rules = layout->rules.items[*range - layout->ranges.items];
-        if (!rules)
-            return (struct step){.key = key};
-        for (way = WAYS - 1; way; way--)
-            set[way] = set[way - 1];
-        set[0] = read_step(rules, key);
+    const struct set *set = lane->set;
+    unsigned holders = 0;
+#pragma GCC unroll 4
+    for (size_t way = WAYS; way--;)
+        holders = 2 * holders + (lane->key - set->firsts[way] <= set->steps[way].more_bytes);
+    const struct step *held = holders ? &set->steps[__builtin_ctz(holders)] : NULL;
+    return held && held->kind ? *held : read_step(lane->rules, lane->set, lane->key);
+}
+
+static uint64_t word_at(const void *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof(word));
+    return word;
+}
+
+static bool end(const struct lane *lane, enum hp_walk_outcome outcome)
+{
+    lane->job->outcome = outcome;
+    lane->job->last_sp = lane->sp;
+    return false;
+}
+
+static bool move_to_code(struct lane *lane, uint64_t address, bool is_caller)
+{
+    const struct hp_layout *layout = lane->job->layout;
+    const struct hp_range *code = hp_ranges_find(&layout->ranges, address);
+    if (!code || address - is_caller < code->start)
+        return false;
+    lane->code = *code;
+    lane->rules = layout->rules.items[code - layout->ranges.items];
+    return true;
+}
+
+// This and the next two return whether the walk goes on, and start loading what it needs then.
+static inline bool enter_frame(const struct hp_walker *walker, struct lane *lane, uint64_t address,
+                               bool is_caller)
+{
+    if ((address <= lane->code.start || address >= lane->code.end) &&
+        !move_to_code(lane, address, is_caller))
+        return end(lane, HP_WALK_DECLINED);
+    lane->key = address - is_caller + lane->code.value;
+    lane->set = set_of(walker, lane->key);
+    hp_prefetch(lane->set);
+    HP_PUSH(lane->job->keys, lane->key);
+    return true;
+}
+
+static inline bool leave_frame(struct lane *lane)
+{
+    struct step step = find_step(lane);
+    if (step.kind < STEP_FROM_SP)
+        return end(lane, step.kind == STEP_ROOT     ? HP_WALKED_WHOLE
+                         : step.kind == STEP_UNREAD ? HP_WALK_LACKS_RULES
+                                                    : HP_WALK_DECLINED);
+    uint64_t sp = word_at(step.kind == STEP_FROM_BP ? lane->bp : &lane->sp) + step.cfa_offset,
+             offset = sp - WORD - lane->bottom, bp_offset = offset + step.saved_bp;
+    if (sp <= lane->sp)
+        return end(lane, HP_WALK_DECLINED);
+    if (offset > lane->last_word)
+        return end(lane,
+                   offset < HP_DEEPEST_READ_BYTES ? HP_WALKED_TO_END_OF_COPY : HP_WALK_DECLINED);
+    lane->sp = sp;
+    hp_prefetch(lane->stack + offset);
+    hp_prefetch(lane->stack + offset + step.saved_bp);
+    if (bp_offset <= lane->last_word) {
+        const void *places[] = {lane->bp, lane->stack + bp_offset}; // a branch would be a guess
+        lane->bp = places[step.saved_bp != 0];
+    } else if (-bp_offset > HP_RED_ZONE_BYTES) { // else it was popped
+        lane->bp = &UNKNOWN_BP;
     }
-    struct step step = set[way];
-    step.key = key;
-    return step;
+    return true;
 }
 
-// A caller that the last stack had at the same depth needs no look-up. Its return address is still
-// read from this stack, so nothing is taken on trust; and since those reads no longer wait for each
-// other's rules, they overlap. `frames` has room for `most`.
-static struct hp_walked walk(struct hp_walker *walker, const struct hp_layout *layout,
-                             const struct hp_sample_event *sample, const struct trail *last,
-                             struct frame *frames, size_t most)
+static inline bool return_to_caller(const struct hp_walker *walker, struct lane *lane)
 {
-    struct hp_frame_state stack = {.stack = sample->stack,
-                                   .stack_address = sample->user.value[HP_RSP],
-                                   .stack_size = sample->stack_size};
-    uint64_t sp = stack.stack_address, bp = sample->user.value[HP_RBP], address = 0;
-    bool knows_bp = sample->user.known >> HP_RBP & 1;
-    static const struct frame none = {.sp = UINT64_MAX};
-    const struct frame *known = last->layout_id == layout->id ? last->frames.items + 1 : &none;
-    const struct hp_range *range = NULL;
-    struct step step = find_step(walker, layout, &range, sample->user.value[HP_RIP], false);
-    for (uint32_t count = 1; count <= most; count++) {
-        frames[count - 1] = (struct frame){sp, address, step};
-        if (step.kind == STEP_UNREAD)
-            return (struct hp_walked){HP_WALK_LACKS_RULES,
-                                      .lacking_module = hp_key_module(step.key)};
-        if (step.kind < STEP_FROM_SP)
-            return (struct hp_walked){step.kind == STEP_ROOT ? HP_WALKED_WHOLE : HP_WALK_DECLINED,
-                                      count, .last_sp = sp};
-        uint64_t cfa = (step.kind == STEP_FROM_BP ? bp : sp) + step.cfa_offset;
-        if ((step.kind == STEP_FROM_BP && !knows_bp) || cfa <= sp || cfa == none.sp)
-            break;
-        if (step.saved_bp)
-            knows_bp = hp_frame_read(&stack, cfa + step.saved_bp, &bp) ||
-                       (knows_bp && hp_frame_was_popped(&stack, cfa + step.saved_bp));
-        stack.read_past_copy = false;
-        if (!hp_frame_read(&stack, cfa - 8, &address))
-            return (struct hp_walked){stack.read_past_copy ? HP_WALKED_TO_END_OF_COPY
-                                                           : HP_WALK_DECLINED,
-                                      count, .last_sp = sp};
-        sp = cfa;
-        while (known->sp < sp)
-            known++;
-        step = known->sp == sp && known->return_address == address
-                   ? known->step
-                   : find_step(walker, layout, &range, address, true);
+    return enter_frame(walker, lane, word_at(lane->stack + (lane->sp - WORD - lane->bottom)), true);
+}
+
+static bool begin(const struct hp_walker *walker, struct lane *lane, struct hp_walk_job *job)
+{
+    const struct hp_sample_event *sample = job->sample;
+    const uint64_t *registers = sample->user.value;
+    lane->stack = sample->stack;
+    lane->bottom = lane->sp = registers[HP_RSP];
+    lane->last_word = sample->stack_size - WORD;
+    lane->bp = sample->user.known >> HP_RBP & 1 ? &registers[HP_RBP] : &UNKNOWN_BP;
+    lane->code = (struct hp_range){0};
+    lane->job = job;
+    job->keys.count = 0;
+    return sample->stack_size < WORD ? end(lane, HP_WALK_DECLINED)
+                                     : enter_frame(walker, lane, registers[HP_RIP], false);
+}
+
+void hp_walker_walk(struct hp_walker *walker, struct hp_walk_job *jobs, size_t count)
+{
+    struct lane lanes[HP_MOST_WALKS];
+    size_t active = 0;
+    for (size_t i = 0; i < count; i++) {
+        hp_prefetch(&jobs[i].sample->user.value[HP_RSP]);
+        hp_prefetch(&jobs[i].sample->stack);
     }
-    return (struct hp_walked){.outcome = HP_WALK_DECLINED};
-}
-
-void hp_walker_prefetch(const struct hp_walker *walker, const struct hp_layout *layout,
-                        const struct hp_event *event)
-{
-    const struct hp_sample_event *sample = &event->sample;
-    const struct trail *last = &walker->trails[event->tid % TRAIL_SLOTS];
-    const struct hp_range *range = hp_ranges_find(&layout->ranges, sample->user.value[HP_RIP]);
-    if (range)
-        __builtin_prefetch(set_of(walker, sample->user.value[HP_RIP] + range->value));
-    for (size_t i = 0; i < HP_MIN(sample->stack_size, PREFETCHED_BYTES); i += HP_CACHE_LINE_BYTES)
-        __builtin_prefetch(sample->stack + i, 0, 0);
-    for (size_t i = 0; i < HP_MIN(last->frames.count, PREFETCHED_FRAMES); i++) {
-        uint64_t offset = last->frames.items[i].sp - 8 - sample->user.value[HP_RSP];
-        if (offset >= PREFETCHED_BYTES && offset < sample->stack_size)
-            __builtin_prefetch(sample->stack + offset, 0, 0);
+    for (size_t i = 0; i < count; i++)
+        active += begin(walker, &lanes[active], &jobs[i]);
+    for (size_t depth = 1; active && depth < HP_MOST_FRAMES; depth++) {
+        for (size_t i = active; i--;)
+            if (!leave_frame(&lanes[i]))
+                lanes[i] = lanes[--active];
+        for (size_t i = active; i--;)
+            if (!return_to_caller(walker, &lanes[i]))
+                lanes[i] = lanes[--active];
     }
-}
-
-struct hp_walked hp_walker_walk(struct hp_walker *walker, const struct hp_layout *layout,
-                                const struct hp_event *event, hp_code_keys *keys)
-{
-    struct trail *last = &walker->trails[event->tid % TRAIL_SLOTS];
-    size_t most = HP_MIN(event->sample.stack_size / 8 + 1, HP_MOST_FRAMES - 1);
-    HP_RESERVE(walker->frames, most);
-    const struct frame *frames = walker->frames.items;
-    struct hp_walked walked =
-        walk(walker, layout, &event->sample, last, walker->frames.items, most);
-    if (walked.outcome >= HP_WALK_DECLINED)
-        return walked;
-    HP_RESERVE(*keys, keys->count + walked.count);
-    hp_code_key *added = keys->items + keys->count;
-    for (size_t i = 0; i < walked.count; i++)
-        added[i] = frames[i].step.key;
-    keys->count += walked.count;
-
-    HP_RESERVE(last->frames, walked.count + 1);
-    memcpy(last->frames.items, frames, walked.count * sizeof(*frames));
-    last->frames.items[walked.count].sp = UINT64_MAX; // ends the search in walk()
-    last->frames.count = walked.count;
-    last->layout_id = layout->id;
-    return walked;
+    while (active)
+        end(&lanes[--active], HP_WALK_DECLINED);
 }

@@ -12,14 +12,20 @@ enum hp_walk_outcome {
     HP_WALKED_WHOLE,
     HP_WALKED_TO_END_OF_COPY,
     HP_WALK_DECLINED,
-    HP_WALK_LACKS_RULES, // the layout has none for `lacking_module`
+    HP_WALK_LACKS_RULES, // the layout has none for the last key's module
 };
 
-struct hp_walked {
+struct hp_walk_job {
+    const struct hp_sample_event *sample;
+    const struct hp_layout *layout;
+
     enum hp_walk_outcome outcome;
-    uint32_t count; // of frames
-    uint32_t lacking_module;
+    hp_code_keys keys; // innermost first; a caller's lies inside its call instruction
     uint64_t last_sp;
+};
+
+enum {
+    HP_MOST_WALKS = 64
 };
 
 struct hp_walker;
@@ -28,12 +34,7 @@ HP_NEVER_NULL struct hp_walker *hp_walker_create(void);
 void hp_walker_destroy(struct hp_walker *walker);
 HP_DEFINE_CLEANUP(hp_walker, hp_walker_destroy)
 
-// Starts loading what a walk of this event is likely to read.
-void hp_walker_prefetch(const struct hp_walker *walker, const struct hp_layout *layout,
-                        const struct hp_event *event);
-
-// Appends the frames to `keys`, innermost first. A caller's key lies inside its call instruction.
-struct hp_walked hp_walker_walk(struct hp_walker *walker, const struct hp_layout *layout,
-                                const struct hp_event *event, hp_code_keys *keys);
+// It is quickest with as many as it takes, which is HP_MOST_WALKS.
+void hp_walker_walk(struct hp_walker *walker, struct hp_walk_job *jobs, size_t count);
 
 #endif

@@ -286,8 +286,7 @@ uint32_t hp_culprits_count(struct hp_culprits *culprits, uint32_t location,
 {
     HP_RESERVE(culprits->all, RESERVED_CULPRITS);
     hp_index_vec *known = &culprits->by_location[is_precise];
-    while (known->count <= location)
-        HP_PUSH(*known, 0);
+    HP_FILL_UP(*known, location + 1);
     if (!known->items[location])
         known->items[location] = HP_PUSH(culprits->all, new_culprit(culprits, location, module,
                                                                     file_offset, is_precise)) +

@@ -155,7 +155,7 @@ static void build(const struct hp_batch *batch, bool is_precise, struct built *o
             const struct hp_location *location =
                 &profile->locations.items[profile->stacks.items[node].location];
             out->stacks[i] =
-                hp_map_hash(out->stacks[i], hp_pair(*profile->modules.items[location->module].name,
+                hp_hash_words(out->stacks[i], hp_pair(*profile->modules.items[location->module].name,
                                                     location->address));
         }
         out->stacks[i] += node;

@@ -97,7 +97,7 @@ Test(by_function, every_model_has_events_to_sample_for_both_levels)
         HP_EACH (metric, topdown->trees.items[0].metrics)
             cr_expect_null(metric->reason, "%s %s: %s", model, metric->name, metric->reason);
     }
-    cr_assert_null(hp_tma_model_name(seen.count));
+    cr_assert_null(hp_tma_model_name(seen.entries.count));
 }
 
 // Events per cycle in two functions; those that are not named never happen.

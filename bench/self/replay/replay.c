@@ -51,6 +51,11 @@ static struct hp_event_sink make_sink(void)
     hp_builder_set_origin(builder, &header.origin);
     return (struct hp_event_sink){.consume = consume, .context = builder};
 }
+
+static void fill_cache(void *builder)
+{
+    (void)builder;
+}
 #else
 #include "measure/assembly.h"
 
@@ -76,6 +81,11 @@ static struct hp_event_sink make_sink(void)
     hp_assembly_follow_threads(&assembly, 0, true);
     hp_assembly_follow_waits(&assembly, HP_WAIT_MISSED);
     return (struct hp_event_sink){.consume = consume, .expect = expect, .context = &assembly};
+}
+
+static void fill_cache(void *assembly)
+{
+    hp_assembly_deinit(assembly);
 }
 #endif
 
@@ -108,5 +118,6 @@ int main(int count, char **words)
         hp_batch_deliver(*batch, &sink);
     printf("%zu %g %g\n", samples, seconds_on(CLOCK_MONOTONIC) - wall,
            seconds_on(CLOCK_THREAD_CPUTIME_ID) - own);
+    fill_cache(sink.context);
     return 0;
 }

@@ -106,7 +106,7 @@ static void read_track(const struct content *content, const void *message)
     struct hp_map *numbers = &content->scan->track_by_uuid;
     uint32_t number = hp_map_get(numbers, track->uuid, 0);
     if (!number)
-        hp_map_put(numbers, track->uuid, 0, number = numbers->count + 1);
+        hp_map_put(numbers, track->uuid, 0, number = numbers->entries.count + 1);
     if (!thread) {
         add_process_track(content, track->process, number);
         return;

@@ -57,8 +57,7 @@ static const struct hp_python_code *calling_code(const struct hp_python_callers 
 static void note_call(struct hp_python_callers *callers, uint32_t number)
 {
     uint32_t id = numbered(callers, number)->code->id, i = 0;
-    while (callers->by_code.count <= id)
-        HP_PUSH(callers->by_code, {0});
+    HP_FILL_UP(callers->by_code, id + 1);
     struct hp_python_calls *calls = &callers->by_code.items[id];
     while (i < calls->count &&
            calling_code(callers, calls->sightings[i]) != calling_code(callers, number))
