@@ -35,6 +35,7 @@ struct hp_drain {
     pthread_t thread;
     int epoll_fd, stop_fd;
     _Atomic bool stopping;
+    bool is_paced;         // the samples' rings are not watched
     int64_t lean_until_ns; // 0 while full samples are taken
     int64_t lean_span_ns;
     uint64_t judged_weight;
@@ -125,6 +126,40 @@ static bool should_serve_short_tasks(struct hp_drain *drain)
                                  hp_now_ns());
 }
 
+// Edge-triggered, because the fd of a thread that has exited is always ready, while its ring
+// still serves the other threads.
+static int watch(const struct hp_drain *drain, int fd)
+{
+    return epoll_ctl(drain->epoll_fd, EPOLL_CTL_ADD, fd,
+                     &(struct epoll_event){.events = EPOLLIN | EPOLLET}) < 0
+               ? errno
+               : 0;
+}
+
+static int watch_stream(const struct hp_drain *drain, enum hp_stream stream)
+{
+    int errnum = 0;
+    for (size_t i = 0; !errnum && i < drain->set->cpus.count; i++) {
+        const struct hp_ring *ring = hp_event_set_ring(drain->set, i, stream);
+        if (ring->control)
+            errnum = watch(drain, ring->fd);
+    }
+    return errnum;
+}
+
+// A clock that has its rings to itself cannot outrun the timer, so they need not wake us.
+static int watch_rings(struct hp_drain *drain)
+{
+    const struct hp_event_set *set = drain->set;
+    drain->is_paced = set->plan.timer_suffices && set->layout != HP_MERGED_ON_THREADS &&
+                      set->choices->count == 1 && hp_event_is_clock(&set->samples->attr);
+    int errnum = 0;
+    for (enum hp_stream stream = 0; !errnum && stream < HP_STREAM_COUNT; stream++)
+        if (stream != HP_STREAM_SAMPLES || !drain->is_paced)
+            errnum = watch_stream(drain, stream);
+    return errnum;
+}
+
 // A thread that is being born during a change may inherit the old state, so the change is repeated
 // a few times.
 static void choose_sampling(struct hp_drain *drain)
@@ -142,6 +177,9 @@ static void choose_sampling(struct hp_drain *drain)
     } else {
         return;
     }
+    if (drain->is_paced)
+        watch_stream(drain, HP_STREAM_SAMPLES); // else the timer does
+    drain->is_paced = false;
     drain->sampling = wanted;
     drain->harvest.is_lean = wanted == HP_ROLE_LEAN_SAMPLES;
     for (enum hp_role role = HP_ROLE_SAMPLES; role < HP_ROLE_AIDS; role++)
@@ -151,25 +189,6 @@ static void choose_sampling(struct hp_drain *drain)
         drain->harvest.serves_since_ns = hp_now_ns();
     drain->harvest.serves_short_tasks = serves;
     hp_event_set_enable(drain->set, wanted, true);
-}
-
-// Edge-triggered, because the fd of a thread that has exited is always ready, while its ring
-// still serves the other threads.
-static int watch(const struct hp_drain *drain, int fd)
-{
-    return epoll_ctl(drain->epoll_fd, EPOLL_CTL_ADD, fd,
-                     &(struct epoll_event){.events = EPOLLIN | EPOLLET}) < 0
-               ? errno
-               : 0;
-}
-
-static int watch_rings(const struct hp_drain *drain, const struct hp_event_set *set)
-{
-    int errnum = 0;
-    for (size_t i = 0; !errnum && i < set->cpus.count * HP_STREAM_COUNT; i++)
-        if (set->rings[i].control)
-            errnum = watch(drain, set->rings[i].fd);
-    return errnum;
 }
 
 // Both sets run for a moment, and a record's time says which of them it is taken from.
@@ -188,7 +207,7 @@ static void change_sets(struct hp_drain *drain, struct hp_event_set *successor)
     enable_wait_samples(drain);
     if (harvest->poller)
         hp_poller_read_again(harvest->poller, successor);
-    watch_rings(drain, successor); // else the timer does
+    watch_rings(drain); // else the timer does
     hp_handover_complete(drain->handover);
 }
 
@@ -272,7 +291,7 @@ struct hp_error *hp_drain_start(struct hp_event_set *set, struct hp_batch_queue 
     drain->stop_fd = eventfd(0, EFD_CLOEXEC);
     int errnum = drain->epoll_fd < 0 || drain->stop_fd < 0 ? errno : watch(drain, drain->stop_fd);
     if (!errnum)
-        errnum = watch_rings(drain, set);
+        errnum = watch_rings(drain);
     if (!errnum)
         errnum = pthread_create(&drain->thread, NULL, run, drain);
     if (errnum) {

@@ -47,7 +47,7 @@ static void plan_waking(struct hp_ring_plan *plan, unsigned rate_hz)
     size_t ring_bytes = plan->ring_bytes[HP_STREAM_SAMPLES];
     size_t lasts_ms = ring_bytes / (plan->stack_bytes + SAMPLE_OVERHEAD_BYTES) * 1000 / rate_hz;
     size_t timer_ms = HP_MIN(lasts_ms * 2 / 5, LONGEST_DRAIN_MS);
-    bool by_timer = timer_ms >= SHORTEST_DRAIN_MS;
+    bool by_timer = plan->timer_suffices = timer_ms >= SHORTEST_DRAIN_MS;
     plan->drain_ms = by_timer ? timer_ms : LONGEST_DRAIN_MS;
     plan->wake_bytes[HP_STREAM_SAMPLES] = ring_bytes / (by_timer ? 2 : 4);
     plan->wake_bytes[HP_STREAM_MAPPINGS] = 1;

@@ -11,8 +11,10 @@ struct hp_ring_plan {
     // Where the ring holds only a moment: the smaller copy to change to while samples are being
     // lost. Else 0.
     unsigned lean_stack_bytes;
-    // The rings are emptied this often, and whenever one holds its `wake_bytes`.
+    // The rings are emptied this often. The kernel also wakes their reader for each `wake_bytes`
+    // that it writes, even if those have been read.
     unsigned drain_ms;
+    bool timer_suffices; // for samples that keep to the rate
     size_t wake_bytes[HP_STREAM_COUNT];
     unsigned most_drain_threads;
 };

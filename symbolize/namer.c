@@ -11,6 +11,7 @@ enum {
     // program that is run again and again is not read again and again.
     LINGER_FACTOR = 10,
     LONGEST_LINGER_MS = 2000,
+    TIMED_AT_ONCE = 16,
     // To wake a thread costs more than a few names, so requests gather up to one of these limits.
     MOST_GATHERED = 256,
     LONGEST_GATHERING_MS = 250
@@ -130,7 +131,7 @@ static struct hp_naming_job *unclaimed_work(const struct hp_namer *namer, int64_
     return idle_work;
 }
 
-// Returns how long the slowest answer took, which is the one that loaded the source.
+// Returns how long the slowest few answers took, which are those that loaded the source.
 static int64_t answer(struct hp_naming_job *job, struct hp_name_source *source,
                       const requests *batch)
 {
@@ -140,6 +141,8 @@ static int64_t answer(struct hp_naming_job *job, struct hp_name_source *source,
         source->name(source, request->address, &job->names);
         request->frame_count = job->names.frames.count - request->first_frame;
         HP_PUSH(job->done, *request);
+        if ((batch->items + batch->count - 1 - request) % TIMED_AT_ONCE)
+            continue;
         int64_t now_ns = hp_now_ns();
         longest_ns = HP_MAX(longest_ns, now_ns - before_ns);
         before_ns = now_ns;

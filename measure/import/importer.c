@@ -18,9 +18,10 @@
 #include "store/blob.h"
 #include "store/runs.h"
 
-// A perf.data that cannot be mapped is held in memory, so one that never ends must be refused.
 enum {
-    MOST_HELD_MIB = 4096
+    // A perf.data that cannot be mapped is held in memory, so one that never ends must be refused.
+    MOST_HELD_MIB = 4096,
+    MAGIC_BYTES = 8, // of perf's and of our own
 };
 
 // perf's file `data`, then `data.0` and so on.
@@ -149,6 +150,7 @@ static struct hp_error *import_recording(struct hp_infile *input, struct hp_curs
 {
     if (hp_perf_data_recognises(head.next, head.left))
         return import_perf(input, name, progress, out);
+    HP_TRY(hp_infile_peek(input, HP_INFILE_HEAD_BYTES, &head));
     if (hp_pprof_recognises(head))
         return hp_pprof_import(input, name, out);
     if (hp_ftrace_text_recognises(head))
@@ -167,7 +169,7 @@ struct hp_error *hp_import_input(struct hp_infile *input, const char *name,
 {
     struct hp_cursor head;
     HP_TRY(hp_infile_unpack(input));
-    HP_TRY(hp_infile_peek(input, HP_INFILE_HEAD_BYTES, &head));
+    HP_TRY(hp_infile_peek(input, MAGIC_BYTES, &head));
     if (!head.left)
         return hp_error_create(HP_ERROR_CORRUPT,
                                hp_infile_is_cut(input) ? "it is truncated" : "it is empty");

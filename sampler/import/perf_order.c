@@ -4,6 +4,8 @@
 enum {
     MOST_PENDING_RECORDS = 16 << 20,
     MOST_COPIED_BYTES = 1 << 30,
+    PREFETCHED_RECORDS = 4,
+    PREFETCHED_BYTES = 320, // a sample's fields and registers
 };
 
 struct hp_pending_record {
@@ -28,12 +30,22 @@ static void release(struct hp_perf_order *order, const struct hp_pending_record 
     }
 }
 
+static void prefetch(const struct hp_pending_record *record)
+{
+    const char *bytes = record->bytes;
+    for (size_t at = 0; at < HP_MIN(record->size, PREFETCHED_BYTES); at += HP_CACHE_LINE_BYTES)
+        hp_prefetch(bytes + at);
+    hp_prefetch(bytes + record->size - 1);
+}
+
 static struct hp_error *deliver_until(struct hp_perf_order *order, uint64_t time_ns, size_t most)
 {
     HP_SORT(order->pending, earliest_first);
     struct hp_error *error = NULL;
     size_t done = 0;
     while (!error && done < most && order->pending.items[done].time_ns <= time_ns) {
+        if (done + PREFETCHED_RECORDS < order->pending.count)
+            prefetch(&order->pending.items[done + PREFETCHED_RECORDS]);
         const struct hp_pending_record *record = &order->pending.items[done++];
         error = order->deliver(order->context, record->bytes, record->size);
         release(order, record);

@@ -18,7 +18,7 @@ enum {
     // Another thread is started once the caller has walked, or waited, for this long and this share
     // of its time.
     JUDGED_WALKING_NS = 500000,
-    TOLERATED_WALKING_PCT = 25,
+    TOLERATED_WALKING_PCT = 10,
 };
 
 struct chunk {
@@ -165,10 +165,13 @@ void hp_shards_begin_errand(struct hp_shards *shards, void (*errand)(void *), vo
     shards->errand = errand;
     shards->errand_context = context;
     shards->is_errand_open = true;
-    if (shards->thread_count)
+    if (shards->thread_count) {
         pthread_cond_signal(&shards->work);
-    else
+    } else {
+        int64_t began_ns = hp_now_ns();
         run_errand(shards);
+        shards->walking_ns += hp_now_ns() - began_ns;
+    }
 }
 
 void hp_shards_await_errand(struct hp_shards *shards)
