@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "base/system_files.h"
 #include "symbolize/binary_names.h"
 #include "symbolize/mapped_file.h"
 #include "symbolize/shards/shards.h"
@@ -10,7 +11,8 @@
 
 enum {
     SPARE_DESCRIPTORS = 32, // for debug files, and for the rest of the program
-    FEWEST_WORTH_CLOSING = 8
+    FEWEST_WORTH_CLOSING = 8,
+    LONGEST_IDLE_MS = 250,
 };
 
 void hp_module_drop_readers(struct hp_modules *modules, struct hp_code_module *module)
@@ -39,10 +41,23 @@ static bool is_on_disk(const struct hp_code_module *module)
     return *module->binary->path != '[';
 }
 
+// Scripts run the same tools again and again. Those on our own root are on file systems that we
+// keep busy anyway.
+static bool is_still_wanted(struct hp_code_module *module, int64_t now_ns)
+{
+    if (module->mappings || !is_on_disk(module)) {
+        module->idle_since_ns = 0;
+        return true;
+    }
+    module->idle_since_ns = module->idle_since_ns ? module->idle_since_ns : now_ns;
+    return module->binary->root_fd < 0 && hp_is_system_file(module->binary->path) &&
+           now_ns - module->idle_since_ns < LONGEST_IDLE_MS * HP_NS_PER_MS;
+}
+
 void hp_modules_close_unmapped(struct hp_modules *modules)
 {
-    HP_KEEP(module, modules->held,
-            (*module)->mappings || !is_on_disk(*module) || !let_go(modules, *module));
+    int64_t now_ns = hp_now_ns();
+    HP_KEEP(module, modules->held, is_still_wanted(*module, now_ns) || !let_go(modules, *module));
 }
 
 static bool can_be_found_again(const struct hp_code_module *module)
@@ -83,6 +98,7 @@ static void note_mapping(struct hp_modules *modules, struct hp_code_module *modu
     module->mapped_by = *event;
     module->mapped_by.map.path = path;
     module->is_lost = false;
+    module->idle_since_ns = 0;
 }
 
 void hp_module_hold(struct hp_modules *modules, struct hp_code_module *module,

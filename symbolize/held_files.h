@@ -1,6 +1,7 @@
 // Which modules' files are open. An open file keeps its disk space and its mount busy, so one is
-// held only while it is mapped or being named. When descriptors run short, those that can be found
-// again are closed too, and are opened when they are next needed.
+// held only while it is mapped or being named, and the system's own a moment longer. When
+// descriptors run short, those that can be found again are closed too, and are opened when they are
+// next needed.
 #ifndef HP_SYMBOLIZE_HELD_FILES_H
 #define HP_SYMBOLIZE_HELD_FILES_H
 

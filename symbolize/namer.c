@@ -40,11 +40,14 @@ struct hp_naming_job {
     struct hp_names names;
 };
 
+typedef HP_VEC(struct hp_naming_job *) job_list;
+
 struct hp_namer {
     pthread_mutex_t lock;
     pthread_cond_t work, progress;
-    HP_VEC(struct hp_naming_job *) jobs; // grows under the lock
-    // These three are the requesting thread's.
+    job_list jobs, open; // all, and those that have a source; both change under the lock
+    // These four are the requesting thread's.
+    job_list with_fresh;
     size_t fresh_count;
     int64_t flushed_ns;
     bool is_urgent; // a file is waiting to be opened or closed
@@ -71,6 +74,7 @@ struct hp_naming_job *hp_namer_add_module(struct hp_namer *namer, uint32_t modul
     *job = (struct hp_naming_job){.module = module, .source = source};
     pthread_mutex_lock(&namer->lock);
     HP_PUSH(namer->jobs, job);
+    HP_PUSH(namer->open, job);
     pthread_mutex_unlock(&namer->lock);
     namer->is_urgent = true;
     return job;
@@ -79,16 +83,24 @@ struct hp_naming_job *hp_namer_add_module(struct hp_namer *namer, uint32_t modul
 void hp_namer_request(struct hp_namer *namer, struct hp_naming_job *job, uint32_t location,
                       uint64_t address)
 {
+    if (!job->fresh.count)
+        HP_PUSH(namer->with_fresh, job);
     HP_PUSH(job->fresh, {.address = address, .location = location});
     namer->fresh_count++;
+}
+
+// Called with the lock.
+static void hand_over(struct hp_naming_job *job)
+{
+    HP_EACH (request, job->fresh)
+        HP_PUSH(job->waiting, *request);
+    job->fresh.count = 0;
 }
 
 void hp_namer_retire(struct hp_namer *namer, struct hp_naming_job *job)
 {
     HP_LOCK(&namer->lock);
-    HP_EACH (request, job->fresh)
-        HP_PUSH(job->waiting, *request);
-    job->fresh.count = 0;
+    hand_over(job);
     job->retired_ns = hp_now_ns();
     namer->is_urgent = true;
 }
@@ -99,10 +111,12 @@ void hp_namer_revive(struct hp_namer *namer, struct hp_naming_job *job,
     HP_LOCK(&namer->lock);
     job->retired_ns = 0;
     namer->is_urgent = true;
-    if (job->source)
+    if (job->source) {
         source->destroy(source);
-    else
+    } else {
         job->source = source;
+        HP_PUSH(namer->open, job);
+    }
 }
 
 // A job with requests, or one whose source is due to be closed, or else one that may work ahead.
@@ -112,9 +126,9 @@ static struct hp_naming_job *unclaimed_work(const struct hp_namer *namer, int64_
     int64_t now_ns = hp_now_ns();
     *due_ns = now_ns + 3600 * HP_NS_PER_SECOND;
     struct hp_naming_job *idle_work = NULL;
-    HP_EACH (entry, namer->jobs) {
+    HP_EACH (entry, namer->open) {
         struct hp_naming_job *job = *entry;
-        if (job->claimed || !job->source)
+        if (job->claimed)
             continue;
         if (job->waiting.count)
             return job;
@@ -156,6 +170,8 @@ static void serve(struct hp_namer *namer, struct hp_naming_job *job)
     HP_AUTO_VEC requests batch = job->waiting;
     bool closes = !batch.count && !job->may_work_ahead;
     struct hp_name_source *source = closes ? HP_MOVE(job->source) : job->source;
+    if (closes)
+        HP_KEEP(entry, namer->open, *entry != job);
     job->waiting = (requests){0};
     job->claimed = true;
     pthread_mutex_unlock(&namer->lock);
@@ -220,11 +236,9 @@ void hp_namer_flush(struct hp_namer *namer)
     namer->fresh_count = 0;
     namer->flushed_ns = hp_now_ns();
     pthread_mutex_lock(&namer->lock);
-    HP_EACH (job, namer->jobs) {
-        HP_EACH (request, (*job)->fresh)
-            HP_PUSH((*job)->waiting, *request);
-        (*job)->fresh.count = 0;
-    }
+    HP_EACH (job, namer->with_fresh)
+        hand_over(*job);
+    namer->with_fresh.count = 0;
     pthread_mutex_unlock(&namer->lock);
     pthread_cond_broadcast(&namer->work);
     // If no thread can be had, hp_namer_finish() does the work.
@@ -309,5 +323,7 @@ void hp_namer_destroy(struct hp_namer *namer)
         free(job);
     }
     free(namer->jobs.items);
+    free(namer->open.items);
+    free(namer->with_fresh.items);
     free(namer);
 }

@@ -155,7 +155,8 @@ static void apply_map(struct hp_tasks *tasks, const struct hp_event *original)
         (struct hp_mapping){module, .file_start = map->start - (is_vdso ? 0 : map->file_offset)});
     hp_ranges_paint(&process->ranges,
                     (struct hp_range){map->start, map->start + map->length, mapping});
-    process->layout_id = 0;
+    if (module)
+        process->layout_id = 0;
     if (replaced || process->mappings.count > 2 * process->ranges.count + 16)
         copy_address_space(process, process);
     if (is_vdso) // the last thing that exec maps

@@ -21,7 +21,7 @@ struct hp_process {
     struct hp_jit_heritage heritage;
     hp_ranges ranges; // the value indexes `mappings`
     HP_VEC(struct hp_mapping) mappings;
-    uint64_t layout_id; // of symbolize/shards/layout.h; 0 once the mappings have changed
+    uint64_t layout_id; // 0 until hp_tasks_layout_id() is asked
 };
 
 struct hp_task {
@@ -40,6 +40,7 @@ struct hp_tasks {
     struct hp_live_layout layout; // of the process that is being listed, as on attaching
     uint64_t last_ns;             // of the last event
     int64_t swept_ns;
+    uint64_t last_layout_id;
 };
 
 // Follows mappings, names, forks and exits.
@@ -50,6 +51,14 @@ static inline struct hp_process *hp_tasks_find(const struct hp_tasks *tasks, uin
 {
     uint64_t known = hp_map_get(&tasks->by_pid, pid, 0);
     return known ? &tasks->processes.items[known - 1] : NULL;
+}
+
+// Never 0, and the same for as long as the files that the process maps are, and their places.
+static inline uint64_t hp_tasks_layout_id(struct hp_tasks *tasks, struct hp_process *process)
+{
+    if (!process->layout_id)
+        process->layout_id = ++tasks->last_layout_id;
+    return process->layout_id;
 }
 
 // The process of a sample, valid until the next call here, and its thread's row in the profile.

@@ -1,7 +1,8 @@
 #include "sampler/waits/sleepers.h"
 
 enum {
-    SPARE_THREADS = 4096
+    SPARE_THREADS = 4096,
+    FEW_THREADS = 64,
 };
 
 static void list(struct hp_sleepers *sleepers, struct hp_sleeper *thread)
@@ -57,8 +58,10 @@ void hp_sleepers_assume_blocked(struct hp_sleepers *sleepers, pid_t pid, pid_t t
 struct hp_sleeper *hp_sleepers_next(struct hp_sleepers *sleepers, uint64_t now_ns, uint64_t draw)
 {
     struct hp_sleeper *threads = sleepers->threads.items;
-    HP_KEEP(index, sleepers->listed,
-            (threads[*index].is_listed = threads[*index].due_ns != UINT64_MAX));
+    // A long list is not gone through for each look.
+    if (sleepers->listed.count <= FEW_THREADS || ++sleepers->turns % FEW_THREADS == 0)
+        HP_KEEP(index, sleepers->listed,
+                (threads[*index].is_listed = threads[*index].due_ns != UINT64_MAX));
     size_t count = sleepers->listed.count, first = draw % 2 && count ? draw / 2 % count : 0;
     struct hp_sleeper *again = NULL;
     for (size_t i = 0; i < count; i++) {

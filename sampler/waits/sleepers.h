@@ -24,6 +24,7 @@ struct hp_sleepers {
     struct hp_map by_tid;
     hp_index_vec listed; // holds all that want a look, the earliest first
     size_t kept_count;   // at the last clean-up
+    uint64_t turns;
 };
 
 // A thread's switches may come out of order, or again.

@@ -33,7 +33,7 @@ struct instance {
 // The runtimes of the program that a process runs.
 struct program {
     uint64_t started_ns;
-    size_t mappings_seen;
+    uint64_t layout_id; // when its instances were looked for
     struct hp_remote *remote;
     HP_VEC(struct instance) instances;
 };
@@ -146,8 +146,7 @@ static void find_instances(struct hp_runtimes *runtimes, const struct hp_process
     }
 }
 
-struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,
-                                         const struct hp_process *process)
+struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes, struct hp_process *process)
 {
     if (runtimes->host.modules->origin)
         return NULL;
@@ -157,9 +156,9 @@ struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,
     if (program->started_ns != process->started_ns)
         end_program(program);
     program->started_ns = process->started_ns;
-    if (program->mappings_seen != process->mappings.count)
+    if (program->layout_id != hp_tasks_layout_id(runtimes->tasks, process))
         find_instances(runtimes, process, program);
-    program->mappings_seen = process->mappings.count;
+    program->layout_id = process->layout_id;
     if (!program->instances.count)
         return NULL;
     if (!runtimes->registers)
@@ -169,7 +168,7 @@ struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,
 
 void hp_runtimes_notice(struct hp_runtimes *runtimes, uint32_t pid)
 {
-    const struct hp_process *process = hp_tasks_find(runtimes->tasks, pid);
+    struct hp_process *process = hp_tasks_find(runtimes->tasks, pid);
     // Later mappings can wait for a sample, and a process may have thousands.
     if (process && process->started_ns && process->mappings.count <= MOST_EARLY_MAPPINGS)
         hp_runtimes_prepare(runtimes, process);

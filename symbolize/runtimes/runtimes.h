@@ -17,8 +17,7 @@ void hp_runtimes_notice(struct hp_runtimes *runtimes, uint32_t pid);
 
 // Call it before a stack of the process is unwound. Returns where to keep the registers of each
 // frame for hp_runtimes_walk(), or NULL if the process has no runtime.
-struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes,
-                                         const struct hp_process *process);
+struct hp_registers *hp_runtimes_prepare(struct hp_runtimes *runtimes, struct hp_process *process);
 
 // For a stack of the process that was last prepared.
 void hp_runtimes_walk(struct hp_runtimes *runtimes, struct hp_walk *walk);

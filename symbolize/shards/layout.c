@@ -22,24 +22,21 @@ static void add_code(struct hp_layout *layout, struct hp_range mapped,
     }
 }
 
-static void replace(struct hp_layouts *layouts, struct hp_layout **slot)
-{
-    if (*slot)
-        HP_PUSH(layouts->replaced, HP_MOVE(*slot));
-}
-
-const struct hp_layout *hp_layout_of(struct hp_layouts *layouts, struct hp_process *process)
+const struct hp_layout *hp_layout_of(struct hp_layouts *layouts, struct hp_tasks *tasks,
+                                     struct hp_process *process)
 {
     if (!layouts->slots)
         layouts->slots = hp_alloc(SLOTS, sizeof(struct hp_layout *));
-    if (!process->layout_id)
-        process->layout_id = ++layouts->last_id;
-    struct hp_layout **slot = &layouts->slots[process->layout_id % SLOTS];
-    if (*slot && (*slot)->id == process->layout_id)
+    uint64_t id = hp_tasks_layout_id(tasks, process);
+    struct hp_layout **slot = &layouts->slots[id % SLOTS];
+    if (*slot && (*slot)->id == id)
         return *slot;
-    replace(layouts, slot);
+    if (*slot)
+        HP_PUSH(layouts->replaced, *slot);
+    else
+        HP_PUSH(layouts->used, id % SLOTS);
     *slot = HP_NEW(struct hp_layout);
-    (*slot)->id = process->layout_id;
+    (*slot)->id = id;
     HP_EACH (range, process->ranges) {
         const struct hp_mapping *mapping = &process->mappings.items[range->value];
         if (mapping->module && mapping->module->binary)
@@ -50,8 +47,9 @@ const struct hp_layout *hp_layout_of(struct hp_layouts *layouts, struct hp_proce
 
 void hp_layouts_replace_all(struct hp_layouts *layouts)
 {
-    for (size_t i = 0; layouts->slots && i < HP_MIN(SLOTS, layouts->last_id + 1); i++)
-        replace(layouts, &layouts->slots[i]);
+    HP_EACH (slot, layouts->used)
+        HP_PUSH(layouts->replaced, HP_MOVE(layouts->slots[*slot]));
+    layouts->used.count = 0;
 }
 
 void hp_layouts_free_replaced(struct hp_layouts *layouts)
@@ -69,5 +67,6 @@ void hp_layouts_deinit(struct hp_layouts *layouts)
     hp_layouts_replace_all(layouts);
     hp_layouts_free_replaced(layouts);
     free(layouts->replaced.items);
+    free(layouts->used.items);
     free(layouts->slots);
 }

@@ -23,8 +23,8 @@ static inline uint64_t hp_key_address(hp_code_key key)
 
 // Only the code of binaries is in it.
 struct hp_layout {
-    uint64_t id;      // the same for as long as the process's mappings are
-    hp_ranges ranges; // add the value to an address to get its key
+    uint64_t id;                                // as hp_tasks_layout_id()
+    hp_ranges ranges;                           // add the value to an address to get its key
     HP_VEC(const struct hp_code_rules *) rules; // by range; NULL if they were not open
 };
 
@@ -32,12 +32,12 @@ struct hp_layout {
 struct hp_layouts {
     struct hp_layout **slots;
     HP_VEC(struct hp_layout *) replaced;
-    uint64_t last_id;
+    hp_index_vec used; // slots
 };
 
 // It lasts at least until the next hp_layouts_free_replaced().
-HP_NEVER_NULL const struct hp_layout *hp_layout_of(struct hp_layouts *layouts,
-                                                   struct hp_process *process);
+HP_NEVER_NULL const struct hp_layout *
+hp_layout_of(struct hp_layouts *layouts, struct hp_tasks *tasks, struct hp_process *process);
 
 // Call it when rules have been opened, and before any are closed.
 void hp_layouts_replace_all(struct hp_layouts *layouts);

@@ -238,7 +238,7 @@ static bool plan_chunk(struct hp_shards *shards, struct chunk *chunk, size_t *pa
             continue;
         struct hp_walk_job *job = &chunk->jobs[chunk->count];
         job->sample = &event->sample;
-        job->layout = hp_layout_of(&shards->layouts, process);
+        job->layout = hp_layout_of(&shards->layouts, shards->tasks, process);
         chunk->positions[chunk->count++] = shards->planned;
     }
     return true;
@@ -297,7 +297,7 @@ static const struct hp_walk_job *walk_late(struct hp_shards *shards, const struc
     job->sample = &event->sample;
     // Short of descriptors, opening one module closes others, which the next walk may lack.
     for (size_t opened = 0; opened <= process->ranges.count; opened++) {
-        job->layout = hp_layout_of(&shards->layouts, process);
+        job->layout = hp_layout_of(&shards->layouts, shards->tasks, process);
         hp_walker_walk(shards->walker, job, 1);
         if (job->outcome != HP_WALK_LACKS_RULES)
             break;

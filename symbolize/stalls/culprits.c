@@ -48,6 +48,9 @@ void hp_culprits_deinit(struct hp_culprits *culprits)
     free(culprits->functions.items);
     free(culprits->by_location[0].items);
     free(culprits->by_location[1].items);
+    HP_EACH (list, culprits->waiting)
+        free(list->items);
+    free(culprits->waiting.items);
     hp_map_deinit(&culprits->by_start);
     free(culprits->by_block);
 }
@@ -252,6 +255,8 @@ static struct hp_culprit new_culprit(struct hp_culprits *culprits, uint32_t loca
             : function_with(culprits, module->index, (struct hp_range){0});
     if (is_precise)
         blame_itself(culprits, &culprit);
+    HP_FILL_UP(culprits->waiting, module->index + 1);
+    HP_PUSH(culprits->waiting.items[module->index], culprits->all.count);
     return culprit;
 }
 
@@ -313,17 +318,25 @@ static bool may_soon_be_gone(const struct hp_code_module *module)
            !hp_is_system_file(binary->path);
 }
 
+static bool stays_unblamed(struct hp_culprits *culprits, struct hp_culprit *culprit)
+{
+    if (!culprit->is_blamed)
+        examine(culprits, culprit, false);
+    return !culprit->is_blamed;
+}
+
+// Examining may open and close files, so the list of those is not walked meanwhile.
 void hp_culprits_end_round(struct hp_culprits *culprits)
 {
-    bool is_urgent = false;
+    HP_AUTO_VEC hp_index_vec leaving = {0};
     HP_EACH (module, culprits->sites->modules->held)
-        is_urgent |= may_soon_be_gone(*module);
-    if (!is_urgent)
-        return;
-    close_docket(culprits);
-    HP_EACH (culprit, culprits->all)
-        if (!culprit->is_blamed && may_soon_be_gone(culprit->module))
-            examine(culprits, culprit, false);
+        if ((*module)->index < culprits->waiting.count && may_soon_be_gone(*module))
+            HP_PUSH(leaving, (*module)->index);
+    if (leaving.count)
+        close_docket(culprits);
+    HP_EACH (module, leaving)
+        HP_KEEP(index, culprits->waiting.items[*module],
+                stays_unblamed(culprits, &culprits->all.items[*index]));
 }
 
 void hp_culprits_finish(struct hp_culprits *culprits)

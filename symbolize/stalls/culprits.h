@@ -43,7 +43,8 @@ struct hp_culprits {
 
     // The rest is private.
     HP_VEC(struct hp_sampled_function) functions;
-    hp_index_vec by_location[2]; // plus one; the second is for precise samples
+    hp_index_vec by_location[2];  // plus one; the second is for precise samples
+    HP_VEC(hp_index_vec) waiting; // by module: those that may not be blamed yet
     struct hp_map by_start;
     uint32_t *by_block;      // a function, plus one, that may cover a block of code
     struct hp_docket docket; // perhaps with a shard
