@@ -99,9 +99,15 @@ static inline bool hp_run_has_samples(const struct hp_run *run)
 // Whether a stretch of it can be selected.
 bool hp_run_has_times(const struct hp_run *run);
 
-// Of a run with samples: at least one, and repeat `index` of them.
+// Of a run with samples: at least one, and repeat `index` of them, which may add up all rows.
 size_t hp_run_repeat_count(const struct hp_run *run);
 struct hp_repeat hp_run_repeat(const struct hp_run *run, size_t index);
+
+// That repeat's `thread_end` alone.
+static inline uint32_t hp_run_thread_end(const struct hp_run *run, size_t index)
+{
+    return run->repeats.count ? run->repeats.items[index].thread_end : run->profile->threads.count;
+}
 
 // The standard deviation of their wall time, or else of their CPU time.
 double hp_repeats_deviation(const hp_repeats *repeats, bool of_wall_time);

@@ -66,7 +66,7 @@ static double unexplained_seconds(const struct hp_selection *selection, const hp
     HP_AUTO(hp_utilisation)
     struct hp_utilisation *part = hp_utilisation_within(run->utilisation, stretch);
     double weight = 0;
-    uint32_t thread_end = hp_run_repeat(run, 0).thread_end;
+    uint32_t thread_end = hp_run_thread_end(run, 0);
     HP_EACH (row, *rows)
         weight +=
             &run->profile->events.items[row->event] == selection->event && row->thread < thread_end

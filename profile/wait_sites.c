@@ -216,7 +216,7 @@ struct hp_map hp_longest_waits(const struct hp_run *run, struct hp_stretch stret
     HP_SCOPED(hp_map_deinit) struct hp_map sums = {0}, most = {0};
     struct hp_map stacks = {0};
     HP_EACH (sample, waits.samples) {
-        if (sample->thread >= hp_run_repeat(run, 0).thread_end)
+        if (sample->thread >= hp_run_thread_end(run, 0))
             continue;
         uint32_t tid = run->profile->threads.items[sample->thread].tid,
                  own = hp_own_call_of(run->profile, sample->stack).own;

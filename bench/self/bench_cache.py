@@ -1,21 +1,16 @@
 """hotprof's own work with its cache empty, filled and turned off."""
-import resource
+
 import shutil
 import statistics
 from typing import Callable, Iterator
 
-from measure import (BUILD, CACHE, HOTPROF, ROOT, Command, Result, cold, output, paired, peak_kb,
-                     seconds)
+from measure import (BUILD, CACHE, HOTPROF, ROOT, Command, Result, children_cpu_seconds, cold,
+                     output, paired, peak_kb, seconds)
 
 OFF: Command = ["env", "HOTPROF_CACHE_MB=0"]
 # It compiles its source first, which takes it through much of the JVM.
 JAVA: Command = ["java", ROOT / "tests/workloads/runtimes/Tiers.java", "300"]
 LEAST_LIBJVM_BYTES = 10 << 20
-
-
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def own_cpu_pct() -> float:

@@ -3,9 +3,9 @@ import os
 import shlex
 import statistics
 from pathlib import Path
-from typing import Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple
 
-from measure import BUILD, ROOT, Result, first_release, output
+from measure import BUILD, ROOT, Result, cold, first_release, output
 
 RECORDING = Path("perf.data")
 COMPILES = ["-O2 bench/self/regex.cpp", "-O0 -g tests/workloads/logs.cpp",
@@ -39,19 +39,26 @@ def replay(program: Path, cpu_count: int) -> Cost:
     return Cost(wall / samples * 1e6, own / samples * 1e6)
 
 
+def against(first: Path, cache: str, ours: Callable[[int], Cost]) -> Iterator[Result]:
+    rounds = [(replay(first, 1), ours(1), ours(2)) for _ in range(ROUNDS)]
+    old, one, two = (statistics.median(cost.wall for cost in side) for side in zip(*rounds))
+    serial = statistics.median(cost.own for _, _, cost in rounds)
+    yield Result(f"samples a second, one shard / the first release, {cache}",
+                 statistics.median(a.wall / b.wall for a, b, _ in rounds), 2,
+                 f"{one:.2f} against {old:.2f} µs a sample", higher_is_better=True)
+    yield Result(f"two shards / one, {cache}",
+                 statistics.median(b.wall / c.wall for _, b, c in rounds), 1.7,
+                 f"{two:.2f} against {one:.2f} µs", higher_is_better=True)
+    yield Result(f"busy CPUs at {RATE_HZ} Hz that the serial part allows, {cache}",
+                 1e6 / serial / RATE_HZ, 512, f"at most {serial:.2f} µs a sample",
+                 higher_is_better=True)
+
+
 def run() -> Iterator[Result]:
     first, ours = build_first_replay(), BUILD / "self_replay"
     script = "".join(f" && g++ -c -o /dev/null {arguments}" for arguments in COMPILES)
     output(["perf", "record", "-q", "-e", "cpu-clock", "-F", str(RATE_HZ), "-m", "2048",
             "--call-graph", "dwarf,32768", "-o", RECORDING, "--",
             "sh", "-c", f'cd "$0"{script}', ROOT])
-    rounds = [(replay(first, 1), replay(ours, 1), replay(ours, 2)) for _ in range(ROUNDS)]
-    old, one, two = (statistics.median(cost.wall for cost in side) for side in zip(*rounds))
-    serial = statistics.median(cost.own for _, _, cost in rounds)
-    yield Result("samples a second, one shard / the first release",
-                 statistics.median(a.wall / b.wall for a, b, _ in rounds), 2,
-                 f"{one:.2f} against {old:.2f} µs a sample", higher_is_better=True)
-    yield Result("two shards / one", statistics.median(b.wall / c.wall for _, b, c in rounds), 1.7,
-                 f"{two:.2f} against {one:.2f} µs", higher_is_better=True)
-    yield Result(f"busy CPUs at {RATE_HZ} Hz that the serial part allows", 1e6 / serial / RATE_HZ,
-                 512, f"at most {serial:.2f} µs a sample", higher_is_better=True)
+    yield from against(first, "cold", lambda cpus: cold(lambda: replay(ours, cpus)))
+    yield from against(first, "warm", lambda cpus: replay(ours, cpus))

@@ -1,12 +1,13 @@
 """What the benchmarks share: paths, running and timing commands, and a row of results."""
 import json
+import resource
 import shutil
 import statistics
 import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable, Sequence, Union
+from typing import Any, Callable, Sequence, TypeVar, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
@@ -15,6 +16,7 @@ CACHE = Path("cache")
 FIRST_RELEASE = "76893f9"
 
 Command = Sequence[Union[str, Path]]
+Measured = TypeVar("Measured")
 COMPILE_REGEX: Command = ["clang++", "-O2", "-c", ROOT / "bench/self/regex.cpp", "-o", "/dev/null"]
 
 
@@ -48,13 +50,18 @@ def seconds(command: Command) -> float:
     return time.perf_counter() - start
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def peak_kb(command: Command) -> int:
     """Peak resident memory of the command or of its largest child."""
     output(["/usr/bin/time", "-f", "%M", "-o", "peak.txt", *command])
     return int(Path("peak.txt").read_text())
 
 
-def cold(measure: Callable[[], float]) -> float:
+def cold(measure: Callable[[], Measured]) -> Measured:
     """Measures with hotprof's cache empty. The kernel's page cache stays as it is."""
     shutil.rmtree(CACHE / "hotprof", ignore_errors=True)
     return measure()

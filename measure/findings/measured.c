@@ -14,7 +14,7 @@ static struct hp_map_entry key_of(const struct hp_profile *profile, uint32_t loc
     const struct hp_frame *frame =
         &profile->frames.items[profile->locations.items[location].first_frame];
     return (struct hp_map_entry){hp_pair(frame->function, frame->line),
-                                .key_b = frame->line ? hp_string_id(frame->file) : location};
+                                 .key_b = frame->line ? hp_string_id(frame->file) : location};
 }
 
 struct hp_measured hp_measured_of(const struct hp_run *run)

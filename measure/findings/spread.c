@@ -113,7 +113,7 @@ static void measure_offsets(const hp_access_list *accesses, struct hp_spread *sp
     }
     spread->commonest_offset_share = (double)most / HP_MAX(accesses->count, 1);
     spread->block_bytes = 2 * bounds.count > accesses->count ? median(&bounds)
-                          : bases.entries.count > 1                  ? 2 * median(&reaches)
+                          : bases.entries.count > 1          ? 2 * median(&reaches)
                                                              : 0;
 }
 

@@ -291,7 +291,7 @@ void hp_firefox_write(const struct hp_selection *selection, const hp_notes *note
             add_moment(&tables, selection, &all.items[i]);
         HP_SORT(tables.samples, earliest_first);
         uint64_t use = hp_map_get(&uses, thread->tid, 0);
-        if (use && run->utilisation && index < hp_run_repeat(run, 0).thread_end)
+        if (use && run->utilisation && index < hp_run_thread_end(run, 0))
             add_markers(&tables, &run->utilisation->threads.items[use - 1],
                         selection->choice.stretch);
         write_thread(&tables, selection, thread, out);

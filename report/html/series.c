@@ -80,7 +80,7 @@ static rows rows_in_time(const struct hp_report *report, const struct hp_selecti
     HP_SCOPED(hp_map_deinit) struct hp_map causes = number_causes(report);
     HP_AUTO_VEC hp_timed_samples all = hp_timed_samples_of(selection);
     int64_t tick_ns = HP_MAX(tick_of(selection), 1);
-    uint32_t thread_end = hp_run_repeat(report->run, 0).thread_end;
+    uint32_t thread_end = hp_run_thread_end(report->run, 0);
     rows series = {0};
     HP_EACH (timed, all) {
         const struct hp_sample *sample = &timed->sample;

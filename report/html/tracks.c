@@ -43,7 +43,7 @@ static uint32_t *add_sampled(const struct hp_report *report, tracks *all, struct
     uint32_t *track_of = hp_alloc(profile->threads.count, sizeof(*track_of));
     HP_SCOPED(hp_map_deinit) struct hp_map namesakes = {0}, by_name = {0};
     for (size_t i = 0, repeat = 0; i < profile->threads.count; i++) {
-        while (repeat + 1 < hp_run_repeat_count(run) && i >= hp_run_repeat(run, repeat).thread_end)
+        while (repeat + 1 < hp_run_repeat_count(run) && i >= hp_run_thread_end(run, repeat))
             repeat++;
         const struct hp_thread *thread = &profile->threads.items[i];
         struct track track = {thread->pid, thread->tid, thread->name, thread->process_name,

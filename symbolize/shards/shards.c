@@ -9,8 +9,7 @@
 
 enum {
     MOST_THREADS = 7, // beside the caller's, which would not keep up with more
-
-    CHUNKS = 32,
+    CHUNKS = 16,
     CHANGE_SLOTS = 256,
     MOST_PASSED_OVER = 8,
     PREFETCHED_EVENTS = 8,
@@ -80,7 +79,6 @@ static bool may_be_usual(const struct hp_event *event)
 static void walk_next_chunk(struct hp_shards *shards, struct hp_walker *walker)
 {
     struct chunk *chunk = &shards->chunks[shards->claimed++ % CHUNKS];
-
     cpu_set_t callers = {0};
     CPU_SET(shards->caller_cpu, &callers);
     pthread_mutex_unlock(&shards->lock);

@@ -208,6 +208,8 @@ static bool begin(const struct hp_walker *walker, struct lane *lane, struct hp_w
                                      : enter_frame(walker, lane, registers[HP_RIP], false);
 }
 
+// Each frame of a stack waits for two loads from memory, one after the other. So all stacks advance
+// a frame at a time, and their loads overlap.
 void hp_walker_walk(struct hp_walker *walker, struct hp_walk_job *jobs, size_t count)
 {
     struct lane lanes[HP_MOST_WALKS];

@@ -19,6 +19,7 @@ struct hp_walk_job {
     const struct hp_sample_event *sample;
     const struct hp_layout *layout;
 
+    // The results.
     enum hp_walk_outcome outcome;
     hp_code_keys keys; // innermost first; a caller's lies inside its call instruction
     uint64_t last_sp;
@@ -34,7 +35,7 @@ HP_NEVER_NULL struct hp_walker *hp_walker_create(void);
 void hp_walker_destroy(struct hp_walker *walker);
 HP_DEFINE_CLEANUP(hp_walker, hp_walker_destroy)
 
-// It is quickest with as many as it takes, which is HP_MOST_WALKS.
+// Gives up to HP_MOST_WALKS jobs their results, and is quickest with that many.
 void hp_walker_walk(struct hp_walker *walker, struct hp_walk_job *jobs, size_t count);
 
 #endif

@@ -52,6 +52,35 @@ Test(string_table, equal_text_is_one_pointer)
     }
 }
 
+Test(hash_index, items_with_one_hash_are_told_apart)
+{
+    HP_SCOPED(hp_hash_index_deinit) struct hp_hash_index index = {0};
+    cr_assert_eq(HP_HASH_FIND(&index, 0, item, item == 0), 0);
+    // The largest hashes make the search go round the end.
+    for (uint32_t added = 0; added < 300; added++) {
+        hp_hash_add(&index, UINT32_MAX - added % 7, added);
+        for (uint32_t wanted = 0; wanted <= added + 1; wanted++)
+            cr_assert_eq(HP_HASH_FIND(&index, UINT32_MAX - wanted % 7, item, item == wanted),
+                         wanted <= added ? wanted + 1 : 0);
+    }
+}
+
+Test(map, agrees_with_an_array)
+{
+    enum {
+        SIDE = 70
+    };
+    uint64_t state = 1, values[SIDE][SIDE] = {0}, count = 0;
+    HP_SCOPED(hp_map_deinit) struct hp_map map = {0};
+    for (uint64_t value = 1; value < 8000; value++) {
+        uint64_t a = random_below(&state, SIDE), b = random_below(&state, SIDE);
+        cr_assert_eq(hp_map_get(&map, a << 32, b), values[a][b]);
+        count += !values[a][b];
+        hp_map_put(&map, a << 32, b, values[a][b] = value);
+    }
+    cr_assert_eq(map.entries.count, count);
+}
+
 Test(cursor, an_overrun_sticks_and_reads_nothing)
 {
     struct hp_cursor cursor = hp_cursor_over("\x96\x01zab", 5);

@@ -59,7 +59,7 @@ Test(format_1, a_benchmark_binary_runs_with_the_library_of_today)
     // The binary was built without a sanitizer, so that one cannot come first.
     const cJSON *result = shell_json(
         "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_LIBRARY_PATH=$BUILD/bench "
-        "hotprof bench --json --time 50ms --filter plain ./benchmark");
+        "hotprof bench --json --time 500ms --filter plain ./benchmark");
     const cJSON *row = row_named(hp_json_get(result, "benchmarks"), "plain");
     assert_near(hp_json_number(row, "median_ns"), 50000, 2500);
 }

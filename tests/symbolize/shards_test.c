@@ -154,9 +154,9 @@ static void build(const struct hp_batch *batch, bool is_precise, struct built *o
         for (; node >= HP_STACK_ROOTS; node = profile->stacks.items[node].parent) {
             const struct hp_location *location =
                 &profile->locations.items[profile->stacks.items[node].location];
-            out->stacks[i] =
-                hp_hash_words(out->stacks[i], hp_pair(*profile->modules.items[location->module].name,
-                                                    location->address));
+            out->stacks[i] = hp_hash_words(
+                out->stacks[i],
+                hp_pair(*profile->modules.items[location->module].name, location->address));
         }
         out->stacks[i] += node;
         out->whole += nodes[i] && node == HP_STACK_COMPLETE;

@@ -20,6 +20,13 @@ Test(held_files, a_program_that_has_ended_is_closed_and_keeps_its_names)
         0.03);
 }
 
+Test(held_files, a_tool_of_the_system_is_closed_when_it_is_not_run_again)
+{
+    const cJSON *report =
+        shell_json("hotprof --json -o - sh -c 'tac /dev/null; " AWAIT_CLOSE("bin/tac") "'");
+    cr_assert_eq(hp_json_number(report, "exit_status"), 0);
+}
+
 static void build_plugins(int count)
 {
     write_file("plugin.c", "#include \"tests/workloads/burn.h\"\nvoid plugin(void) { BURN(3); }\n");

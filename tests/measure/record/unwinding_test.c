@@ -28,6 +28,11 @@ Test(unwinding, in_a_static_pie)
     check_halves("-static-pie");
 }
 
+Test(unwinding, in_a_program_that_is_linked_above_4_gb)
+{
+    check_halves("-pie -Wl,-Ttext-segment=0x200000000");
+}
+
 Test(unwinding, with_neither_the_code_is_followed)
 {
     check_halves("-g0 -fno-asynchronous-unwind-tables -fomit-frame-pointer");
