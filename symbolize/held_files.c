@@ -1,5 +1,6 @@
 #include "symbolize/held_files.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "base/clock.h"
@@ -23,15 +24,21 @@ void hp_module_drop_readers(struct hp_modules *modules, struct hp_code_module *m
     hp_image_destroy(HP_MOVE(module->image));
 }
 
+// Its addresses are named at once, since a file that nothing maps may be overwritten.
+static void retire(struct hp_modules *modules, struct hp_code_module *module)
+{
+    if (module->job && !module->job_is_retired)
+        hp_namer_retire(modules->namer, module->job);
+    module->job_is_retired = module->job;
+}
+
 // Returns true, for HP_KEEP().
 static bool let_go(struct hp_modules *modules, struct hp_code_module *module)
 {
     hp_module_drop_readers(modules, module);
     HP_AUTO(hp_binary) struct hp_binary *binary = module->binary;
     module->binary = hp_binary_outline(binary);
-    if (module->job && !module->job_is_retired)
-        hp_namer_retire(modules->namer, module->job);
-    module->job_is_retired = module->job;
+    retire(modules, module);
     return true;
 }
 
@@ -41,23 +48,30 @@ static bool is_on_disk(const struct hp_code_module *module)
     return *module->binary->path != '[';
 }
 
-// Scripts run the same tools again and again. Those on our own root are on file systems that we
-// keep busy anyway.
-static bool is_still_wanted(struct hp_code_module *module, int64_t now_ns)
+// Scripts run the same tools again and again, and our own libraries keep /usr busy anyway.
+static bool may_linger(const struct hp_binary *binary)
 {
-    if (module->mappings || !is_on_disk(module)) {
-        module->idle_since_ns = 0;
+    struct statx file, system;
+    return hp_is_system_file(binary->path) &&
+           statx(binary->fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &file) == 0 &&
+           statx(AT_FDCWD, "/usr", 0, STATX_MNT_ID, &system) == 0 && file.stx_mask & STATX_MNT_ID &&
+           file.stx_mnt_id == system.stx_mnt_id;
+}
+
+static bool stays_open(struct hp_modules *modules, struct hp_code_module *module, int64_t now_ns)
+{
+    if (module->mappings || !is_on_disk(module))
         return true;
-    }
+    retire(modules, module);
     module->idle_since_ns = module->idle_since_ns ? module->idle_since_ns : now_ns;
-    return module->binary->root_fd < 0 && hp_is_system_file(module->binary->path) &&
-           now_ns - module->idle_since_ns < LONGEST_IDLE_MS * HP_NS_PER_MS;
+    return module->may_linger && now_ns - module->idle_since_ns < LONGEST_IDLE_MS * HP_NS_PER_MS;
 }
 
 void hp_modules_close_unmapped(struct hp_modules *modules)
 {
     int64_t now_ns = hp_now_ns();
-    HP_KEEP(module, modules->held, is_still_wanted(*module, now_ns) || !let_go(modules, *module));
+    HP_KEEP(module, modules->held,
+            stays_open(modules, *module, now_ns) || !let_go(modules, *module));
 }
 
 static bool can_be_found_again(const struct hp_code_module *module)
@@ -107,6 +121,7 @@ void hp_module_hold(struct hp_modules *modules, struct hp_code_module *module,
     hp_module_drop_readers(modules, module);
     hp_binary_destroy(module->binary);
     module->binary = binary;
+    module->may_linger = may_linger(binary);
     note_mapping(modules, module, event);
     HP_PUSH(modules->held, module);
 }
@@ -120,6 +135,10 @@ static bool is_same_build(const struct hp_binary *a, const struct hp_binary *b)
 
 bool hp_module_open(struct hp_modules *modules, struct hp_code_module *module)
 {
+    // The readers of one that lingers have it mapped, and would fault if it has shrunk.
+    if (module->idle_since_ns && (module->rules || module->image) &&
+        !hp_binary_unchanged(module->binary))
+        hp_module_drop_readers(modules, module);
     if (module->binary->fd >= 0 || module->is_lost)
         return !module->is_lost;
     HP_AUTO(hp_binary)

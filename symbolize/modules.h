@@ -13,7 +13,8 @@ struct hp_code_module {
     struct hp_binary *binary;
     struct hp_event mapped_by; // which finds the file again
     uint32_t mappings;         // in all address spaces
-    int64_t idle_since_ns;     // when it was found to have none; else 0
+    int64_t idle_since_ns;     // when it was found to have none, since its last; else 0
+    bool may_linger;           // open after that
     bool is_lost;              // it could not be opened again, because of `lost_gap`
     bool lacks_names;          // for that reason
     enum hp_name_gap lost_gap;

@@ -27,6 +27,35 @@ Test(held_files, a_tool_of_the_system_is_closed_when_it_is_not_run_again)
     cr_assert_eq(hp_json_number(report, "exit_status"), 0);
 }
 
+// The steps run where /usr may be written to, and nobody else sees that.
+static void with_own_usr(const char *steps)
+{
+    require_root();
+    build_workload("halves.c", "");
+    write_file("steps.sh", steps);
+    shell_ok("mkdir top && unshare -m sh -ec 'mount -t tmpfs none top; mkdir top/upper top/work; "
+             "mount -t overlay -o lowerdir=/usr,upperdir=top/upper,workdir=top/work none /usr; "
+             "mkdir /usr/lib/tools; . ./steps.sh'");
+}
+
+Test(held_files, a_tool_of_the_system_keeps_its_names_if_it_is_overwritten_soon_after)
+{
+    with_own_usr("cp app /usr/lib/tools; touch -d 2020-01-01 /usr/lib/tools/app; mkfifo idle\n"
+                 "hotprof -o report.json bash -c "
+                 "'/usr/lib/tools/app 100; read -t 1 <>idle; : >/usr/lib/tools/app'\n");
+    const cJSON *functions = hp_json_get(shell_json("cat report.json"), "functions");
+    assert_near(hp_json_number(row_named(functions, "heavy"), "total_seconds"), 0.06, 0.015);
+}
+
+Test(held_files, a_mount_among_the_system_files_is_free_while_the_target_sleeps)
+{
+    with_own_usr("mount -t tmpfs none /usr/lib/tools; cp app /usr/lib/tools; mkfifo ran free\n"
+                 "hotprof bash -c '/usr/lib/tools/app 100; echo >ran; read <free' &\n"
+                 "read line <ran\n"
+                 "for i in $(seq 300); do umount /usr/lib/tools && break; sleep .02; done\n"
+                 "echo >free; wait $!; [ ! -e /usr/lib/tools/app ]\n");
+}
+
 static void build_plugins(int count)
 {
     write_file("plugin.c", "#include \"tests/workloads/burn.h\"\nvoid plugin(void) { BURN(3); }\n");
