@@ -19,7 +19,8 @@ void hp_module_hold(struct hp_modules *modules, struct hp_code_module *module,
 bool hp_module_map_again(struct hp_modules *modules, struct hp_code_module *module,
                          const struct hp_event *event);
 
-// These are for a module with a binary. Each may close other modules' files, with their readers.
+// These are for a module with a binary. Each may close other modules' files, with their readers,
+// and the readers of an unmapped file that has changed.
 
 // Returns false if the file can no longer be had; reads then give nothing.
 bool hp_module_open(struct hp_modules *modules, struct hp_code_module *module);
