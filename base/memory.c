@@ -37,6 +37,13 @@ void *hp_alloc(size_t count, size_t size)
     return hp_allocated(calloc(count ? count : 1, size ? size : 1));
 }
 
+void *hp_alloc_sparse(size_t size)
+{
+    size_t bytes = (size / HP_PAGE_BYTES + 1) * HP_PAGE_BYTES;
+    void *table = hp_allocated(aligned_alloc(HP_PAGE_BYTES, bytes));
+    return madvise(table, bytes, MADV_DONTNEED) == 0 ? table : memset(table, 0, bytes);
+}
+
 void *hp_realloc(void *pointer, size_t count, size_t size)
 {
     return hp_allocated(reallocarray(pointer, count ? count : 1, size ? size : 1));

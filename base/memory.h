@@ -13,6 +13,7 @@
 
 enum {
     HP_CACHE_LINE_BYTES = 64,
+    HP_PAGE_BYTES = 4096,
     HP_HUGE_PAGE_BYTES = 2 << 20,
 };
 
@@ -26,6 +27,10 @@ void hp_prefer_huge_pages(void *block, size_t size);
 // Zeroed.
 HP_NEVER_NULL void *hp_alloc(size_t count, size_t size);
 #define HP_NEW(type) ((type *)hp_alloc(1, sizeof(type)))
+
+// The same for a large table that is little used. It starts on a page, and a page costs nothing
+// until it is touched.
+HP_NEVER_NULL void *hp_alloc_sparse(size_t size);
 
 HP_NEVER_NULL void *hp_realloc(void *pointer, size_t count, size_t size);
 HP_NEVER_NULL void *hp_memdup(const void *bytes, size_t size);

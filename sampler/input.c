@@ -10,7 +10,6 @@
 #include "sampler/processes.h"
 
 enum {
-    PAGE_BYTES = 4096,
     PIPE_BYTES = 1 << 16
 };
 
@@ -66,9 +65,10 @@ static bool keep_more(struct hp_input *input, size_t most)
 // again only when they have been read. Returns how many it did read.
 static size_t offer_first_page(struct hp_input *input)
 {
-    if (!await(input, STDIN_FILENO, POLLIN) || fcntl(input->ends[1], F_SETPIPE_SZ, PAGE_BYTES) < 0)
+    if (!await(input, STDIN_FILENO, POLLIN) ||
+        fcntl(input->ends[1], F_SETPIPE_SZ, HP_PAGE_BYTES) < 0)
         return 0;
-    ssize_t shown = tee(STDIN_FILENO, input->ends[1], PAGE_BYTES, SPLICE_F_NONBLOCK);
+    ssize_t shown = tee(STDIN_FILENO, input->ends[1], HP_PAGE_BYTES, SPLICE_F_NONBLOCK);
     if (shown > 0 && await(input, input->ends[1], POLLOUT))
         keep_more(input, shown);
     fcntl(input->ends[1], F_SETPIPE_SZ, PIPE_BYTES);

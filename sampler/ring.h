@@ -8,7 +8,6 @@
 #include <stdint.h>
 
 enum {
-    HP_PAGE_BYTES = 4096,
     HP_RECORD_MAX_BYTES = 65536,
     HP_PEEKED_BYTES = 2048,
 };

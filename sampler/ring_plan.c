@@ -1,6 +1,6 @@
 #include "sampler/ring_plan.h"
 
-#include "base/cleanup.h"
+#include "base/memory.h"
 #include "sampler/ring.h"
 
 enum {

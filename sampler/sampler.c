@@ -13,7 +13,7 @@ struct hp_error *hp_sampler_create(const struct hp_sampler_options *options,
     HP_AUTO(hp_sampler) struct hp_sampler *sampler = HP_NEW(struct hp_sampler);
     *sampler = (struct hp_sampler){
         .target = target, .rate_hz = options->rate_hz, .queue = HP_BATCH_QUEUE_INIT};
-    sampler->queue.stack_bases = HP_NEW(struct hp_stack_bases);
+    sampler->queue.stack_bases = hp_alloc_sparse(sizeof(struct hp_stack_bases));
     HP_TRY(hp_events_choose(options->events, &sampler->rate_hz, target->kind == HP_TARGET_SYSTEM,
                             &sampler->notes, &sampler->choices));
     HP_EACH (choice, sampler->choices) {

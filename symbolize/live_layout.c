@@ -5,10 +5,6 @@
 #include "profile/maps_line.h"
 #include "symbolize/mapped_file.h"
 
-enum {
-    PAGE_BYTES = 4096
-};
-
 void hp_live_layout_deinit(struct hp_live_layout *layout)
 {
     free(layout->text);
@@ -50,14 +46,15 @@ static uint64_t place_code(const struct hp_binary *binary, const hp_ranges *segm
                            const struct hp_map_event *neighbour, const struct hp_map_event *map)
 {
     HP_EACH (segment, *segments) {
-        if (neighbour->file_offset < segment->start / PAGE_BYTES * PAGE_BYTES ||
+        if (neighbour->file_offset < segment->start / HP_PAGE_BYTES * HP_PAGE_BYTES ||
             neighbour->file_offset >= segment->end)
             continue;
         uint64_t bias = neighbour->start - neighbour->file_offset - segment->value;
         HP_EACH (code, binary->code) {
             uint64_t file_start = bias + code->value,
-                     start = file_start + code->start / PAGE_BYTES * PAGE_BYTES,
-                     end = file_start + (code->end + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+                     start = file_start + code->start / HP_PAGE_BYTES * HP_PAGE_BYTES,
+                     end = file_start +
+                           (code->end + HP_PAGE_BYTES - 1) / HP_PAGE_BYTES * HP_PAGE_BYTES;
             int64_t shared = HP_MIN(end, map->start + map->length) - HP_MAX(start, map->start);
             // Code cannot be where the neighbour is, unless it is that neighbour.
             bool collides =

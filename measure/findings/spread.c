@@ -6,7 +6,6 @@
 #include "base/stats.h"
 
 enum {
-    PAGE_BYTES = 4096,
     LEAST_ACCESSES = 12,
     // Else many threads with a little memory each would look like one with much.
     LEAST_OF_A_THREAD = 6,
@@ -42,7 +41,7 @@ static double gap_between(const struct hp_access *low, const struct hp_access *h
     uint64_t gap = (high->address / HP_CACHE_LINE_BYTES - low->address / HP_CACHE_LINE_BYTES) *
                    HP_CACHE_LINE_BYTES;
     if (!low->data.region.end || !high->data.region.end)
-        return gap > LARGEST_UNCHECKED_GAP_BYTES ? PAGE_BYTES : gap;
+        return gap > LARGEST_UNCHECKED_GAP_BYTES ? HP_PAGE_BYTES : gap;
     return HP_MIN(gap, (low->data.region.end - low->address) +
                            (high->address - high->data.region.start));
 }
@@ -60,7 +59,8 @@ static void measure_gaps(const hp_access_list *sorted, struct hp_spread *spread)
             access->address / HP_CACHE_LINE_BYTES - last->address / HP_CACHE_LINE_BYTES;
         processes += is_first;
         spread->cache_lines += is_first || lines;
-        spread->pages += is_first || access->address / PAGE_BYTES != last->address / PAGE_BYTES;
+        spread->pages +=
+            is_first || access->address / HP_PAGE_BYTES != last->address / HP_PAGE_BYTES;
         if (!is_first)
             HP_PUSH(gaps, gap_between(last, access));
     }

@@ -262,7 +262,7 @@ static void destroy(struct hp_poller *poller)
 struct hp_error *hp_poller_start(const struct hp_event_set *set, const struct hp_batch_queue *queue,
                                  const hp_pids *existing, struct hp_poller **out)
 {
-    struct hp_poller *poller = HP_NEW(struct hp_poller);
+    struct hp_poller *poller = hp_alloc_sparse(sizeof(*poller));
     poller->set = set;
     poller->queue = queue;
     pthread_mutex_init(&poller->lock, NULL);

@@ -52,17 +52,12 @@ struct lane {
 };
 
 struct hp_walker {
-    struct set *sets;
-
-    char room_for_sets[((1 << SET_BITS) + 1) * HP_CACHE_LINE_BYTES];
+    struct set sets[1 << SET_BITS];
 };
 
 struct hp_walker *hp_walker_create(void)
 {
-    struct hp_walker *walker = HP_NEW(struct hp_walker);
-    walker->sets =
-        (void *)(walker->room_for_sets + -(uintptr_t)walker->room_for_sets % HP_CACHE_LINE_BYTES);
-    return walker;
+    return hp_alloc_sparse(sizeof(struct hp_walker));
 }
 
 void hp_walker_destroy(struct hp_walker *walker)
@@ -106,7 +101,7 @@ __attribute__((noinline)) static struct step read_step(const struct hp_code_rule
 }
 
 // Neighbouring blocks have neighbouring sets, so a small program touches few pages.
-static struct set *set_of(const struct hp_walker *walker, hp_code_key key)
+static struct set *set_of(struct hp_walker *walker, hp_code_key key)
 {
     return &walker->sets[(key / BLOCK_BYTES + hp_key_module(key) * 0x9e37ULL) % (1 << SET_BITS)];
 }
@@ -149,7 +144,7 @@ static bool move_to_code(struct lane *lane, uint64_t address, bool is_caller)
 }
 
 // This and the next two return whether the walk goes on, and start loading what it needs then.
-static inline bool enter_frame(const struct hp_walker *walker, struct lane *lane, uint64_t address,
+static inline bool enter_frame(struct hp_walker *walker, struct lane *lane, uint64_t address,
                                bool is_caller)
 {
     if ((address <= lane->code.start || address >= lane->code.end) &&
@@ -188,12 +183,12 @@ static inline bool leave_frame(struct lane *lane)
     return true;
 }
 
-static inline bool return_to_caller(const struct hp_walker *walker, struct lane *lane)
+static inline bool return_to_caller(struct hp_walker *walker, struct lane *lane)
 {
     return enter_frame(walker, lane, word_at(lane->stack + (lane->sp - WORD - lane->bottom)), true);
 }
 
-static bool begin(const struct hp_walker *walker, struct lane *lane, struct hp_walk_job *job)
+static bool begin(struct hp_walker *walker, struct lane *lane, struct hp_walk_job *job)
 {
     const struct hp_sample_event *sample = job->sample;
     const uint64_t *registers = sample->user.value;

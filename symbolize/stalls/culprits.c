@@ -225,7 +225,7 @@ static uint32_t function_at(struct hp_culprits *culprits, struct hp_code_module 
                             uint64_t elf_vaddr)
 {
     if (!culprits->by_block)
-        culprits->by_block = hp_alloc(BLOCK_SLOTS, sizeof(*culprits->by_block));
+        culprits->by_block = hp_alloc_sparse(BLOCK_SLOTS * sizeof(*culprits->by_block));
     for (uint64_t at = elf_vaddr; at <= elf_vaddr + BLOCK_BYTES; at += BLOCK_BYTES) {
         uint32_t known = *block_slot(culprits, module->index, at);
         const struct hp_sampled_function *function =

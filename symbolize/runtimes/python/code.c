@@ -4,7 +4,6 @@
 #include "symbolize/runtimes/python/lines.h"
 
 enum {
-    PAGE_BYTES = 4096,
     MOST_INSTRUCTIONS = 8 << 20,
     MOST_FRAME_SLOTS = 1 << 20,
     // Modules, class bodies and what eval() makes soon go; a function that has lasted will stay.
@@ -156,11 +155,11 @@ struct hp_python_code *hp_python_code_search(struct hp_python_codes *codes, uint
                                              int pages)
 {
     struct hp_python_heap *heap = &codes->heap;
-    uint64_t words[PAGE_BYTES / sizeof(uint64_t)];
+    uint64_t words[HP_PAGE_BYTES / sizeof(uint64_t)];
     if (!heap->types[HP_PY_CODE] || pointer & 1)
         return NULL;
     for (uint64_t end = pointer & ~7ULL; pages-- && hp_python_may_be_pointer(end);) {
-        uint64_t start = (end - 1) & -(uint64_t)PAGE_BYTES;
+        uint64_t start = (end - 1) & -(uint64_t)HP_PAGE_BYTES;
         if (!hp_remote_read(heap->remote, start, words, end - start))
             return NULL;
         for (size_t i = (end - start) / sizeof(*words); i--;) {
