@@ -1,11 +1,11 @@
 #ifndef HP_BASE_PREFETCH_H
 #define HP_BASE_PREFETCH_H
 
-// Starts loading a line of the CPU's cache. The address need not be valid. This is not the builtin,
-// since gcc 12 drops the calls of a function that does nothing else.
+// Starts loading a line of the CPU's cache. The address need not be valid.
 static inline void hp_prefetch(const void *address)
 {
-    __asm__ volatile("prefetcht0 %a0" : : "p"(address));
+    __builtin_prefetch(address);
+    __asm__ volatile(""); // gcc 12 drops the calls of a function that only prefetches
 }
 
 #endif

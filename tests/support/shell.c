@@ -40,6 +40,7 @@ void scratch_enter(void)
     umask(0);
     cr_assert(mkdtemp(scratch) && chmod(scratch, 0777) == 0 && chdir(scratch) == 0);
     setenv("HOME", scratch, true);
+    setenv("TMPDIR", scratch, true);
     // One cache for all tests, or each would index the C library and the kernel again.
     mkdir(HP_BUILD_DIR "/test-cache", 0755);
     setenv("XDG_CACHE_HOME", HP_BUILD_DIR "/test-cache", true);

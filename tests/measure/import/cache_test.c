@@ -318,6 +318,20 @@ Test(cache, compressed_dwarf_is_inflated_once_if_there_is_time_to_spare)
     shell_ok("test whole -ef " DWARF);
 }
 
+Test(cache, large_compressed_dwarf_is_indexed_whole_by_the_first_run)
+{
+    free(build_two_units("-gz=none"));
+    shell_ok("objcopy --dump-section .debug_str=strings app && truncate -s +33M strings && "
+             "objcopy --update-section .debug_str=strings app && "
+             "objcopy --compress-debug-sections app");
+    HP_AUTO_FREE char *expected = names_without_cache();
+    assert_contains(expected, "second ");
+    name_only("main");
+    shell_ok("ln " DWARF " whole");
+    check_names(expected, BOTH_HIT);
+    shell_ok("test whole -ef " DWARF);
+}
+
 Test(cache, a_debug_file_that_is_overwritten_before_it_is_read_gives_no_wrong_name)
 {
     free(build_two_units("-gz=none"));
