@@ -1,4 +1,6 @@
 // Picks the command, runs it, and turns the outcome into output and an exit status.
+#include <fcntl.h>
+
 #include "base/invocation.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -96,8 +98,18 @@ static struct hp_error *find_command(char **argv, const struct hp_command **comm
     return NULL;
 }
 
+// Else a file of ours would get the number, and be taken for the stream. The stand-in can be
+// neither read nor written, and a launched program finds the stream closed.
+static void reserve_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    reserve_closed_streams();
     hp_tune_heap();
     if (hp_invoked_as() != HP_AS_UPROF_MCP) {
         if (argc < 2)

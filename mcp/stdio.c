@@ -98,20 +98,21 @@ static void *exit_on_signal(void *argument)
 
 static void read_requests(struct connection *connection)
 {
-    HP_SCOPED(hp_lines_deinit)
     struct hp_lines reader = {STDIN_FILENO, .most_bytes = HP_MCP_MAX_MESSAGE_BYTES};
     while (!reader.ended && !connection->broken) {
         hp_lines_fill(&reader);
         for (struct hp_line line; hp_lines_next(&reader, &line);)
             handle_line(connection, &line);
     }
+    // The descriptor stays open, or a worker that is yet to start could get its number for a pipe.
+    free(reader.buffer.items);
 }
 
 struct hp_error *hp_mcp_serve_stdio(struct hp_mcp_server *server, const sigset_t *endings)
 {
     // Whatever a library prints must not reach the client.
     HP_AUTO_FD int output_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (output_fd < 0)
+    if (output_fd < 0 || write(output_fd, "", 0) < 0)
         return hp_error_from_errno(errno, "cannot use standard output");
     dup2(STDERR_FILENO, STDOUT_FILENO);
     struct connection connection = {

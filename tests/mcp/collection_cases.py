@@ -130,6 +130,20 @@ class Endings(Case):
         self.assertFalse(os.path.exists("queued"))
         servers[0].close()
 
+    def test_eof_frees_no_standard_descriptor_for_a_worker_to_get(self):
+        server = self.started(Stdio())
+        stdin = f"/proc/{server.process.pid}/fd/0"
+        pipe = os.readlink(stdin)
+        os.mkfifo("trace")
+        server.send("tools/call", tool_call("cpu_utilization_profiler",
+                                            {"trace_path": "trace", "process_name": "*"}))
+        server.send("tools/call", tool_call(PROFILE, lingering("pid")))
+        pid = pid_in("pid")
+        with open("trace", "w"):
+            server.process.stdin.close()
+            await_end(pid)
+            self.assertEqual(os.readlink(stdin), pipe)
+
     def test_a_killed_server_leaves_nothing_running(self):
         server = self.started(Stdio(), -signal.SIGKILL)
         server.send("tools/call", tool_call(PROFILE, lingering("pid")))

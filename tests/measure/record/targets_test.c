@@ -84,6 +84,15 @@ Test(targets, the_program_keeps_its_streams_and_status)
     cr_assert_str_eq(shell_ok("hotprof --cwd / --env A=b sh -c 'echo $PWD$A'"), "/b\n");
 }
 
+Test(targets, a_closed_stream_stays_closed_and_no_file_takes_its_place)
+{
+    const char *look = "sh -c 'test ! -e /proc/$$/fd/0 -a ! -e /proc/$$/fd/2 &&"
+                       " readlink /proc/$PPID/fd/0 /proc/$PPID/fd/2'";
+    cr_assert_str_eq(shell_ok("hotprof -o out.json %s <&- 2>&-", look), "/\n/\n");
+    assert_contains(shell("hotprof list >&-").err, "cannot write the result");
+    assert_contains(shell("hotprof mcp-serve >&-").err, "cannot use standard output");
+}
+
 Test(targets, the_time_limit_stops_the_whole_family)
 {
     build_workload("halves.c", "");
