@@ -115,6 +115,7 @@ enum hp_stream {
     HP_STREAM_MAPPINGS,
     HP_STREAM_SWITCHES,
     HP_STREAM_WAITS,
+    HP_STREAM_BELL,
     HP_STREAM_COUNT
 };
 

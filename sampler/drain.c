@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 
 #include "base/clock.h"
+#include "sampler/bell.h"
 #include "sampler/handover.h"
 #include "sampler/priority.h"
 #include "sampler/waits/thinning.h"
@@ -32,6 +33,7 @@ struct hp_drain {
     struct hp_harvest harvest;
     struct hp_handover *handover;
     struct hp_thinning thinning;
+    struct hp_bell bell;
     pthread_t thread;
     int epoll_fd, stop_fd;
     _Atomic bool stopping;
@@ -81,6 +83,7 @@ static void pass_on(struct hp_drain *drain, uint64_t horizon_ns, struct hp_batch
 static void drain_rings(struct hp_drain *drain, bool is_last)
 {
     struct hp_poller *poller = drain->harvest.poller;
+    hp_bell_reset(&drain->bell, drain->set);
     uint64_t now_ns = hp_now_ns();
     struct hp_batch *batch = poller ? hp_poller_take(poller, &now_ns) : HP_NEW(struct hp_batch);
     pass_on(drain, is_last ? UINT64_MAX : now_ns, batch);
@@ -233,11 +236,13 @@ static int pause_ms(const struct hp_drain *drain, uint64_t *samples, unsigned *l
     bool is_busy = *samples != drain->harvest.counts->samples;
     *samples = drain->harvest.counts->samples;
     bool is_hurried = drain->queue->haste == HP_AT_ONCE || drain->sampling == HP_ROLE_FAST_SAMPLES;
-    bool expects_mappings =
-        drain->harvest.last.has_mapping && (set->lineage || set->layout == HP_MERGED_ON_THREADS);
-    *last_ms = HP_MIN((is_hurried && is_busy) || expects_mappings ? HURRIED_MS : 2 * *last_ms,
-                      set->plan.drain_ms);
-    return is_hurried || expects_mappings ? *last_ms : set->plan.drain_ms;
+    bool is_unwoken = set->lineage || set->layout == HP_MERGED_ON_THREADS || drain->bell.is_closed,
+         expects_mappings = drain->bell.has_rung || (is_unwoken && drain->harvest.last.has_mapping);
+    unsigned longest_ms =
+        is_unwoken ? HP_MIN(set->plan.drain_ms, HP_UNWOKEN_DRAIN_MS) : set->plan.drain_ms;
+    *last_ms =
+        HP_MIN((is_hurried && is_busy) || expects_mappings ? HURRIED_MS : 2 * *last_ms, longest_ms);
+    return is_hurried || expects_mappings ? *last_ms : longest_ms;
 }
 
 static void *run(void *argument)
@@ -260,6 +265,7 @@ static void *run(void *argument)
         if (drain->set->plan.lean_stack_bytes)
             adapt_stack_depth(drain, lost_samples(harvest->counts) > lost);
         choose_sampling(drain);
+        hp_bell_count_exits(&drain->bell, drain->set, harvest->last.thread_exits, hp_now_ns());
         consider_handover(drain);
     }
     harvest->counts->stopped_ns = hp_now_ns();

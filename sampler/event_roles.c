@@ -20,7 +20,7 @@ static const enum hp_stream stream_of[HP_ROLE_COUNT] = {
     [HP_ROLE_AIDS] = HP_STREAM_SAMPLES,         [HP_ROLE_SWITCHES] = HP_STREAM_SWITCHES,
     [HP_ROLE_WAITS] = HP_STREAM_WAITS,          [HP_ROLE_FEW_WAITS] = HP_STREAM_WAITS,
     [HP_ROLE_MAPPINGS] = HP_STREAM_MAPPINGS,    [HP_ROLE_CPU_SAMPLES] = HP_STREAM_SAMPLES,
-    [HP_ROLE_FAST_SAMPLES] = HP_STREAM_SAMPLES,
+    [HP_ROLE_FAST_SAMPLES] = HP_STREAM_SAMPLES, [HP_ROLE_BELL] = HP_STREAM_BELL,
 };
 
 enum hp_stream hp_event_set_stream(const struct hp_event_set *set, enum hp_role role)
@@ -147,10 +147,13 @@ static void ask_for_mappings(struct perf_event_attr *attr, const struct perf_eve
 // Mappings come last: a thread whose birth they report has inherited all the other events.
 static void add_side_members(struct hp_event_set *set, const struct perf_event_attr *features)
 {
-    struct perf_event_attr switches = software_attr(PERF_COUNT_SW_DUMMY), mappings = switches;
-    switches.context_switch = 1;
+    struct perf_event_attr switches = software_attr(PERF_COUNT_SW_DUMMY), bell = switches,
+                           mappings = switches;
+    switches.context_switch = bell.mmap = 1;
     ask_for_mappings(&mappings, features);
     const char *name = set->choices->items[0].name;
+    if (set->plan.ring_bytes[HP_STREAM_BELL])
+        HP_PUSH(set->members, {HP_ROLE_BELL, .name = name, .attr = bell});
     if (set->plan.ring_bytes[HP_STREAM_SWITCHES])
         HP_PUSH(set->members, {HP_ROLE_SWITCHES, .name = name, .attr = switches});
     if (set->plan.ring_bytes[HP_STREAM_WAITS]) {
@@ -161,7 +164,7 @@ static void add_side_members(struct hp_event_set *set, const struct perf_event_a
     HP_PUSH(set->members, {HP_ROLE_MAPPINGS, .name = name, .attr = mappings});
 }
 
-// The event that tells of births runs from the start.
+// The events that tell of births run from the start.
 static void complete_member(const struct hp_event_set *set, const struct perf_event_attr *features,
                             struct hp_set_member *member)
 {
@@ -170,7 +173,7 @@ static void complete_member(const struct hp_event_set *set, const struct perf_ev
     bool awaits_exec = set->target->kind == HP_TARGET_LAUNCHED && set->layout != HP_ON_CPUS;
     attr->inherit = set->layout != HP_ON_CPUS && member->role != HP_ROLE_CPU_SAMPLES;
     attr->enable_on_exec = awaits_exec && !stands_by(member->role);
-    attr->disabled = awaits_exec || member != set->mappings;
+    attr->disabled = awaits_exec || (member != set->mappings && member->role != HP_ROLE_BELL);
     // A group starts and stops with its leader.
     if (member->follows)
         attr->disabled = attr->enable_on_exec = 0;
@@ -184,7 +187,8 @@ static void complete_member(const struct hp_event_set *set, const struct perf_ev
     attr->wakeup_watermark = set->plan.wake_bytes[stream];
 }
 
-static void describe_members(struct hp_event_set *set, enum hp_short_task_means means)
+static void describe_members(struct hp_event_set *set, enum hp_short_task_means means,
+                             size_t allowance_bytes)
 {
     const hp_event_choices *choices = set->choices;
     struct perf_event_attr features = probe_features();
@@ -197,6 +201,10 @@ static void describe_members(struct hp_event_set *set, enum hp_short_task_means 
     if (set->plan.lean_stack_bytes)
         add_sampling(set, HP_ROLE_LEAN_SAMPLES, set->plan.lean_stack_bytes, by_cpu, choices);
     size_t for_short_tasks = add_for_short_tasks(set, means) ? set->members.count : 0;
+    // Whoever may have a clock on each CPU can hand a stream of threads over instead.
+    if (set->layout == HP_ON_THREADS &&
+        set->members.items[set->members.count - 1].role != HP_ROLE_CPU_SAMPLES)
+        hp_ring_plan_add_bell(&set->plan, allowance_bytes, set->cpus.count);
     add_sampling(set, HP_ROLE_AIDS, HP_MIN(AID_STACK_BYTES, set->plan.stack_bytes), by_cpu,
                  choices);
     if (is_merged) {
@@ -229,6 +237,6 @@ bool hp_event_roles_assign(struct hp_event_set *set, enum hp_short_task_means me
         hp_ring_plan_add_waits(&set->plan, allowance_bytes, set->cpus.count);
     if (set->lineage)
         hp_ring_plan_share(&set->plan);
-    describe_members(set, means);
+    describe_members(set, means, allowance_bytes);
     return true;
 }

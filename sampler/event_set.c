@@ -283,15 +283,28 @@ static struct hp_role_reading read_member(const struct hp_set_member *member)
     return sum;
 }
 
+static void close_member(struct hp_set_member *member)
+{
+    HP_EACH (fd, member->fds)
+        hp_close(fd);
+    member->fds.count = 0;
+}
+
+void hp_event_set_close(struct hp_event_set *set, enum hp_role role)
+{
+    for (size_t i = 0; i < set->cpus.count; i++)
+        hp_ring_unmap(hp_event_set_ring(set, i, hp_event_set_stream(set, role)));
+    HP_EACH (member, set->members)
+        if (member->role == role)
+            close_member(member);
+}
+
 static void close_events(struct hp_event_set *set)
 {
     for (size_t i = 0; i < set->cpus.count * HP_STREAM_COUNT; i++)
         hp_ring_unmap(&set->rings[i]);
-    HP_EACH (member, set->members) {
-        HP_EACH (fd, member->fds)
-            hp_close(fd);
-        member->fds.count = 0;
-    }
+    HP_EACH (member, set->members)
+        close_member(member);
 }
 
 void hp_event_set_retire(struct hp_event_set *set, struct hp_event_set *successor)
@@ -333,11 +346,8 @@ static void reset_merged(struct hp_event_set *set)
         member->carried =
             (struct hp_role_reading){-early.count, -early.running_ns, .lost = -early.lost};
     }
-    for (size_t i = 0; i < set->cpus.count; i++) {
-        struct hp_ring_reader reader = hp_ring_begin(hp_event_set_ring(set, i, HP_STREAM_SAMPLES));
-        reader.position = reader.head;
-        hp_ring_release(&reader);
-    }
+    for (size_t i = 0; i < set->cpus.count; i++)
+        hp_ring_discard(hp_event_set_ring(set, i, HP_STREAM_SAMPLES));
 }
 
 void hp_event_set_start(struct hp_event_set *set)

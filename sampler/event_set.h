@@ -17,6 +17,7 @@ enum hp_role {
     HP_ROLE_CPU_SAMPLES, // a clock of each CPU, which samples other programs too
     HP_ROLE_FAST_SAMPLES,
     HP_ROLE_AIDS, // samples with next to no stack
+    HP_ROLE_BELL, // see sampler/bell.h
     HP_ROLE_SWITCHES,
     HP_ROLE_WAITS,     // samples each context switch, where the kernel may be seen
     HP_ROLE_FEW_WAITS, // stands by to replace that
@@ -104,6 +105,9 @@ void hp_event_set_retire(struct hp_event_set *set, struct hp_event_set *successo
 void hp_event_set_start(struct hp_event_set *set);
 void hp_event_set_stop(const struct hp_event_set *set);
 void hp_event_set_enable(const struct hp_event_set *set, enum hp_role role, bool enable);
+
+// Closes the events of a role that has its rings to itself, and with them all inherited copies.
+void hp_event_set_close(struct hp_event_set *set, enum hp_role role);
 
 // The stream whose rings take the records of a role.
 enum hp_stream hp_event_set_stream(const struct hp_event_set *set, enum hp_role role);

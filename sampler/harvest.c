@@ -143,6 +143,7 @@ static void count_side_record(struct shard *shard, const struct hp_event *event)
 {
     shard->pass.has_mapping |= event->type == HP_EVENT_MAP;
     shard->pass.has_thread |= event->type == HP_EVENT_FORK || event->type == HP_EVENT_EXIT;
+    shard->pass.thread_exits += event->type == HP_EVENT_EXIT && event->tid != event->pid;
     shard->counts.forks += event->type == HP_EVENT_FORK;
     shard->counts.fast_forks += event->type == HP_EVENT_FORK &&
                                 shard->harvest->serves_short_tasks &&
@@ -395,6 +396,7 @@ static void gather(struct hp_harvest *harvest, struct shard *shard, struct hp_ba
     }
     harvest->last.has_mapping |= shard->pass.has_mapping;
     harvest->last.has_thread |= shard->pass.has_thread;
+    harvest->last.thread_exits += shard->pass.thread_exits;
     harvest->last.switches += shard->pass.switches;
     shard->pass = (struct hp_pass){0};
     shard->shared_bytes = 0;

@@ -35,6 +35,7 @@ struct hp_harvest {
 
     struct hp_pass {
         bool has_mapping, has_thread; // the latter a birth or an exit
+        uint64_t thread_exits;        // but of first threads
         uint64_t switches;            // off a CPU, of any program
         size_t workers;               // threads that it asked for
         int64_t shared_ns;            // the part of its time in which they could help

@@ -88,3 +88,13 @@ bool hp_ring_release(struct hp_ring_reader *reader)
     reader->head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
     return reader->head - tail + small_record_bytes > reader->ring->data_bytes;
 }
+
+bool hp_ring_discard(const struct hp_ring *ring)
+{
+    struct hp_ring_reader reader = hp_ring_begin(ring);
+    if (reader.position == reader.head)
+        return false;
+    reader.position = reader.head;
+    hp_ring_release(&reader);
+    return true;
+}

@@ -46,4 +46,7 @@ void hp_ring_fill(const struct hp_ring_reader *reader, void *scratch, size_t siz
 // whether the ring had become so full that even a small record may have been lost.
 bool hp_ring_release(struct hp_ring_reader *reader);
 
+// Empties it unread. Returns whether it held anything.
+bool hp_ring_discard(const struct hp_ring *ring);
+
 #endif

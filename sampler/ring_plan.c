@@ -21,7 +21,6 @@ enum {
     LEAST_MS = 8,
     LONGEST_DRAIN_MS = 50,
     SHORTEST_DRAIN_MS = 5,
-    UNWOKEN_DRAIN_MS = 10, // where no mapping wakes us
     CPUS_A_DRAIN_THREAD = 8,
     MOST_DRAIN_THREADS = 32,
 };
@@ -88,9 +87,15 @@ bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_h
     return true;
 }
 
+// For each CPU.
+static size_t bytes_left(const struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count)
+{
+    return (allowance_bytes - hp_ring_plan_locked_bytes(plan, cpu_count)) / cpu_count;
+}
+
 void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count)
 {
-    size_t left = (allowance_bytes - hp_ring_plan_locked_bytes(plan, cpu_count)) / cpu_count;
+    size_t left = bytes_left(plan, allowance_bytes, cpu_count);
     if (left < SMALLEST_WAIT_RING + HP_PAGE_BYTES)
         return;
     size_t fair = HP_MAX(MOST_LOCKED_BYTES / 4 / cpu_count, SMALLEST_WAIT_RING);
@@ -99,10 +104,24 @@ void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, s
     plan->wake_bytes[HP_STREAM_WAITS] = plan->ring_bytes[HP_STREAM_WAITS] / 2;
 }
 
-void hp_ring_plan_share(struct hp_ring_plan *plan)
+static void quieten_mappings(struct hp_ring_plan *plan)
 {
     plan->wake_bytes[HP_STREAM_MAPPINGS] = plan->ring_bytes[HP_STREAM_MAPPINGS] / 4;
-    plan->drain_ms = HP_MIN(plan->drain_ms, UNWOKEN_DRAIN_MS);
+}
+
+void hp_ring_plan_add_bell(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count)
+{
+    if (bytes_left(plan, allowance_bytes, cpu_count) < 2 * HP_PAGE_BYTES)
+        return;
+    plan->ring_bytes[HP_STREAM_BELL] = HP_PAGE_BYTES;
+    plan->wake_bytes[HP_STREAM_BELL] = 1;
+    quieten_mappings(plan);
+}
+
+void hp_ring_plan_share(struct hp_ring_plan *plan)
+{
+    quieten_mappings(plan);
+    plan->drain_ms = HP_MIN(plan->drain_ms, HP_UNWOKEN_DRAIN_MS);
 }
 
 // No event stands by with a smaller copy, so the only one must be safe.
@@ -114,7 +133,7 @@ void hp_ring_plan_merge(struct hp_ring_plan *plan, unsigned rate_hz)
                                   .stack_bytes = HP_MIN(plan->stack_bytes, safe),
                                   .most_drain_threads = plan->most_drain_threads};
     plan_waking(plan, rate_hz);
-    plan->drain_ms = HP_MIN(plan->drain_ms, UNWOKEN_DRAIN_MS);
+    plan->drain_ms = HP_MIN(plan->drain_ms, HP_UNWOKEN_DRAIN_MS);
 }
 
 unsigned hp_ring_plan_stack_at(const struct hp_ring_plan *plan, unsigned rate_hz)

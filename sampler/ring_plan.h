@@ -25,11 +25,15 @@ bool hp_ring_plan_make(size_t allowance_bytes, size_t cpu_count, unsigned rate_h
                        bool with_switches, struct hp_ring_plan *out);
 
 enum {
-    HP_WAIT_STACK_BYTES = 12 << 10
+    HP_WAIT_STACK_BYTES = 12 << 10,
+    HP_UNWOKEN_DRAIN_MS = 10, // where no mapping wakes us
 };
 
 // Gives samples of context switches a ring from what the plan leaves, if that is enough.
 void hp_ring_plan_add_waits(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count);
+
+// Likewise for the bell, which then does the waking for mappings.
+void hp_ring_plan_add_bell(struct hp_ring_plan *plan, size_t allowance_bytes, size_t cpu_count);
 
 // For rings that take all programs' mappings, which must not each wake us.
 void hp_ring_plan_share(struct hp_ring_plan *plan);

@@ -14,10 +14,15 @@ Test(ring_plan, fits_any_machine_and_limit)
             struct hp_ring_plan plan;
             cr_assert(hp_ring_plan_make(allowance, cpus, rate, true, &plan));
             hp_ring_plan_add_waits(&plan, allowance, cpus);
+            hp_ring_plan_add_bell(&plan, allowance, cpus);
             cr_assert_leq(hp_ring_plan_locked_bytes(&plan, cpus), allowance);
             for (int stream = 0; stream < HP_STREAM_COUNT; stream++)
-                if (stream != HP_STREAM_WAITS || plan.ring_bytes[stream] || allowance >= 1 << 30)
+                if ((stream != HP_STREAM_WAITS && stream != HP_STREAM_BELL) ||
+                    plan.ring_bytes[stream] || allowance >= 1 << 30)
                     cr_assert_eq(__builtin_popcountl(plan.ring_bytes[stream]), 1);
+            cr_assert_eq(plan.wake_bytes[plan.ring_bytes[HP_STREAM_BELL] ? HP_STREAM_BELL
+                                                                         : HP_STREAM_MAPPINGS],
+                         1);
             cr_assert(plan.stack_bytes % 8 == 0 &&
                       plan.stack_bytes * 8 <= plan.ring_bytes[HP_STREAM_SAMPLES]);
             cr_assert(rate > 999 || cpus > 256 || plan.stack_bytes >= 31 << 10);

@@ -89,10 +89,9 @@ Test(short_tasks, chosen_processes_keep_their_count_and_their_scheduled_time)
     assert_near(hp_json_number(chosen, "cpu_seconds"), hp_json_number(whole, "cpu_seconds"), 0);
 }
 
-// The old events go soon after the 128th thread. The number of ours that are open shows it.
-Test(short_tasks, a_stream_of_threads_moves_the_events_to_the_cpus_and_none_is_missed)
+// Some events go soon after the 128th thread. The number of ours that are open shows it.
+static void check_stream_of_threads(const char *prefix)
 {
-    require_root();
     build_workload("halves.c", "&& mv app later");
     build_workload("short_tasks.c", "");
     write_file("run.sh", "events() { ls -l /proc/$PPID/fd 2>&1 | grep -c perf_event; }\n"
@@ -100,11 +99,22 @@ Test(short_tasks, a_stream_of_threads_moves_the_events_to_the_cpus_and_none_is_m
                          "for _ in $(seq 200); do\n"
                          "    [ $(events) -lt $before ] && exec ./later 100; sleep 0.01\n"
                          "done\n");
-    const cJSON *report = shell_json("hotprof --no-store --json -o - sh run.sh");
+    const cJSON *report = shell_json("%s hotprof --no-store --json -o - sh run.sh", prefix);
     cr_assert_gt(total_pct(report, "heavy"), 0);
     int threads = 0;
     HP_EACH_JSON (thread, hp_json_get(hp_json_get(report, "utilisation"), "threads"))
         threads += hp_equal(hp_json_text(thread, "name"), "app");
     // A birth can fall between the two sets' readings of the clock.
     assert_near(threads, 1001, 1);
+}
+
+Test(short_tasks, a_stream_of_threads_moves_the_events_to_the_cpus_and_none_is_missed)
+{
+    require_root();
+    check_stream_of_threads("");
+}
+
+Test(short_tasks, without_privilege_it_closes_the_bell_and_none_is_missed)
+{
+    check_stream_of_threads("$AS_USER");
 }

@@ -35,6 +35,17 @@ Test(targets, a_program_that_is_deleted_after_its_end_keeps_its_names)
     cr_assert_not(warning_with(report, "is gone"));
 }
 
+// At this rate the rings are emptied every 50 ms, which alone would find few of these files.
+Test(targets, a_mapping_wakes_an_ordinary_users_drain)
+{
+    write_file("brief.c", "#include \"burn.h\"\nint main(void) { BURN(10); }\n");
+    shell_ok("gcc -O1 -I\"$WORKLOADS\" -c brief.c &&"
+             "for i in $(seq 10 29); do gcc -Wl,--build-id=0x$i$i$i$i brief.o -o brief$i; done");
+    const cJSON *report = shell_json("$AS_USER hotprof -e cpu-clock -F 199 --json -o - sh -c "
+                                     "'for p in brief??; do ./$p; rm -f $p; done'");
+    cr_assert_lt(quality_pct(report, "unnamed_pct"), 25);
+}
+
 Test(targets, attaches_by_name_to_a_deleted_binary)
 {
     build_workload("server.c", "&& mv app srv$PPID && echo srv$PPID >name");
