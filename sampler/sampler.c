@@ -348,6 +348,7 @@ void hp_sampler_account(const struct hp_sampler *sampler, struct hp_run *run)
     const struct hp_event_totals *first = run->profile->events.items;
     struct hp_unwatched unwatched = sampler->unwatched;
     unwatched.has_denied = sampler->set->denied.count;
+    unwatched.on_cpus = is_filtered(sampler->set);
     hp_unwatched_warn(&unwatched, sampler->target,
                       first->unwatched_weight * first->seconds_per_weight, run);
     run->rate_hz = sampler->rate_hz;

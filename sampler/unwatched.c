@@ -39,6 +39,12 @@ void hp_unwatched_warn(const struct hp_unwatched *unwatched, const struct hp_tar
                        "kernel's starting and ending of processes.",
                        lead),
                "record again once they run{|}use {system_wide}");
+    else if (unwatched->on_cpus)
+        hp_fix(hp_warn(notes, HP_NOTE_UNWATCHED,
+                       "%s: the kernel charges a thread from its wake-up, which on another CPU can "
+                       "be well before it runs.",
+                       lead),
+               "keep threads that wake each other on one CPU, as with `taskset`");
     else
         hp_fix(hp_warn(notes, HP_NOTE_UNWATCHED,
                        "%s: events do not see the kernel switch to a thread or end one, nor a "

@@ -7,6 +7,7 @@
 struct hp_unwatched {
     char privileged[64]; // the name of a program that the kernel took our events off, or ""
     bool has_denied;     // some of its processes could not be watched at all
+    bool on_cpus;        // the events were on whole CPUs, by the end
 };
 
 // Takes a process's exit record soon after it was made. The kernel also makes one when it takes the

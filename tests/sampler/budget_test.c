@@ -1,6 +1,7 @@
 // How locked memory and CPU time are shared out.
 #include "sampler/coverage.h"
 #include "sampler/ring_plan.h"
+#include "sampler/unwatched.h"
 #include "tests/support/shell.h"
 
 Test(ring_plan, fits_any_machine_and_limit)
@@ -126,4 +127,16 @@ Test(coverage, the_ending_of_threads_is_outside_the_clock_and_not_unseen_time)
     assert_near(totals.kernel_unseen_weight / 1e9, 0.05, 1e-9);
     assert_near(totals.unwatched_weight / 1e9, 0.1, 1e-9);
     assert_near((totals.unsampled_weight - totals.unwatched_weight) / 1e9, 0.45, 1e-9);
+}
+
+Test(coverage, whole_cpus_are_advised_only_if_the_events_were_not_there)
+{
+    for (int on_cpus = 0; on_cpus <= 1; on_cpus++) {
+        HP_AUTO(hp_run) struct hp_run *run = hp_run_create("record", "", "");
+        run->cpu_seconds = 1;
+        hp_unwatched_warn(&(struct hp_unwatched){.on_cpus = on_cpus}, &(struct hp_target){0}, 0.2,
+                          run);
+        cr_assert_eq(run->notes.count, 1);
+        assert_contains(run->notes.items->fix, on_cpus ? "taskset" : "{system_wide}");
+    }
 }
