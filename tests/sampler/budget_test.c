@@ -131,12 +131,15 @@ Test(coverage, the_ending_of_threads_is_outside_the_clock_and_not_unseen_time)
 
 Test(coverage, whole_cpus_are_advised_only_if_the_events_were_not_there)
 {
+    HP_AUTO_FREE char *whole_cpus = hp_phrase("{system_wide}");
     for (int on_cpus = 0; on_cpus <= 1; on_cpus++) {
         HP_AUTO(hp_run) struct hp_run *run = hp_run_create("record", "", "");
         run->cpu_seconds = 1;
         hp_unwatched_warn(&(struct hp_unwatched){.on_cpus = on_cpus}, &(struct hp_target){0}, 0.2,
                           run);
         cr_assert_eq(run->notes.count, 1);
-        assert_contains(run->notes.items->fix, on_cpus ? "taskset" : "{system_wide}");
+        const char *fix = run->notes.items->fix;
+        assert_contains(fix, on_cpus ? "taskset" : whole_cpus);
+        assert_lacks(fix, on_cpus ? whole_cpus : "taskset");
     }
 }
