@@ -74,19 +74,22 @@ double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_to
     double unaccounted = coverage->cpu_seconds - coverage->user_seconds - coverage->system_seconds;
     struct hp_coverage own = *coverage;
     own.cpu_seconds -= fmax(fmin(unaccounted, coverage->stolen_seconds), 0);
-    // A CPU's clock meets the target by chance, so its samples are a measure with an error.
+    // A CPU's clock meets the target by chance, so a small gap does not show that anything hid.
+    double chance_seconds = 0;
     if (coverage->is_filtered && coverage->measures_time && coverage->is_clock &&
         coverage->sees_kernel) {
         own.cpu_seconds = 0;
-        own.error_seconds += CHANCE_SIGMAS * sqrt(coverage->cpu_seconds / coverage->rate_hz);
+        chance_seconds = CHANCE_SIGMAS * sqrt(coverage->cpu_seconds / coverage->rate_hz);
     }
     double watched = settle(&own, totals),
            accounted = coverage->user_seconds + coverage->system_seconds, gap = accounted - watched;
-    if (gap <= own.error_seconds + LEAST_GAP_SECONDS + LEAST_GAP_SHARE * accounted)
+    double least_gap = own.error_seconds + LEAST_GAP_SECONDS + LEAST_GAP_SHARE * accounted;
+    if (gap <= least_gap)
         return watched;
     if (coverage->measures_time) {
-        totals->unwatched_weight = gap / totals->seconds_per_weight;
-        totals->unsampled_weight += totals->unwatched_weight;
+        double weight = gap / totals->seconds_per_weight;
+        totals->unsampled_weight += weight;
+        totals->unwatched_weight = gap > least_gap + chance_seconds ? weight : 0;
     }
     return accounted;
 }

@@ -23,7 +23,8 @@ struct hp_coverage {
 };
 
 // Fills in all of `*totals` but its name. What the kernel accounts beyond perf's clock is
-// unwatched. Returns the CPU seconds that the shares add up to.
+// unsampled, and unwatched unless chance explains it. Returns the CPU seconds that the shares add
+// up to.
 double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_totals *totals);
 
 #endif

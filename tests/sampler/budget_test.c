@@ -129,6 +129,30 @@ Test(coverage, the_ending_of_threads_is_outside_the_clock_and_not_unseen_time)
     assert_near((totals.unsampled_weight - totals.unwatched_weight) / 1e9, 0.45, 1e-9);
 }
 
+Test(coverage, time_that_clocks_on_cpus_missed_counts_even_if_chance_explains_it)
+{
+    const struct {
+        uint64_t samples;
+        double total, unsampled, unwatched;
+    } cases[] = {{495, 0.495, 0, 0}, {450, 0.5, 0.05, 0}, {400, 0.5, 0.1, 0.1}};
+    for (size_t i = 0; i < HP_COUNT(cases); i++) {
+        struct hp_coverage coverage = {.measures_time = true,
+                                       .is_clock = true,
+                                       .sees_kernel = true,
+                                       .is_filtered = true,
+                                       .rate_hz = 1000,
+                                       .samples = cases[i].samples,
+                                       .weight = cases[i].samples * 1000000,
+                                       .cpu_seconds = 0.5,
+                                       .user_seconds = 0.3,
+                                       .system_seconds = 0.2};
+        struct hp_event_totals totals = {0};
+        assert_near(hp_coverage_settle(&coverage, &totals), cases[i].total, 1e-9);
+        assert_near(totals.unsampled_weight / 1e9, cases[i].unsampled, 1e-9);
+        assert_near(totals.unwatched_weight / 1e9, cases[i].unwatched, 1e-9);
+    }
+}
+
 Test(coverage, whole_cpus_are_advised_only_if_the_events_were_not_there)
 {
     HP_AUTO_FREE char *whole_cpus = hp_phrase("{system_wide}");
