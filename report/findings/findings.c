@@ -43,6 +43,7 @@ hp_shown_findings hp_findings_in(const struct hp_focus *focus)
             continue;
         shown.items[index].finding = &all->items[index];
         shown.items[index].weight += sample->weight;
+        shown.items[index].samples += sample->count;
         if (sample->weight > heaviest[index]) {
             heaviest[index] = sample->weight;
             shown.items[index].frame = frame;
@@ -51,6 +52,13 @@ hp_shown_findings hp_findings_in(const struct hp_focus *focus)
     HP_KEEP(each, shown, each->weight > 0);
     HP_SORT(shown, heaviest_first);
     return shown;
+}
+
+static char *evidence_of(const struct hp_shown_finding *shown)
+{
+    HP_AUTO_FREE char *evidence = hp_finding_evidence(shown->finding);
+    return hp_format("%s%s", shown->samples < shown->finding->samples ? "In the whole run: " : "",
+                     evidence);
 }
 
 static void add_offsets(cJSON *figures, const char *key, uint64_t offsets, int64_t first)
@@ -104,7 +112,7 @@ void hp_findings_add_json(const hp_shown_findings *findings, const struct hp_sel
     for (size_t i = 0, count = hp_view_rows(view, "findings", findings->count, findings->count);
          i < count; i++) {
         const struct hp_finding *finding = findings->items[i].finding;
-        HP_AUTO_FREE char *evidence = hp_finding_evidence(finding);
+        HP_AUTO_FREE char *evidence = evidence_of(&findings->items[i]);
         cJSON *row = hp_json_add_object(rows, NULL);
         hp_json_add_string(row, "kind", hp_finding_names[finding->kind]);
         hp_json_add_string(row, "function", finding->function);
@@ -138,8 +146,7 @@ void hp_findings_write(const hp_shown_findings *findings, const struct hp_select
     for (size_t i = 0; i < count; i++) {
         const struct hp_shown_finding *shown = &findings->items[i];
         double pct = hp_account_pct(&selection->account, shown->weight);
-        HP_AUTO_FREE char *headline = headline_of(shown->finding),
-                          *evidence = hp_finding_evidence(shown->finding);
+        HP_AUTO_FREE char *headline = headline_of(shown->finding), *evidence = evidence_of(shown);
         hp_ink_print(view, hp_heat_ink(pct), "%6.1f%%", pct);
         hp_print(view, "  %s\n", headline);
         hp_write_wrapped(view, "         ", "%s", evidence);

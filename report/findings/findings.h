@@ -8,6 +8,7 @@
 struct hp_shown_finding {
     const struct hp_finding *finding;
     double weight;
+    uint64_t samples;
     // Its line in the chosen functions, which may be inlined there or call it; or NULL.
     const struct hp_frame *frame;
 };

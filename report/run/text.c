@@ -46,7 +46,10 @@ static void write_events(const struct hp_report *report, struct hp_view *view)
     const struct hp_selection *selection = &report->focus.selection;
     hp_focus_write(&report->focus, view);
     if (!isnan(report->cpu_seconds))
-        hp_print(view, "%s of CPU time, ", hp_seconds(report->cpu_seconds).text);
+        hp_print(view, "%s of CPU time%s", hp_seconds(report->cpu_seconds).text,
+                 report->focus.threads && !hp_selection_has_waits(selection)
+                     ? " in all threads; these have "
+                     : ", ");
     if (hp_selection_has_waits(selection)) {
         hp_print(view, "%s of %s, summed over threads\n",
                  hp_seconds(selection->account.whole_weight * selection->account.seconds_per_weight)

@@ -114,7 +114,8 @@ function findingsSection({ findings }, explorer) {
                 list.append(element("li", {}, dim("None in this selection.")));
         },
     );
-    return section("findings", "Why it is slow", list);
+    const scope = dim("Shares follow the selection; the evidence is of the whole run.");
+    return section("findings", ["Why it is slow", scope], list);
 }
 
 /**
