@@ -83,13 +83,12 @@ double hp_coverage_settle(const struct hp_coverage *coverage, struct hp_event_to
     }
     double watched = settle(&own, totals),
            accounted = coverage->user_seconds + coverage->system_seconds, gap = accounted - watched;
-    double least_gap = own.error_seconds + LEAST_GAP_SECONDS + LEAST_GAP_SHARE * accounted;
-    if (gap <= least_gap)
+    if (gap <= own.error_seconds + LEAST_GAP_SECONDS + LEAST_GAP_SHARE * accounted)
         return watched;
     if (coverage->measures_time) {
         double weight = gap / totals->seconds_per_weight;
         totals->unsampled_weight += weight;
-        totals->unwatched_weight = gap > least_gap + chance_seconds ? weight : 0;
+        totals->unwatched_weight = gap > own.error_seconds + chance_seconds ? weight : 0;
     }
     return accounted;
 }

@@ -42,9 +42,11 @@ void hp_unwatched_warn(const struct hp_unwatched *unwatched, const struct hp_tar
     else if (unwatched->on_cpus)
         hp_fix(hp_warn(notes, HP_NOTE_UNWATCHED,
                        "%s: the kernel charges a thread from its wake-up, which on another CPU can "
-                       "be well before it runs.",
+                       "be well before it runs. At a high rate, brief repeated work can also fall "
+                       "in step with the samples, and then the shares are wrong too.",
                        lead),
-               "keep threads that wake each other on one CPU, as with `taskset`");
+               "keep threads that wake each other on one CPU, as with `taskset`, and check the "
+               "shares at another rate");
     else
         hp_fix(hp_warn(notes, HP_NOTE_UNWATCHED,
                        "%s: events do not see the kernel switch to a thread or end one, nor a "

@@ -134,7 +134,7 @@ Test(coverage, time_that_clocks_on_cpus_missed_counts_even_if_chance_explains_it
     const struct {
         uint64_t samples;
         double total, unsampled, unwatched;
-    } cases[] = {{495, 0.495, 0, 0}, {450, 0.5, 0.05, 0}, {400, 0.5, 0.1, 0.1}};
+    } cases[] = {{495, 0.495, 0, 0}, {450, 0.5, 0.05, 0}, {430, 0.5, 0.07, 0.07}};
     for (size_t i = 0; i < HP_COUNT(cases); i++) {
         struct hp_coverage coverage = {.measures_time = true,
                                        .is_clock = true,
