@@ -45,7 +45,7 @@ struct hp_finding {
     enum hp_finding_kind kind;
     const char *function, *file; // the user's own line, if one is near
     uint32_t line;
-    const char *callee; // the function of others that it leads to
+    const char *callee; // the function of others that its heaviest row leads to
     uint64_t samples;
 
     // Of the sampled addresses; or for small I/O, of the sampled calls.

@@ -157,10 +157,6 @@ static void append_samples(char **text, const struct hp_finding *finding)
 char *hp_finding_evidence(const struct hp_finding *finding)
 {
     char *text = hp_strdup("");
-    if (finding->callee) {
-        HP_AUTO_FREE char *callee = hp_short_name(finding->callee, NAME_WIDTH);
-        hp_append(&text, "Under %s, ", callee);
-    }
     if (finding->kind == HP_FINDING_CACHE_MISS)
         append_misses(&text, finding);
     else if (finding->kind == HP_FINDING_FALSE_SHARING || finding->kind == HP_FINDING_TRUE_SHARING)
@@ -172,6 +168,10 @@ char *hp_finding_evidence(const struct hp_finding *finding)
                   finding->missed, finding->measured);
     else
         append_samples(&text, finding);
+    if (finding->callee) {
+        HP_AUTO_FREE char *callee = hp_short_name(finding->callee, NAME_WIDTH);
+        hp_append(&text, " The line's hottest stack is under %s.", callee);
+    }
     return text;
 }
 

@@ -157,17 +157,19 @@ Test(drill, figures_of_the_whole_run_say_so_beside_a_selection)
 {
     struct hp_run *run = fixture_run();
     fixture_add(run, "app", "main|build#7|lib!malloc", 700);
-    fixture_add(run, "pool", "worker|build#7|lib!malloc", 300);
-    uint32_t finding = hp_findings_add(
-        &run->findings, &run->strings,
-        (struct hp_finding){HP_FINDING_ALLOCATION, .function = "build", .samples = 1000});
+    fixture_add(run, "pool", "worker|build#7|lib!free", 300);
+    uint32_t finding =
+        hp_findings_add(&run->findings, &run->strings,
+                        (struct hp_finding){HP_FINDING_ALLOCATION, .function = "build",
+                                            .callee = "malloc", .samples = 1000});
     HP_EACH (sample, run->profile->samples)
         sample->finding = finding;
     fixture_store(run);
 
     const char *whole = shell_ok("hotprof report"), *label = "In the whole run: 1000 samples were";
     assert_contains(whole, "of CPU time, 1000 samples");
-    assert_contains(whole, "  1000 samples were allocating");
+    assert_contains(whole, "  1000 samples were allocating or freeing memory. The line's hottest "
+                           "stack is under malloc.");
     assert_contains(shell_ok("hotprof report -t pool"), "in all threads; these have 300 samples");
     const char *parts[] = {"report -t pool", "report -t pool --json", "report -f worker",
                            "annotate -f build -t app"};
