@@ -112,6 +112,7 @@ struct hp_error *hp_mcp_serve_stdio(struct hp_mcp_server *server, const sigset_t
 {
     // Whatever a library prints must not reach the client.
     HP_AUTO_FD int output_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    // The stand-in for a closed stream can be duplicated, so only a write tells.
     if (output_fd < 0 || write(output_fd, "", 0) < 0)
         return hp_error_from_errno(errno, "cannot use standard output");
     dup2(STDERR_FILENO, STDOUT_FILENO);
